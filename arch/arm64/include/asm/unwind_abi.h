@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __ASM_UNWIND_ABI_H
+#define __ASM_UNWIND_ABI_H
+
+#include <linux/elf-em.h>
+#include <linux/kconfig.h>
+#include <linux/unwind_rule.h>
+
+static const struct unwind_abi unwind_abi_arm64 = {
+	.elf_machine		= EM_AARCH64,
+	.word_size		= 8,
+	.big_endian		= IS_ENABLED(CONFIG_CPU_BIG_ENDIAN),
+	.sframe_abi		= IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? 1 : 2,
+	.has_link_register	= true,
+	.signs_ra		= true,
+	.sp			= 31,
+	.fp			= 29,
+	.ra			= 30,
+	.pc			= 32,
+	.aux			= UNWIND_REG_NONE,
+	.vg			= 46,
+};
+
+#endif /* __ASM_UNWIND_ABI_H */

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _ASM_S390_UNWIND_ABI_H
+#define _ASM_S390_UNWIND_ABI_H
+
+#include <linux/elf-em.h>
+#include <linux/unwind_rule.h>
+
+/* The CFA lies above the register save area that the caller provides. */
+static const struct unwind_abi unwind_abi_s390x = {
+	.elf_machine		= EM_S390,
+	.sp_offset		= -160,
+	.word_size		= 8,
+	.big_endian		= true,
+	.sframe_abi		= 4,
+	.has_link_register	= true,
+	.sp			= 15,
+	.fp			= 11,
+	.ra			= 14,
+	.pc			= 65,
+	.aux			= UNWIND_REG_NONE,
+	.vg			= UNWIND_REG_NONE,
+};
+
+#endif /* _ASM_S390_UNWIND_ABI_H */

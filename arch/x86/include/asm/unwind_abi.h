@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _ASM_X86_UNWIND_ABI_H
+#define _ASM_X86_UNWIND_ABI_H
+
+#include <linux/elf-em.h>
+#include <linux/unwind_rule.h>
+
+/* ld.so's lazy-binding trampoline bases its CFA on %rbx in mid-stack. */
+static const struct unwind_abi unwind_abi_x86_64 = {
+	.elf_machine	= EM_X86_64,
+	.word_size	= 8,
+	.sframe_abi	= 3,
+	.sp		= 7,
+	.fp		= 6,
+	.ra		= 16,
+	.pc		= 16,
+	.aux		= 3,
+	.vg		= UNWIND_REG_NONE,
+};
+
+static const struct unwind_abi unwind_abi_i386 = {
+	.elf_machine	= EM_386,
+	.word_size	= 4,
+	.sp		= 4,
+	.fp		= 5,
+	.ra		= 8,
+	.pc		= 8,
+	.aux		= 3,
+	.vg		= UNWIND_REG_NONE,
+};
+
+#endif /* _ASM_X86_UNWIND_ABI_H */

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one way in which decoders read memory, be it the user's or the kernel's.
+ */
+#ifndef _KERNEL_UNWIND_MEMORY_H
+#define _KERNEL_UNWIND_MEMORY_H
+
+#include <linux/compiler.h>
+#include <linux/errno.h>
+#include <linux/string.h>
+#include <linux/types.h>
+
+/**
+ * struct unwind_memory - the memory that one trace reads, and its budgets
+ * @is_kernel: addresses are mapped kernel memory, and no budget applies
+ * @faults_left: how many more pages may be faulted in
+ * @work_left: how many more bytes of tables may be read
+ */
+struct unwind_memory {
+	bool		is_kernel;
+	unsigned int	faults_left;
+	unsigned int	work_left;
+};
+
+/*
+ * Copy from the current task's memory. Return: 0, -EFAULT if it cannot be read,
+ * or -E2BIG if the trace has spent a budget.
+ */
+int unwind_user_read(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len);
+
+/* The bytes that a table may occupy. */
+struct unwind_span {
+	unsigned long	addr;
+	u32		size;
+};
+
+/*
+ * Copy @len bytes from @offset in @span. Two reads of the same bytes may differ.
+ * Return: as unwind_user_read(), or -EINVAL if the bytes are not all in @span.
+ */
+static __always_inline int unwind_span_read(struct unwind_memory *mem,
+					    const struct unwind_span *span,
+					    u64 offset, void *dst, u32 len)
+{
+	if (unlikely(offset > span->size || len > span->size - offset))
+		return -EINVAL;
+
+	if (!mem->is_kernel)
+		return unwind_user_read(mem, dst, span->addr + offset, len);
+
+	memcpy(dst, (const void *)(span->addr + (unsigned long)offset), len);
+	return 0;
+}
+
+#endif /* _KERNEL_UNWIND_MEMORY_H */
