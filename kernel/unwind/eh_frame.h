@@ -2,9 +2,15 @@
 #ifndef _KERNEL_UNWIND_EH_FRAME_H
 #define _KERNEL_UNWIND_EH_FRAME_H
 
+#include <linux/sizes.h>
 #include <linux/unwind_rule.h>
 
 #include "memory.h"
+
+/* Bytes in one CIE or FDE. */
+#define EH_FRAME_MAX_RECORD_SIZE	SZ_1M
+/* Rows that DW_CFA_remember_state can hold at once. */
+#define EH_FRAME_MAX_STATE_DEPTH	8
 
 /* A checked .eh_frame_hdr. Offsets count from the start of @span. */
 struct eh_frame_table {

@@ -7,6 +7,7 @@
 
 #include <linux/compiler.h>
 #include <linux/errno.h>
+#include <linux/kconfig.h>
 #include <linux/string.h>
 #include <linux/types.h>
 
@@ -45,7 +46,7 @@ static __always_inline int unwind_span_read(struct unwind_memory *mem,
 	if (unlikely(offset > span->size || len > span->size - offset))
 		return -EINVAL;
 
-	if (!mem->is_kernel)
+	if (IS_ENABLED(CONFIG_UNWIND_USER) && !mem->is_kernel)
 		return unwind_user_read(mem, dst, span->addr + offset, len);
 
 	memcpy(dst, (const void *)(span->addr + (unsigned long)offset), len);

@@ -6,6 +6,11 @@
 
 #include "memory.h"
 
+/* Rows in one function: all that version 3 can count. */
+#define SFRAME_MAX_FRES		0xffff
+/* Functions of no size that a lookup steps over to reach the one at their address. */
+#define SFRAME_MAX_EMPTY_FUNCS	16
+
 /* A checked SFrame header. Offsets count from the start of @span. */
 struct sframe_table {
 	struct unwind_span	span;
@@ -22,5 +27,8 @@ int sframe_open(struct sframe_table *table, struct unwind_memory *mem,
 		const struct unwind_abi *abi, const struct unwind_span *section);
 int sframe_find(const struct sframe_table *table, struct unwind_memory *mem,
 		const struct unwind_abi *abi, unsigned long pc, struct unwind_row *row);
+
+int sframe_sort(const struct unwind_abi *abi, void *section, u32 size);
+int sframe_check(const struct sframe_table *table, const struct unwind_abi *abi);
 
 #endif /* _KERNEL_UNWIND_SFRAME_H */

@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Find the .eh_frame records of the function at an address: its frame description
+ * entry (FDE), through the index in .eh_frame_hdr, and then its common information
+ * entry (CIE).
+ *
+ * The tables may be hostile, and may change at any time. Nothing here takes a lock
+ * or allocates.
+ */
+#include "eh_frame_internal.h"
+
+/* Enough for most records of each kind. */
+#define USUAL_HDR_SIZE		12
+#define USUAL_CIE_SIZE		32
+#define USUAL_FDE_SIZE		64
+
+/* No letter is of use twice, and "zPLRSBG" has them all. */
+#define MAX_AUGMENTATION	7
+
+/* Both count from the start of .eh_frame_hdr. No linker writes any other kind. */
+#define INDEX_ENCODING		(DW_EH_PE_datarel | DW_EH_PE_sdata4)
+struct index_entry {
+	s32	func_start;
+	s32	fde;
+};
+
+/* Arithmetic on the addresses of a 32-bit task wraps at 32 bits. */
+static unsigned long wrap(const struct unwind_abi *abi, u64 addr)
+{
+	return abi->word_size == sizeof(u32) ? (u32)addr : addr;
+}
+
+static noinline u64 read_unusual_number(struct unwind_reader *reader,
+					const struct unwind_abi *abi, u8 encoding)
+{
+	/* Padding comes first, and nothing is known to emit it. */
+	if ((encoding & DW_EH_PE_BASE) == DW_EH_PE_aligned)
+		goto decline;
+
+	switch (encoding & DW_EH_PE_FORMAT) {
+	case DW_EH_PE_absptr:
+	case DW_EH_PE_signed:
+		return unwind_read_unsigned(reader, abi->word_size);
+	case DW_EH_PE_uleb128:
+		return unwind_read_uleb128(reader);
+	case DW_EH_PE_udata2:
+		return unwind_read_unsigned(reader, 2);
+	case DW_EH_PE_udata4:
+		return unwind_read_unsigned(reader, 4);
+	case DW_EH_PE_sleb128:
+		return unwind_read_sleb128(reader);
+	case DW_EH_PE_sdata2:
+		return unwind_read_signed(reader, 2);
+	case DW_EH_PE_sdata4:
+		return unwind_read_signed(reader, 4);
+	case DW_EH_PE_udata8:
+	case DW_EH_PE_sdata8:
+		return unwind_read_unsigned(reader, 8);
+	}
+decline:
+	unwind_reader_fail(reader, -EOPNOTSUPP);
+	return 0;
+}
+
+/* Read a number in the format of @encoding, without adding the base. */
+static __always_inline u64 read_number(struct unwind_reader *reader,
+				       const struct unwind_abi *abi, u8 encoding)
+{
+	if (likely(encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4)))
+		return unwind_read_signed(reader, 4);
+	return read_unusual_number(reader, abi, encoding);
+}
+
+/* Read the address of some code. */
+unsigned long eh_frame_read_address(struct unwind_reader *reader, const struct unwind_abi *abi,
+				    u8 encoding)
+{
+	u64 base = 0;
+
+	if ((encoding & ~DW_EH_PE_FORMAT) == DW_EH_PE_pcrel)
+		base = reader->span->addr + reader->pos;
+	else if (encoding & ~DW_EH_PE_FORMAT)
+		unwind_reader_fail(reader, -EOPNOTSUPP);
+
+	return wrap(abi, base + read_number(reader, abi, encoding));
+}
+
+/**
+ * eh_frame_open - check an .eh_frame_hdr section
+ * @table: receives what eh_frame_find() needs
+ * @mem: the memory that holds the object
+ * @abi: the ABI of the object
+ * @image: all its segments. Nothing outside is ever read.
+ * @hdr: its PT_GNU_EH_FRAME segment
+ *
+ * Return: 0, -EOPNOTSUPP if there is no index of a supported kind, -EINVAL for a
+ * malformed header, or the error of a read.
+ */
+int eh_frame_open(struct eh_frame_table *table, struct unwind_memory *mem,
+		  const struct unwind_abi *abi, const struct unwind_span *image,
+		  const struct unwind_span *hdr)
+{
+	u8 version, section_encoding, count_encoding, index_encoding;
+	struct unwind_reader reader;
+	u64 nr_fdes;
+
+	unwind_reader_init(&reader, mem, abi, image, 0, USUAL_HDR_SIZE);
+	unwind_reader_skip(&reader, hdr->addr - image->addr);
+	unwind_reader_limit(&reader, hdr->size);
+
+	version = unwind_read_u8(&reader);
+	section_encoding = unwind_read_u8(&reader);
+	count_encoding = unwind_read_u8(&reader);
+	index_encoding = unwind_read_u8(&reader);
+	if (version != EH_FRAME_HDR_VERSION || index_encoding != INDEX_ENCODING ||
+	    (count_encoding & ~DW_EH_PE_FORMAT))
+		return unwind_reader_fail(&reader, -EOPNOTSUPP);
+
+	/* The index makes the address of .eh_frame needless. */
+	if (section_encoding != DW_EH_PE_omit)
+		read_number(&reader, abi, section_encoding);
+
+	nr_fdes = read_number(&reader, abi, count_encoding);
+	if (reader.err || nr_fdes > (reader.end - reader.pos) / sizeof(struct index_entry))
+		return unwind_reader_fail(&reader, -EINVAL);
+
+	*table = (struct eh_frame_table) {
+		.span		= *image,
+		.hdr_offset	= hdr->addr - image->addr,
+		.index_offset	= reader.pos,
+		.nr_fdes	= nr_fdes,
+	};
+	return 0;
+}
+
+static __always_inline int read_entry(const struct eh_frame_table *table,
+				      struct unwind_memory *mem, const struct unwind_abi *abi,
+				      u32 index, struct index_entry *entry)
+{
+	struct index_entry raw;
+	int err;
+
+	err = unwind_span_read(mem, &table->span, table->index_offset + index * sizeof(raw),
+			       &raw, sizeof(raw));
+	if (err)
+		return err;
+
+	entry->func_start = unwind_load(&raw.func_start, sizeof(s32), abi->big_endian);
+	entry->fde = unwind_load(&raw.fde, sizeof(s32), abi->big_endian);
+	return 0;
+}
+
+/* Find the last entry that starts at or before @target. */
+static int bisect(const struct eh_frame_table *table, struct unwind_memory *mem,
+		  const struct unwind_abi *abi, s64 target, struct index_entry *entry)
+{
+	u32 first = 0;
+	int err;
+
+	if (!table->nr_fdes)
+		return -ENOENT;
+
+	for (u32 count = table->nr_fdes; count > 1; count -= count / 2) {
+		u32 middle = first + count / 2;
+
+		err = read_entry(table, mem, abi, middle, entry);
+		if (err)
+			return err;
+		first = entry->func_start <= target ? middle : first;
+	}
+
+	err = read_entry(table, mem, abi, first, entry);
+	if (err)
+		return err;
+	return entry->func_start <= target ? 0 : -ENOENT;
+}
+
+/* Confine @reader to the record at @offset. Return: its ID, which is 0 for a CIE. */
+static __always_inline u32 enter_record(struct unwind_reader *reader, u64 offset)
+{
+	u32 length;
+
+	unwind_reader_skip(reader, offset);
+	length = unwind_read_unsigned(reader, sizeof(u32));
+	if (unlikely(length == EH_FRAME_LENGTH_64))
+		unwind_reader_fail(reader, -EOPNOTSUPP);
+
+	unwind_reader_limit(reader, length);
+	if (unlikely(length > EH_FRAME_MAX_RECORD_SIZE))
+		unwind_reader_fail(reader, -E2BIG);
+
+	return unwind_read_unsigned(reader, sizeof(u32));
+}
+
+/* Read the data that the @letters after a CIE's "z" announce. */
+static void read_augmentation(struct eh_frame_func *func, const char *letters)
+{
+	struct unwind_reader *reader = &func->cie;
+	u64 size = unwind_read_uleb128(reader);
+	u32 start = reader->pos;
+
+	for (; *letters; letters++) {
+		switch (*letters) {
+		case 'R':
+			func->encoding = unwind_read_u8(reader);
+			break;
+		case 'P':	/* the personality routine */
+			read_number(reader, func->abi, unwind_read_u8(reader));
+			break;
+		case 'L':	/* the encoding of language-specific data */
+			unwind_read_u8(reader);
+			break;
+		case 'S':
+			func->is_signal = true;
+			break;
+		case 'B':	/* arm64: the RA is signed with the B key */
+		case 'G':	/* arm64: the frame has memory tags */
+			break;
+		default:
+			unwind_reader_fail(reader, -EOPNOTSUPP);
+		}
+	}
+
+	if (reader->pos - start > size)
+		unwind_reader_fail(reader, -EINVAL);
+	unwind_reader_skip(reader, size - (reader->pos - start));
+}
+
+/* Read the CIE at @offset, up to its instructions. */
+static int read_cie(struct eh_frame_func *func, u64 offset)
+{
+	struct unwind_reader *reader = &func->cie;
+	char augmentation[MAX_AUGMENTATION + 1];
+	u64 code_align, ra_column;
+	s64 data_align;
+	u8 version;
+
+	if (enter_record(reader, offset))
+		return unwind_reader_fail(reader, -EINVAL);
+
+	version = unwind_read_u8(reader);
+	if (version != 1 && version != 3 && version != 4)
+		return unwind_reader_fail(reader, -EOPNOTSUPP);
+
+	for (int i = 0; (augmentation[i] = unwind_read_u8(reader)); i++) {
+		if (i == MAX_AUGMENTATION)
+			return unwind_reader_fail(reader, -EOPNOTSUPP);
+	}
+
+	/* The sizes of an address and of a segment selector. */
+	if (version == 4 &&
+	    (unwind_read_u8(reader) != func->abi->word_size || unwind_read_u8(reader)))
+		return unwind_reader_fail(reader, -EOPNOTSUPP);
+
+	code_align = unwind_read_uleb128(reader);
+	data_align = unwind_read_sleb128(reader);
+	ra_column = version == 1 ? unwind_read_u8(reader) : unwind_read_uleb128(reader);
+	if (code_align != (u32)code_align || !unwind_offset_fits(data_align) ||
+	    !unwind_reg_fits(ra_column))
+		return unwind_reader_fail(reader, -EOPNOTSUPP);
+
+	func->code_align = code_align;
+	func->data_align = data_align;
+	func->ra_column = ra_column;
+	func->encoding = DW_EH_PE_absptr;
+	func->is_signal = false;
+	func->has_augmentation = augmentation[0] == 'z';
+
+	if (func->has_augmentation)
+		read_augmentation(func, augmentation + 1);
+	else if (augmentation[0])
+		unwind_reader_fail(reader, -EOPNOTSUPP);
+	return reader->err;
+}
+
+/* Read the FDE at @offset and its CIE, up to their instructions, if it covers @pc. */
+static int read_fde(struct eh_frame_func *func, u64 offset, unsigned long pc)
+{
+	struct unwind_reader *reader = &func->fde;
+	unsigned long start, size;
+	u32 cie_distance;
+	int err;
+
+	cie_distance = enter_record(reader, offset);
+	if (!cie_distance)
+		return unwind_reader_fail(reader, -EINVAL);
+
+	err = read_cie(func, (u64)reader->pos - sizeof(cie_distance) - cie_distance);
+	if (err)
+		return err;
+
+	start = eh_frame_read_address(reader, func->abi, func->encoding);
+	size = wrap(func->abi, read_number(reader, func->abi, func->encoding));
+	if (func->has_augmentation)
+		unwind_reader_skip(reader, unwind_read_uleb128(reader));
+
+	if (reader->err || start != func->start)
+		return unwind_reader_fail(reader, -EINVAL);
+	return pc - start < size ? 0 : -ENOENT;
+}
+
+/**
+ * eh_frame_find - look an address up in .eh_frame
+ * @table: from eh_frame_open()
+ * @mem: the memory that holds the object
+ * @abi: as given to eh_frame_open()
+ * @pc: the address
+ * @row: receives the result
+ *
+ * Return: 0, -ENOENT if no function covers @pc, -EOPNOTSUPP if a rule cannot express
+ * the row, -EINVAL for a malformed table, -E2BIG past a limit, or the error of a read.
+ */
+int eh_frame_find(const struct eh_frame_table *table, struct unwind_memory *mem,
+		  const struct unwind_abi *abi, unsigned long pc, struct unwind_row *row)
+{
+	unsigned long hdr = table->span.addr + table->hdr_offset;
+	s64 target = abi->word_size == sizeof(u32) ? (s32)(pc - hdr) : (long)(pc - hdr);
+	struct eh_frame_func func;
+	struct index_entry entry;
+	int err;
+
+	err = bisect(table, mem, abi, target, &entry);
+	if (err)
+		return err;
+
+	func.abi = abi;
+	func.start = wrap(abi, hdr + entry.func_start);
+	unwind_reader_init(&func.fde, mem, abi, &table->span, 0, USUAL_FDE_SIZE);
+	unwind_reader_init(&func.cie, mem, abi, &table->span, 0, USUAL_CIE_SIZE);
+
+	err = read_fde(&func, (s64)table->hdr_offset + entry.fde, pc);
+	if (err)
+		return err;
+
+	row->func_start = func.start;
+	return eh_frame_run_cfi(&func, pc, &row->rule);
+}
