@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Every command that a user types. scripts/workbench does the work.
+
+define HELP
+Use:
+  make run [CMD='...']     run a command in the guest, or a shell without CMD
+  make test [SUITE='...']  run the suites in scripts/suites/, on all architectures
+  make -s image            build the kernel and print the image's path
+
+Develop:
+  make -s tree             assemble the kernel tree and print its path
+  make refresh [PATCH=NNN-name [FILES='...']]
+                           fold the tree's edits into a patch; without PATCH,
+                           regenerate every diff
+  make kbuild GOALS='...'  run the kernel's make, as in GOALS=kernel/unwind/
+  make toolchain-run [CMD='...']
+                           run a command, or a shell, in the toolchain root
+
+Variables:
+  ARCH=x86_64|arm64|s390   the guest's architecture (x86_64)
+  SHARE=dir                a host directory, the guest's working directory /share
+  TIMEOUT=seconds          stop the guest after this time
+  KERNEL_ARGS='...'        more for the kernel's command line
+  QEMU_ARGS='...'          more for QEMU's command line
+  KERNEL_SRC=dir           your own Linux 7.3 tree, which is only read
+  FLAVOUR=name             build apart, with configs/name.config if there is one
+  FRAGMENTS='...'          more config fragments, as paths in this checkout
+  WORK=name                a separate tree and objects in the cache (default)
+  UNWIND_CACHE=dir         the cache (~/.cache/unwind_user)
+  MIRROR=url               the Debian mirror (the one that the host's apt uses)
+endef
+
+TARGETS := run test image tree refresh kbuild toolchain-run
+
+VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
+VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS
+
+# Hand each value on as it was typed, with no expansion by make or a shell.
+$(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))
+MAKEOVERRIDES :=
+
+.PHONY: help $(TARGETS)
+.NOTPARALLEL:
+
+help:
+	@$(info $(HELP)):
+
+$(TARGETS):
+	@scripts/workbench $@

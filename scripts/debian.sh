@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What comes from Debian besides the toolchain: the kernel source and the guest
+# roots. Packages are only unpacked, so no foreign code runs on the host.
+
+# private_apt STATE ARGUMENT...: apt-get for DEBIAN_ARCH, with its lists, its
+# downloads and its record of what is unpacked in the directory STATE.
+private_apt()
+{
+	local state=$1
+	shift
+
+	apt-get -q -y -o Dir::State="$state" -o Dir::State::status="$state/status" \
+		-o Dir::Cache="$state" -o Dir::Etc::SourceList="$state/sources.list" \
+		-o APT::Architecture="$DEBIAN_ARCH" -o APT::Architectures="$DEBIAN_ARCH" \
+		-o APT::Sandbox::User=root -o Acquire::Retries=3 -o Acquire::Languages=none "$@"
+}
+
+# private_apt_update STATE deb|deb-src SUITE...
+private_apt_update()
+{
+	local state=$1 type=$2 mirror suite
+	shift 2
+
+	mirror=${MIRROR:-$(grep -om 1 '[a-z+]*://[^ ]*' /etc/apt/sources.list)}
+	mkdir -p "$state"/{lists,archives}/partial
+	touch "$state/status"
+	for suite; do
+		echo "$type $mirror $suite main"
+	done >"$state/sources.list"
+	private_apt "$state" update --error-on=any
+}
+
+download_source()
+{
+	local tmp=/cache/source.partial
+
+	mkdir -p "$tmp"
+	cd "$tmp" || return
+	private_apt_update "$tmp" deb trixie-backports "$DEBIAN_SUITE"
+	rm -rf linux ./*.deb
+	private_apt "$tmp" download "linux-source-$KERNEL_VERSION"
+	mkdir linux
+	dpkg-deb --fsys-tarfile ./*.deb |
+		tar -xO "./usr/src/linux-source-$KERNEL_VERSION.tar.xz" |
+		tar -xJ -C linux --strip-components=1 --no-same-owner
+	mv linux /cache/source
+	rm -rf "$tmp"
+}
+
+need_source()
+(
+	[[ ! -e $SOURCE ]] || return 0
+	lock /cache/locks/source "the kernel source"
+	[[ -e $SOURCE ]] ||
+		stage "download Linux $KERNEL_VERSION" /build/log/source.log download_source
+)
+
+unpack_guest_packages()
+{
+	local state=$GUEST_ROOT.apt deb
+
+	private_apt_update "$state" deb "$DEBIAN_SUITE"
+	private_apt "$state" install --download-only --no-install-recommends "$@"
+	mkdir -p "$GUEST_ROOT"
+	for deb in "$state"/archives/*.deb; do
+		[[ -e $deb ]] || continue
+		dpkg-deb --fsys-tarfile "$deb" |
+			tar -x -C "$GUEST_ROOT" --no-same-owner --keep-directory-symlink
+		printf '%s\nStatus: install ok installed\n\n' "$(dpkg-deb --field "$deb")" \
+			>>"$state/status"
+		rm "$deb"
+	done
+	printf '%s\n' "$@" >>"$GUEST_ROOT/.packages"
+}
+
+missing_guest_packages()
+{
+	missing_packages "$GUEST_ROOT" /checkout/scripts/packages/guest{,-"$ARCH"}
+}
+
+# A root only ever grows: another checkout's guest may be running from it.
+need_guest_root()
+(
+	[[ $(missing_guest_packages) ]] || return 0
+	lock "/cache/locks/guest-$ARCH" "the $ARCH guest root"
+	mapfile -t packages < <(missing_guest_packages)
+	((${#packages[@]} == 0)) ||
+		stage "unpack the $ARCH guest root" "/build/log/guest-root-$ARCH.log" \
+			unpack_guest_packages "${packages[@]}"
+)

@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The kernel: its tree, its configuration and its build.
+
+readonly TREE=/build/linux
+SOURCE=${KERNEL_SRC:+/kernel-src}
+: "${SOURCE:=/cache/source}"
+
+copy_source()
+{
+	mkdir -p "$TREE.partial"
+	rsync -rlpt --exclude=/.git "$SOURCE/" "$TREE.partial"
+	rm -rf /build/assembled
+	mv "$TREE.partial" "$TREE"
+}
+
+tree_tool()
+{
+	/checkout/scripts/tree.py /checkout "$SOURCE" /build "$@"
+}
+
+need_tree()
+{
+	need_source
+	[[ -e $TREE ]] || stage "copy the kernel source" /build/log/tree.log copy_source
+	tree_tool assemble
+}
+
+kbuild()
+{
+	make -C "$TREE" --no-print-directory O="$OBJ" ARCH="$ARCH" \
+		CROSS_COMPILE="$CROSS_COMPILE" KBUILD_BUILD_USER=unwind \
+		KBUILD_BUILD_HOST=workbench -j"$(nproc)" "$@"
+}
+
+# is_fresh STAMP FIND-ARGUMENT...: nothing that find selects is newer than STAMP.
+is_fresh()
+{
+	local stamp=$1
+	shift
+
+	[[ -e $stamp && -z $(find "$@" -newer "$stamp" -print -quit) ]]
+}
+
+# The options of all fragments. The last value of each counts.
+wanted_options()
+{
+	local fragments fragment
+
+	read -ra fragments <<<"configs/common.config configs/$ARCH.config"
+	[[ ! -f /checkout/configs/${FLAVOUR:-}.config ]] || fragments+=("configs/$FLAVOUR.config")
+	read -ra fragments <<<"${fragments[*]} ${FRAGMENTS:-}"
+	for fragment in "${fragments[@]}"; do
+		[[ -f /checkout/$fragment ]] || die "there is no fragment $fragment in the checkout"
+	done
+	(cd /checkout && sed -En 's/^# (CONFIG_\w+) is not set$/\1=n/; /^CONFIG_/p' "${fragments[@]}") |
+		tac | sort -t = -k 1,1 -su
+}
+
+configure()
+{
+	local option lost=
+
+	rm -f "$OBJ"/.{configured,built}
+	kbuild tinyconfig
+	echo "$1" >"$OBJ/.wanted"
+	(cd "$OBJ" && "$TREE/scripts/kconfig/merge_config.sh" -m .config .wanted >/dev/null)
+	kbuild olddefconfig
+	while read -r option; do
+		case $option in
+		*=n) ! grep -q "^${option%n}" "$OBJ/.config" ;;
+		*) grep -qxF "$option" "$OBJ/.config" ;;
+		esac || lost+=" $option"
+	done <<<"$1"
+	[[ -z $lost ]] || die "Kconfig does not accept$lost"
+	mv "$OBJ/.wanted" "$OBJ/.configured"
+}
+
+need_config()
+{
+	local options
+
+	options=$(wanted_options)
+	if ! is_fresh "$OBJ/.configured" "$TREE" -name 'Kconfig*' ||
+	   [[ $options != "$(<"$OBJ/.configured")" ]]; then
+		stage "configure $TARGET" "/build/log/config-$TARGET.log" configure "$options"
+	fi
+}
+
+build_kernel()
+{
+	rm -f "$OBJ/.built"
+	touch "$OBJ/.building"
+	kbuild "${IMAGE##*/}" modules
+	mv "$OBJ/.building" "$OBJ/.built"
+}
+
+# Kbuild takes many seconds to find that it has nothing to do; find takes one.
+need_kernel()
+{
+	local log=/build/log/kernel-$TARGET.log
+
+	need_config
+	if [[ ! -e $OBJ/$IMAGE ]] || ! is_fresh "$OBJ/.built" "$TREE" "$OBJ/.configured"; then
+		stage "build the $TARGET kernel (a first build takes some minutes)" "$log" build_kernel
+		grep -i 'warning:' "$log" >&2 || true
+	fi
+}

@@ -1,0 +1,134 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""Carry the series into the assembled tree, and the tree's edits back.
+
+Beside the tree, assembled/ records what the series last made of each file.
+Where the tree differs from that record, a developer has edited it.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from merge import merge
+from series import (
+    Error, File, Files, Series, apply_diff, diff, is_litter, list_files, read, write,
+)
+
+
+class Tree:
+    def __init__(self, work: Path, series: Series) -> None:
+        self.root = work / "linux"
+        self.record = work / "assembled"
+        self.series = series
+
+    def assemble(self) -> None:
+        """Write only what changes, and nothing at all if an edit is in the way."""
+        result = self.series.result()
+        plan: Files = {}
+        for path in sorted({*result, *list_files(self.record)}):
+            pristine = read(self.series.source / path)
+            old, new = read(self.record / path) or pristine, result.get(path, pristine)
+            current = read(self.root / path)
+            if current is None or current in (old, new):
+                plan[path] = new
+                continue
+            plan[path] = merge(old, new, current)
+            if plan[path] is None:
+                where = f"{os.environ.get('HOST_WORK', self.root.parent)}/linux/{path}"
+                raise Error(
+                    f"the series now collides with your unrefreshed edit of {where}; "
+                    "move that file away, and make the edit again after the next build"
+                )
+        for path, file in plan.items():
+            write(self.root / path, file)
+            write(self.record / path, result.get(path))
+
+    def edited(self) -> list[str]:
+        """The files that differ from what the series makes of them."""
+        command = ["rsync", "-rltn", "--out-format=%n", f"{self.root}/", "."]
+        touched = subprocess.check_output(command, cwd=self.series.source, text=True)
+        result = self.series.result()
+        return [
+            path
+            for path in sorted({*result, *touched.splitlines()})
+            if not is_litter(path)
+            and read(self.root / path) != result.get(path, read(self.series.source / path))
+        ]
+
+    def fold(self, index: int, path: str, edited: File) -> None:
+        """Make the edit part of one patch; the later ones keep their changes."""
+        series = self.series
+        final = series.before(len(series.patches), path)
+        series.changes[index].setdefault(path, series.before(index, path))
+        for change in series.changes[index:]:
+            if path in change:
+                change[path] = merge(final, change[path], edited)
+                if change[path] is None:
+                    raise Error(
+                        f"your edit of {path} changes lines of a patch after "
+                        f"{series.patches[index]}; fold it into that one"
+                    )
+
+    def refresh(self, name: str, paths: list[str]) -> None:
+        series = self.series
+        names = [patch.path.stem for patch in series.patches]
+        name = Path(name).name.removesuffix(".patch")
+        if not name:
+            if paths:
+                raise Error("FILES needs a PATCH to go into")
+            self.save(None)
+            return
+        if name not in names:
+            raise Error(f"write the commit message in patches/{name}.patch first")
+        whole: Files = {}
+        for path in map(os.path.normpath, paths or self.edited()):
+            edited = read(self.root / path)
+            if edited is None or path.startswith(("/", "../")):
+                raise Error(f"the tree has no file {path}")
+            if path in series.whole:
+                whole[path] = edited
+            elif (series.source / path).is_file():
+                self.fold(names.index(name), path, edited)
+            else:
+                raise Error(f'{path} is new: put it in the checkout, with a "File:" line')
+        for path, file in whole.items():
+            print(f"  {path}: copied to the checkout", file=sys.stderr)
+            write(series.checkout / path, file)
+        self.save(names.index(name))
+
+    def save(self, target: int | None) -> None:
+        """Rewrite the target's diffs (None: all), and others that would not apply."""
+        series = self.series
+        for index, (patch, change) in enumerate(zip(series.patches, series.changes)):
+            diffs = {}
+            for path in change.keys() - series.whole.keys():
+                old, new, text = series.before(index, path), change[path], patch.diffs.get(path)
+                if target in (None, index) or not (text and old and apply_diff(text, old, 0) == new):
+                    text = diff(path, old, new)
+                if text:
+                    diffs[path] = text
+            if diffs != patch.diffs:
+                print(f"  {patch}: {' '.join(sorted(diffs)) or 'no diff'}", file=sys.stderr)
+                patch.diffs = diffs
+                patch.save()
+        Tree(self.root.parent, Series(series.checkout, series.source)).assemble()
+
+
+def main(checkout: str, source: str, work: str, action: str, *args: str) -> None:
+    series = Series(Path(checkout), Path(source))
+    tree = Tree(Path(work), series)
+    if action == "refresh":
+        tree.refresh(args[0], list(args[1:]))
+    else:
+        for line in series.stale:
+            print(f"warning: {line}", file=sys.stderr)
+        tree.assemble()
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except Error as error:
+        sys.exit(f"error: {error}")
