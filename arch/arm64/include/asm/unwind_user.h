@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __ASM_UNWIND_USER_H
+#define __ASM_UNWIND_USER_H
+
+#include <asm/compiler.h>
+#include <asm/unwind_abi.h>
+
+struct unwind_user_state;
+
+#define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_arm64)
+
+/* Always, since a frame record does not say whether its address is signed. */
+static __always_inline unsigned long arch_unwind_user_strip(unsigned long ip)
+{
+	return ptrauth_strip_user_insn_pac(ip);
+}
+
+#define arch_unwind_user_strip arch_unwind_user_strip
+
+int arch_unwind_user_recover_sp(const struct unwind_user_state *state,
+				const struct unwind_row *row, unsigned long *sp);
+#define arch_unwind_user_recover_sp arch_unwind_user_recover_sp
+
+#endif /* __ASM_UNWIND_USER_H */

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * arm64 hooks for user stack traces: registers, signal frames and frame records.
+ */
+#include <linux/array_size.h>
+#include <linux/minmax.h>
+#include <linux/nospec.h>
+#include <linux/sched.h>
+#include <linux/unwind_user_arch.h>
+#include <linux/uprobes.h>
+
+#include <asm/cpufeature.h>
+#include <asm/insn-def.h>
+#include <asm/ptrace.h>
+#include <asm/syscall.h>
+#include <asm/ucontext.h>
+#include <asm/unistd.h>
+
+#define FRAME_RECORD_SIZE	16
+
+/* How far into a function to look for the instruction that sets up x29. */
+#define MAX_PROLOGUE_INSNS	256
+
+#define MOV_X8_RT_SIGRETURN	(0xd2800008 | __NR_rt_sigreturn << 5)
+#define SVC_0			0xd4000001
+#define BTI_C			0xd503245f
+#define PACIASP			0xd503233f
+#define PACIBSP			0xd503237f
+#define AUTIASP			0xd50323bf
+#define AUTIBSP			0xd50323ff
+#define RET			0xd65f03c0
+#define RETAA			0xd65f0bff
+#define RETAB			0xd65f0fff
+#define BR_X16			0xd61f0200
+#define BR_X17			0xd61f0220
+#define PUSH_X16_X30		0xa9bf7bf0
+
+/* These ignore the immediate. */
+#define IS_ADRP_X16(insn)	(((insn) & 0x9f00001f) == 0x90000010)
+#define IS_LDR_X17_X16(insn)	(((insn) & 0xffc003ff) == 0xf9400211)
+#define IS_ADD_X16_X16(insn)	(((insn) & 0xffc003ff) == 0x91000210)
+#define IS_ADD_X29_SP(insn)	(((insn) & 0xffc003ff) == 0x910003fd)
+#define IS_STP_X29_X30(insn)	(((insn) & 0xff407fff) == 0xa9007bfd)
+
+/* Tasks that run AArch32 keep the walker in stacktrace.c. */
+const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
+{
+	return compat_user_mode(regs) ? NULL : &unwind_abi_arm64;
+}
+
+static int get_vg(unsigned long *vg)
+{
+	unsigned int vl = system_supports_sve() ? task_get_sve_vl(current) : 0;
+
+	/* Which of the two lengths a frame was built with is not recorded. */
+	if (system_supports_sme() && test_thread_flag(TIF_SME)) {
+		if (vl && vl != task_get_sme_vl(current))
+			return -ENOENT;
+		vl = task_get_sme_vl(current);
+	}
+
+	*vg = vl / sizeof(u64);
+	return vl ? 0 : -ENOENT;
+}
+
+/* x0 to x30, SP and PC have this order in DWARF, pt_regs and sigcontext alike. */
+int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg,
+			 unsigned long *value)
+{
+	const unsigned int count = unwind_abi_arm64.pc + 1;
+	unsigned int offset;
+
+	if (reg == unwind_abi_arm64.vg)
+		return get_vg(value);
+	if (reg >= count)
+		return -ENOENT;
+	offset = array_index_nospec(reg, count) * sizeof(u64);
+
+	if (!state->regs)
+		return unwind_user_peek_word(state, state->sigcontext +
+					     offsetof(struct sigcontext, regs) + offset, value);
+
+	*value = *(u64 *)((void *)&state->regs->user_regs + offset);
+	return 0;
+}
+
+static u32 insn_at(const u8 *code, int index)
+{
+	return le32_to_cpup((const __le32 *)code + index);
+}
+
+static bool is_trampoline(const u8 *code, int index)
+{
+	return insn_at(code, index) == MOV_X8_RT_SIGRETURN && insn_at(code, index + 1) == SVC_0;
+}
+
+bool arch_unwind_user_sigreturn_rule(const struct unwind_abi *abi, const u8 *code,
+				     struct unwind_rule *rule)
+{
+	if (!is_trampoline(code, 0) && !is_trampoline(code, -1))
+		return false;
+
+	rule->flags = UNWIND_RULE_SIGCONTEXT;
+	rule->cfa.reg = abi->sp;
+	rule->cfa.offset = sizeof(struct siginfo) + offsetof(struct ucontext, uc_mcontext);
+	return true;
+}
+
+unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
+{
+	return syscall_get_nr(current, regs) == __NR_rt_sigreturn ? AARCH64_INSN_SIZE : 0;
+}
+
+/*
+ * No linker describes its PLT entries or its veneers. Both start with "adrp x16"
+ * and leave the return address in LR; the PLT's head pushes two words first.
+ *
+ * Return: how far SP is below the CFA, or -ENOENT if @code is not in such a stub.
+ */
+static int stub_depth(const u8 *code)
+{
+	const int reach = UNWIND_USER_CODE_REACH / AARCH64_INSN_SIZE;
+
+	if (insn_at(code, 0) == PUSH_X16_X30 && IS_ADRP_X16(insn_at(code, 1)))
+		return 0;
+
+	for (int i = 0; i >= -reach; i--) {
+		u32 insn = insn_at(code, i), next = insn_at(code, i + 1);
+
+		if (i && (insn == BR_X16 || insn == BR_X17))
+			break;
+		if (!IS_ADRP_X16(insn))
+			continue;
+		if (IS_LDR_X17_X16(next))
+			return i > -reach && insn_at(code, i - 1) == PUSH_X16_X30 ? 16 : 0;
+		if (IS_ADD_X16_X16(next) && insn_at(code, i + 2) == BR_X16)
+			return 0;
+		break;
+	}
+	return -ENOENT;
+}
+
+/* In the handler of a uprobe, look at the instruction and not at the breakpoint. */
+static u32 next_insn(const struct unwind_user_state *state, const u8 *code)
+{
+#ifdef CONFIG_UPROBES
+	if (state->regs && current->utask && current->utask->auprobe)
+		return le32_to_cpu(current->utask->auprobe->insn);
+#endif
+	return insn_at(code, 0);
+}
+
+/* Recognise instructions at which LR and x29 are still or again the caller's. */
+static bool frameless_rule(const struct unwind_user_state *state, const u8 *code,
+			   struct unwind_rule *rule)
+{
+	u32 insn = next_insn(state, code);
+	int depth;
+
+	switch (insn) {
+	case BTI_C:
+	case PACIASP:
+	case PACIBSP:
+	case AUTIASP:
+	case AUTIBSP:
+	case RET:
+	case RETAA:
+	case RETAB:
+		return true;
+	}
+
+	if (IS_STP_X29_X30(insn) || IS_ADD_X29_SP(insn)) {
+		rule->flags = UNWIND_RULE_CFA_BOUND;
+		return true;
+	}
+
+	depth = stub_depth(code);
+	if (depth < 0)
+		return false;
+
+	rule->cfa.offset = depth;
+	return true;
+}
+
+void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *code,
+			      struct unwind_rule *rule)
+{
+	if (code && frameless_rule(state, code, rule)) {
+		rule->cfa.reg = unwind_abi_arm64.sp;
+		return;
+	}
+
+	/* The record can be anywhere in its frame. */
+	rule->flags = UNWIND_RULE_CFA_BOUND;
+	rule->cfa.reg = unwind_abi_arm64.fp;
+	rule->cfa.offset = FRAME_RECORD_SIZE;
+	rule->fp = unwind_at_cfa(-FRAME_RECORD_SIZE);
+	rule->ra = unwind_at_cfa(-FRAME_RECORD_SIZE / 2);
+}
+
+/* Return: 0 if the function points x29 into its own frame before the frame's call. */
+static int find_frame_setup(const struct unwind_user_state *state, unsigned long addr)
+{
+	unsigned long end = min(state->ip, addr + MAX_PROLOGUE_INSNS * AARCH64_INSN_SIZE);
+	__le32 insns[16];
+
+	for (; addr < end; addr += sizeof(insns)) {
+		u32 size = min(end - addr, sizeof(insns));
+		int err = unwind_user_peek(state, insns, addr, size);
+
+		if (err)
+			return err;
+
+		for (int i = 0; i < size / AARCH64_INSN_SIZE; i++) {
+			if (IS_ADD_X29_SP(le32_to_cpu(insns[i])))
+				return 0;
+		}
+	}
+	return -ENOENT;
+}
+
+/*
+ * If x29 points at the function's frame record, the table's place for the record
+ * gives SP. But a function without frame pointers can save x29 beside LR too, and
+ * then put anything in it; only the code tells the two apart.
+ */
+int arch_unwind_user_recover_sp(const struct unwind_user_state *state,
+				const struct unwind_row *row, unsigned long *sp)
+{
+	const struct unwind_rule *rule = &row->rule;
+	const u8 sp_reg = unwind_abi_arm64.sp;
+	long record = rule->fp.offset;
+
+	if (state->fp == UNWIND_USER_FP_LOST || rule->ra.how != rule->fp.how ||
+	    rule->ra.reg != rule->fp.reg || rule->ra.offset != record + FRAME_RECORD_SIZE / 2)
+		return -ENOENT;
+
+	if (rule->fp.how == UNWIND_AT_CFA && rule->cfa.reg == sp_reg &&
+	    !(rule->flags & (UNWIND_RULE_CFA_INDEXED | UNWIND_RULE_CFA_LOADED)))
+		record += rule->cfa.offset;
+	else if (rule->fp.how != UNWIND_AT_REG || rule->fp.reg != sp_reg)
+		return -ENOENT;
+
+	*sp = state->fp - record;
+	return find_frame_setup(state, row->func_start);
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _ASM_S390_UNWIND_USER_H
+#define _ASM_S390_UNWIND_USER_H
+
+#include <asm/unwind_abi.h>
+
+#define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_s390x)
+
+#endif /* _ASM_S390_UNWIND_USER_H */

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * s390 hooks for user stack traces: registers, signal frames and the back chain.
+ */
+#include <linux/minmax.h>
+#include <linux/mm_types.h>
+#include <linux/nospec.h>
+#include <linux/sched.h>
+#include <linux/unaligned.h>
+#include <linux/unwind_user_arch.h>
+#include <linux/uprobes.h>
+
+#include <asm/fpu.h>
+#include <asm/ptrace.h>
+#include <asm/stacktrace.h>
+#include <asm/syscall.h>
+#include <asm/ucontext.h>
+#include <asm/unistd.h>
+#include <asm/vdso.h>
+
+#define DWARF_FIRST_FPR		16
+#define SAVE_AREA_SIZE		((int)sizeof(struct stack_frame_user))
+#define WRAPPER_FRAME_SIZE	((int)sizeof(struct stack_frame_vdso_wrapper))
+
+/* Where a callee saves %r14, and where the vDSO's wrapper does. */
+#define SAVED_RA		((int)offsetof(struct stack_frame_user, gprs[8]))
+#define WRAPPER_RA		((int)offsetof(struct stack_frame_vdso_wrapper, return_address))
+
+/* The _sigregs in signal.c's two frames. In the second, 8 bytes hold an svc. */
+#define SIGREGS			(__SIGNAL_FRAMESIZE + sizeof(struct sigcontext))
+#define RT_SIGREGS		(__SIGNAL_FRAMESIZE + 8 + sizeof(struct siginfo) + \
+				 offsetof(struct ucontext, uc_mcontext))
+
+#define SVC(nr)			(0x0a00 | (nr))
+#define SVC_SIZE		2
+#define BR_R1			0x07f1
+#define BR_R14			0x07fe
+#define LARL_R1			0xc010
+#define LG_R1_R1		0xe3101000
+#define AGHI_R15(imm)		(0xa7fb0000 | (u16)(imm))
+#define STG_R14_R15(disp)	(0xe3e0f000 | (disp))
+
+/* DWARF numbers the floating-point registers in this order. */
+static const u8 dwarf_to_fpr[NUM_FPRS] = { 0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15 };
+
+const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
+{
+	return &unwind_abi_s390x;
+}
+
+static int get_saved_reg(const struct unwind_user_state *state, size_t offset,
+			 unsigned long *value)
+{
+	return unwind_user_peek_word(state, state->sigcontext + offset, value);
+}
+
+static int get_fpr(const struct unwind_user_state *state, unsigned int fpr, unsigned long *value)
+{
+	if (!state->regs)
+		return get_saved_reg(state, offsetof(_sigregs, fpregs.fprs[fpr]), value);
+
+	save_user_fpu_regs();
+	*value = current->thread.ufpu.vxrs[fpr].high;
+	return 0;
+}
+
+int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg,
+			 unsigned long *value)
+{
+	if (reg == unwind_abi_s390x.pc) {
+		if (!state->regs)
+			return get_saved_reg(state, offsetof(_sigregs, regs.psw.addr), value);
+		*value = instruction_pointer(state->regs);
+		return 0;
+	}
+
+	if (reg >= DWARF_FIRST_FPR + NUM_FPRS)
+		return -ENOENT;
+	if (reg >= DWARF_FIRST_FPR) {
+		reg = array_index_nospec(reg - DWARF_FIRST_FPR, NUM_FPRS);
+		return get_fpr(state, dwarf_to_fpr[reg], value);
+	}
+
+	reg = array_index_nospec(reg, NUM_GPRS);
+	if (!state->regs)
+		return get_saved_reg(state, offsetof(_sigregs, regs.gprs[reg]), value);
+	*value = state->regs->gprs[reg];
+	return 0;
+}
+
+bool arch_unwind_user_sigreturn_rule(const struct unwind_abi *abi, const u8 *code,
+				     struct unwind_rule *rule)
+{
+	switch (get_unaligned_be16(code)) {
+	case SVC(__NR_sigreturn):
+		rule->cfa.offset = SIGREGS;
+		break;
+	case SVC(__NR_rt_sigreturn):
+		rule->cfa.offset = RT_SIGREGS;
+		break;
+	default:
+		return false;
+	}
+
+	rule->flags = UNWIND_RULE_SIGCONTEXT;
+	rule->cfa.reg = abi->sp;
+	return true;
+}
+
+unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
+{
+	long nr = syscall_get_nr(current, regs);
+
+	return nr == __NR_sigreturn || nr == __NR_rt_sigreturn ? SVC_SIZE : 0;
+}
+
+/* The three instructions of a PLT entry, which only GNU ld describes. */
+static bool is_plt_entry(const u8 *code)
+{
+	return get_unaligned_be16(code) == LARL_R1 && get_unaligned_be32(code + 6) == LG_R1_R1 &&
+	       get_unaligned_be16(code + 12) == BR_R1;
+}
+
+/* "stmg %rN,%r15,D(%r15)", with which a prologue starts. */
+static bool saves_registers(const u8 *insn)
+{
+	return insn[0] == 0xeb && (insn[1] & 0x0f) == 15 && insn[2] >> 4 == 15 && insn[5] == 0x24;
+}
+
+/* In the handler of a uprobe, look at the instruction and not at the breakpoint. */
+static const u8 *next_insn(const struct unwind_user_state *state, const u8 *code)
+{
+#ifdef CONFIG_UPROBES
+	if (state->regs && current->utask && current->utask->auprobe)
+		return (const u8 *)current->utask->auprobe->insn;
+#endif
+	return code;
+}
+
+static bool in_vdso(const struct unwind_user_state *state)
+{
+	return in_range(state->ip, current->mm->context.vdso_base, vdso_text_size());
+}
+
+/* Recognise instructions at which %r14 and %r15 are still or again the caller's. */
+static bool is_frameless(const struct unwind_user_state *state, const u8 *code)
+{
+	const u8 *insn = next_insn(state, code);
+
+	if (get_unaligned_be16(insn) == BR_R14 || saves_registers(insn))
+		return true;
+	if (in_vdso(state) && get_unaligned_be32(insn) == AGHI_R15(-WRAPPER_FRAME_SIZE))
+		return true;
+
+	return is_plt_entry(code) || is_plt_entry(code - 6) || is_plt_entry(code - 12);
+}
+
+/*
+ * The vDSO's entry points have a frame of their own kind, which they mark with a
+ * back chain of zero. See vdso_user_wrapper.S.
+ */
+static bool wrapper_rule(const struct unwind_user_state *state, const u8 *code,
+			 struct unwind_rule *rule)
+{
+	bool saving_ra = code && get_unaligned_be32(code) == STG_R14_R15(WRAPPER_RA);
+	bool marking = code && get_unaligned_be32(code - 6) == STG_R14_R15(WRAPPER_RA);
+	unsigned long back_chain;
+
+	if (!saving_ra && !marking &&
+	    (unwind_user_peek_word(state, state->sp, &back_chain) || back_chain))
+		return false;
+
+	rule->cfa.offset = WRAPPER_FRAME_SIZE + SAVE_AREA_SIZE;
+	if (!saving_ra)
+		rule->ra = unwind_at_cfa(WRAPPER_RA - rule->cfa.offset);
+	return true;
+}
+
+void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *code,
+			      struct unwind_rule *rule)
+{
+	rule->cfa.reg = unwind_abi_s390x.sp;
+
+	if (code && is_frameless(state, code)) {
+		rule->cfa.offset = SAVE_AREA_SIZE;
+		return;
+	}
+
+	/* Nothing says whether the function saved %r11. */
+	rule->fp.how = UNWIND_LOST;
+
+	if (in_vdso(state) && wrapper_rule(state, code, rule))
+		return;
+
+	/* The back chain is the caller's SP, and %r14 is in the save area there. */
+	rule->flags = UNWIND_RULE_CFA_LOADED;
+	rule->cfa.addend = SAVE_AREA_SIZE;
+	rule->ra = unwind_at_cfa(SAVED_RA - SAVE_AREA_SIZE);
+}

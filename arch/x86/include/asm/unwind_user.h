@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _ASM_X86_UNWIND_USER_H
+#define _ASM_X86_UNWIND_USER_H
+
+#include <asm/unwind_abi.h>
+
+struct unwind_user_state;
+
+#define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_x86_64)
+
+#ifdef CONFIG_UPROBES
+int arch_unwind_user_leave_uprobe(struct unwind_user_state *state);
+#define arch_unwind_user_leave_uprobe arch_unwind_user_leave_uprobe
+#endif
+
+#endif /* _ASM_X86_UNWIND_USER_H */

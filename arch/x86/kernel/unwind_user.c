@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * x86 hooks for user stack traces: registers, signal frames and frame pointers.
+ */
+#include <linux/array_size.h>
+#include <linux/nospec.h>
+#include <linux/sched.h>
+#include <linux/string.h>
+#include <linux/unwind_user_arch.h>
+#include <linux/uprobes.h>
+
+#include <asm/ia32.h>
+#include <asm/ptrace.h>
+#include <asm/sigframe.h>
+#include <asm/syscall.h>
+
+#define DWARF_AX	0
+
+/* The kernel has only one ABI's numbers under these names. */
+#define NR_RT_SIGRETURN_64	15
+#define NR_SIGRETURN_32		119
+#define NR_RT_SIGRETURN_32	173
+
+/* Both "syscall" and "int $0x80". */
+#define SYSCALL_INSN_SIZE	2
+
+struct reg_offsets {
+	u8	pt_regs;
+	u8	sigcontext;
+};
+
+#define REG64(name) { offsetof(struct pt_regs, name), offsetof(struct sigcontext_64, name) }
+#define REG32(name) { offsetof(struct pt_regs, name), offsetof(struct sigcontext_32, name) }
+
+/* By DWARF number. */
+static const struct reg_offsets regs_64[] = {
+	REG64(ax), REG64(dx), REG64(cx), REG64(bx), REG64(si), REG64(di), REG64(bp), REG64(sp),
+	REG64(r8), REG64(r9), REG64(r10), REG64(r11), REG64(r12), REG64(r13), REG64(r14),
+	REG64(r15), REG64(ip),
+};
+
+static const struct reg_offsets regs_32[] = {
+	REG32(ax), REG32(cx), REG32(dx), REG32(bx), REG32(sp), REG32(bp), REG32(si), REG32(di),
+	REG32(ip),
+};
+
+static bool is_64bit(const struct unwind_abi *abi)
+{
+	return abi->word_size == 8;
+}
+
+const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
+{
+	return user_64bit_mode(regs) ? &unwind_abi_x86_64 : &unwind_abi_i386;
+}
+
+int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg,
+			 unsigned long *value)
+{
+	bool wide = is_64bit(state->abi);
+	unsigned int count = wide ? ARRAY_SIZE(regs_64) : ARRAY_SIZE(regs_32);
+	const struct reg_offsets *offsets = wide ? regs_64 : regs_32;
+
+	if (reg >= count)
+		return -ENOENT;
+	offsets += array_index_nospec(reg, count);
+
+	if (!state->regs)
+		return unwind_user_peek_word(state, state->sigcontext + offsets->sigcontext, value);
+
+	*value = *(unsigned long *)((void *)state->regs + offsets->pt_regs);
+	if (!wide)
+		*value = (u32)*value;
+	return 0;
+}
+
+/**
+ * struct pattern - instructions from which the state of the stack follows
+ * @bytes: the code, in which '?' matches any byte
+ * @len: the length of @bytes
+ * @at: the offset in @bytes of the frame's address
+ * @sp_offset: the distance from SP to what the rule is after
+ */
+struct pattern {
+	const char	*bytes;
+	u8		len;
+	u8		at;
+	s16		sp_offset;
+};
+
+#define PATTERN(before, rest, offset) \
+	{ before rest, sizeof(before rest) - 1, sizeof(before) - 1, offset }
+
+static const struct pattern *match(const struct pattern *pattern, const u8 *code)
+{
+	for (; pattern->bytes; pattern++) {
+		const u8 *start = code - pattern->at;
+		int i = 0;
+
+		while (i < pattern->len &&
+		       (pattern->bytes[i] == '?' || (u8)pattern->bytes[i] == start[i]))
+			i++;
+		if (i == pattern->len)
+			return pattern;
+	}
+	return NULL;
+}
+
+#define SYSCALL		"\x0f\x05"
+#define INT_80		"\xcd\x80"
+#define POP_AX		"\x58"
+#define MOV_15_RAX	"\x48\xc7\xc0\x0f\0\0\0"
+#define MOV_15_EAX	"\xb8\x0f\0\0\0"
+#define MOV_119_EAX	"\xb8\x77\0\0\0"
+#define MOV_173_EAX	"\xb8\xad\0\0\0"
+
+/* The handler's "ret" has popped the frame's first word. */
+#define SIGCONTEXT_64		(offsetof(struct rt_sigframe, uc.uc_mcontext) - 8)
+#define SIGCONTEXT_32		(offsetof(struct sigframe_ia32, sc) - 4)
+#define RT_SIGCONTEXT_32	(offsetof(struct rt_sigframe_ia32, uc.uc_mcontext) - 4)
+
+static const struct pattern trampolines_64[] = {
+	PATTERN("", MOV_15_RAX SYSCALL, SIGCONTEXT_64),
+	PATTERN(MOV_15_RAX, SYSCALL, SIGCONTEXT_64),
+	PATTERN("", MOV_15_EAX SYSCALL, SIGCONTEXT_64),
+	PATTERN(MOV_15_EAX, SYSCALL, SIGCONTEXT_64),
+	{}
+};
+
+static const struct pattern trampolines_32[] = {
+#ifdef CONFIG_IA32_EMULATION
+	PATTERN("", POP_AX MOV_119_EAX INT_80, SIGCONTEXT_32),
+	PATTERN(POP_AX, MOV_119_EAX INT_80, SIGCONTEXT_32 - 4),
+	PATTERN(POP_AX MOV_119_EAX, INT_80, SIGCONTEXT_32 - 4),
+	PATTERN("", MOV_173_EAX INT_80, RT_SIGCONTEXT_32),
+	PATTERN(MOV_173_EAX, INT_80, RT_SIGCONTEXT_32),
+#endif
+	{}
+};
+
+bool arch_unwind_user_sigreturn_rule(const struct unwind_abi *abi, const u8 *code,
+				     struct unwind_rule *rule)
+{
+	const struct pattern *found = match(is_64bit(abi) ? trampolines_64 : trampolines_32, code);
+
+	if (!found)
+		return false;
+
+	rule->flags = UNWIND_RULE_SIGCONTEXT;
+	rule->cfa.reg = abi->sp;
+	rule->cfa.offset = found->sp_offset;
+	return true;
+}
+
+unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
+{
+	int nr = syscall_get_nr(current, regs);
+
+	if (!user_64bit_mode(regs))
+		return nr == NR_SIGRETURN_32 || nr == NR_RT_SIGRETURN_32 ? SYSCALL_INSN_SIZE : 0;
+
+	return nr == NR_RT_SIGRETURN_64 ? SYSCALL_INSN_SIZE : 0;
+}
+
+#define ENDBR		"\xf3\x0f\x1e?"
+#define RET		"\xc3"
+#define PUSH_BP		"\x55"
+#define MOV_RSP_RBP	"\x48\x89\xe5"
+#define MOV_ESP_EBP	"\x89\xe5"
+#define JMP_GOT		"\xff\x25"
+#define PUSH_GOT	"\xff\x35????"
+#define PUSH_IMM	"\x68????"
+#define PUSH_R11	"\x41\x53"
+#define MOV_IMM_R11	"\x41\xbb????"
+#define JMP_REL		"\xe9"
+
+/* Where %rbp is still or again the caller's. The offset is to the return address. */
+static const struct pattern frameless_64[] = {
+	PATTERN("", RET, 0),
+	PATTERN("", ENDBR PUSH_BP, 0),
+	PATTERN("", PUSH_BP MOV_RSP_RBP, 0),
+	PATTERN(PUSH_BP, MOV_RSP_RBP, 8),
+
+	/* LLD and mold describe no PLT. First its common head, then its entries. */
+	PATTERN("", ENDBR PUSH_R11 PUSH_GOT JMP_GOT, 0),
+	PATTERN("", PUSH_R11 PUSH_GOT JMP_GOT, 0),
+	PATTERN("", PUSH_GOT JMP_GOT, 8),
+	PATTERN(PUSH_GOT, JMP_GOT, 16),
+	PATTERN("", JMP_GOT, 0),
+	PATTERN("", ENDBR JMP_GOT, 0),
+	PATTERN("", MOV_IMM_R11 JMP_GOT, 0),
+	PATTERN("", ENDBR MOV_IMM_R11 JMP_GOT, 0),
+	PATTERN("", ENDBR PUSH_IMM JMP_REL, 0),
+	PATTERN(ENDBR, PUSH_IMM JMP_REL, 0),
+	PATTERN(ENDBR PUSH_IMM, JMP_REL, 8),
+	PATTERN(JMP_GOT "????", PUSH_IMM JMP_REL, 0),
+	PATTERN(JMP_GOT "????" PUSH_IMM, JMP_REL, 8),
+	{}
+};
+
+static const struct pattern frameless_32[] = {
+	PATTERN("", RET, 0),
+	PATTERN("", ENDBR PUSH_BP, 0),
+	PATTERN("", PUSH_BP MOV_ESP_EBP, 0),
+	PATTERN(PUSH_BP, MOV_ESP_EBP, 4),
+	{}
+};
+
+#define TEST_RAX	"\x48\x85\xc0"
+#define JL		"\x7c?"
+#define JZ		"\x74?"
+
+/* glibc ends the CFI of clone() and clone3() early: parent and child share this code. */
+static const struct pattern clone_tail[] = {
+	PATTERN("", SYSCALL TEST_RAX JL JZ RET, 0),
+	PATTERN(SYSCALL, TEST_RAX JL JZ RET, 0),
+	PATTERN(SYSCALL TEST_RAX, JL JZ RET, 0),
+	PATTERN(SYSCALL TEST_RAX JL, JZ RET, 0),
+	{}
+};
+
+/* In the handler of a uprobe, look at the instruction and not at the breakpoint. */
+static const u8 *without_uprobe(const struct unwind_user_state *state, const u8 *code, u8 *copy)
+{
+#ifdef CONFIG_UPROBES
+	const struct arch_uprobe *auprobe = current->utask ? current->utask->auprobe : NULL;
+
+	if (state->regs && auprobe) {
+		memcpy(copy, code - UNWIND_USER_CODE_REACH, UNWIND_USER_CODE_REACH);
+		memcpy(copy + UNWIND_USER_CODE_REACH, auprobe->insn, UNWIND_USER_CODE_REACH);
+		return copy + UNWIND_USER_CODE_REACH;
+	}
+#endif
+	return code;
+}
+
+static bool frameless_rule(const struct unwind_user_state *state, const u8 *code,
+			   struct unwind_rule *rule)
+{
+	const struct unwind_abi *abi = state->abi;
+	u8 copy[2 * UNWIND_USER_CODE_REACH];
+	const struct pattern *found;
+	unsigned long ax;
+	int sp_offset = 0;
+
+	code = without_uprobe(state, code, copy);
+	found = match(is_64bit(abi) ? frameless_64 : frameless_32, code);
+
+	if (found) {
+		sp_offset = found->sp_offset;
+	} else if (is_64bit(abi) && match(clone_tail, code) && unwind_user_has_regs(state) &&
+		   !arch_unwind_user_reg(state, DWARF_AX, &ax)) {
+		if (!ax) {
+			rule->flags = UNWIND_RULE_OUTERMOST;
+			return true;
+		}
+	} else if (!state->regs || !is_uprobe_at_func_entry(state->regs)) {
+		return false;
+	}
+
+	rule->cfa.reg = abi->sp;
+	rule->cfa.offset = sp_offset + abi->word_size;
+	rule->ra = unwind_at_cfa(-abi->word_size);
+	return true;
+}
+
+void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *code,
+			      struct unwind_rule *rule)
+{
+	const struct unwind_abi *abi = state->abi;
+
+	if (code && frameless_rule(state, code, rule))
+		return;
+
+	rule->cfa.reg = abi->fp;
+	rule->cfa.offset = 2 * abi->word_size;
+	rule->ra = unwind_at_cfa(-abi->word_size);
+	rule->fp = unwind_at_cfa(-2 * abi->word_size);
+	rule->aux.how = UNWIND_LOST;
+}

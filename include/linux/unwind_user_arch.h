@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What an architecture provides for user stack traces.
+ * See Documentation/unwind/porting.rst.
+ */
+#ifndef _LINUX_UNWIND_USER_ARCH_H
+#define _LINUX_UNWIND_USER_ARCH_H
+
+#include <linux/errno.h>
+#include <linux/limits.h>
+#include <linux/unwind_rule.h>
+#include <linux/unwind_user_types.h>
+
+struct pt_regs;
+struct unwind_memory;
+
+/* The value of a frame pointer that no rule could restore. */
+#define UNWIND_USER_FP_LOST	ULONG_MAX
+
+/* Hooks that take @code may look this many bytes before and after it. */
+#define UNWIND_USER_CODE_REACH	16
+
+/**
+ * struct unwind_user_state - the frame that a trace has reached
+ * @ip: its return address or, if it was interrupted, its next instruction
+ * @sp: its stack pointer
+ * @fp: its frame pointer, or %UNWIND_USER_FP_LOST
+ * @aux: its &unwind_abi.aux register, or the address at which that is saved
+ * @aux_how: which of the two: %UNWIND_IN_REG, %UNWIND_AT_CFA or %UNWIND_LOST
+ * @sp_lost: @sp is only a lower bound
+ * @method: what found this frame
+ * @regs: all its registers, if it is the top frame
+ * @sigcontext: the user address of all its registers, if a signal saved them
+ * @abi: the task's calling convention
+ * @mem: the trace's budgets for reading memory
+ */
+struct unwind_user_state {
+	unsigned long		ip;
+	unsigned long		sp;
+	unsigned long		fp;
+	unsigned long		aux;
+	u8			aux_how;
+	bool			sp_lost;
+	u8			method;
+	struct pt_regs		*regs;
+	unsigned long		sigcontext;
+	const struct unwind_abi	*abi;
+	struct unwind_memory	*mem;
+};
+
+static inline bool unwind_user_has_regs(const struct unwind_user_state *state)
+{
+	return state->regs || state->sigcontext;
+}
+
+static inline struct unwind_loc unwind_at_cfa(s32 offset)
+{
+	return (struct unwind_loc) { .how = UNWIND_AT_CFA, .offset = offset };
+}
+
+/* Hooks read user memory through these. Return: 0, -EFAULT or -E2BIG. */
+int unwind_user_peek(const struct unwind_user_state *state, void *dst,
+		     unsigned long addr, u32 len);
+int unwind_user_peek_word(const struct unwind_user_state *state, unsigned long addr,
+			  unsigned long *word);
+
+/**
+ * arch_unwind_user_abi - the calling convention of the current task
+ * @regs: its user registers
+ *
+ * Return: NULL if its stack cannot be traced.
+ */
+const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs);
+
+/**
+ * arch_unwind_user_reg - read a register of an interrupted frame
+ * @state: has either @regs or @sigcontext, unless @reg is &unwind_abi.vg
+ * @reg: a DWARF number, straight from a table
+ * @value: the result
+ *
+ * Return: 0, -ENOENT if there is no such register, or an error from reading.
+ */
+int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg,
+			 unsigned long *value);
+
+/**
+ * arch_unwind_user_sigreturn_rule - recognise a signal trampoline
+ * @abi: the task's calling convention
+ * @code: a copy of the code at the frame's address; the answer is cached for it
+ * @rule: zeroed; receives a %UNWIND_RULE_SIGCONTEXT rule
+ *
+ * Return: whether @code is at an instruction of a trampoline.
+ */
+bool arch_unwind_user_sigreturn_rule(const struct unwind_abi *abi, const u8 *code,
+				     struct unwind_rule *rule);
+
+/**
+ * arch_unwind_user_in_sigreturn - is the task in a sigreturn system call?
+ * @regs: its user registers
+ *
+ * Its address then lies beyond the trampoline, perhaps in the next function.
+ *
+ * Return: the size of the system call instruction if so, and otherwise 0.
+ */
+unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs);
+
+/**
+ * arch_unwind_user_fp_rule - the rule for a frame that no table describes
+ * @state: the frame
+ * @code: a copy of the code at its address if it was interrupted, and so may be
+ *	  in a stub, prologue or epilogue. NULL for a frame that has made a call:
+ *	  that rule is cached, and must follow from the address alone.
+ * @rule: zeroed; the result
+ */
+void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *code,
+			      struct unwind_rule *rule);
+
+/* Defines ARCH_UNWIND_USER_NATIVE_ABI, and overrides any of the hooks below. */
+#include <asm/unwind_user.h>
+
+#ifndef arch_unwind_user_strip
+/**
+ * arch_unwind_user_strip - remove the signature from a code address
+ * @ip: the address
+ *
+ * Return: the plain address.
+ */
+static inline unsigned long arch_unwind_user_strip(unsigned long ip)
+{
+	return ip;
+}
+#endif
+
+#ifndef arch_unwind_user_recover_sp
+/**
+ * arch_unwind_user_recover_sp - find SP after a %UNWIND_RULE_CFA_BOUND step
+ * @state: the frame
+ * @row: what its table says about it
+ * @sp: the result
+ *
+ * Return: 0, -ENOENT if SP is not certain, or an error from reading.
+ */
+static inline int arch_unwind_user_recover_sp(const struct unwind_user_state *state,
+					      const struct unwind_row *row,
+					      unsigned long *sp)
+{
+	return -ENOENT;
+}
+#endif
+
+#ifndef arch_unwind_user_leave_uprobe
+/**
+ * arch_unwind_user_leave_uprobe - undo what a uprobe trampoline has done so far
+ * @state: an interrupted frame. If it is inside such a trampoline, its @ip and
+ *	   @sp become those from before the trampoline, or those from after it.
+ *
+ * Return: 0, or an error from reading.
+ */
+static inline int arch_unwind_user_leave_uprobe(struct unwind_user_state *state)
+{
+	return 0;
+}
+#endif
+
+#endif /* _LINUX_UNWIND_USER_ARCH_H */

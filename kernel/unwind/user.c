@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The state machine that takes user stack traces.
+ *
+ * A stack is one or more runs of frames. A run starts with an interrupted frame,
+ * which can be at any instruction: the top one, or one that a signal arrived in.
+ * Its callers follow, up to a signal trampoline or to the outermost frame.
+ */
+#include <linux/err.h>
+#include <linux/sched.h>
+#include <linux/sched/task_stack.h>
+#include <linux/unwind_user.h>
+
+#include "user.h"
+#include "user_rule.h"
+#include "user_step.h"
+#include "user_uprobe.h"
+
+#define CREATE_TRACE_POINTS
+#include <trace/events/unwind.h>
+
+struct walk {
+	struct unwind_user_state	state;
+	unsigned long			*next_entry;
+	unsigned long			*end_entry;
+	struct unwind_user_stats	stats;
+	struct unwind_memory		mem;
+	struct unwind_user_rules	rules;
+};
+
+static __always_inline bool record(struct walk *walk)
+{
+	if (unlikely(walk->next_entry == walk->end_entry))
+		return false;
+
+	*walk->next_entry++ = walk->state.ip;
+	walk->stats.frames[walk->state.method]++;
+	return true;
+}
+
+static enum unwind_user_outcome step_from_interrupted(struct walk *walk)
+{
+	struct unwind_user_state *state = &walk->state;
+	const struct unwind_rule *rule;
+	int uprobe_err, err;
+
+	uprobe_err = unwind_uprobe_fix_interrupted(state);
+
+	/* Consumers take 0 for the end, and perf the topmost values for markers. */
+	if (!state->ip || IS_ERR_VALUE(state->ip))
+		return UNWIND_USER_BAD_FRAME;
+	if (!record(walk))
+		return UNWIND_USER_DEPTH;
+
+	if (uprobe_err)
+		return unwind_user_outcome_of(uprobe_err);
+	if (!walk->rules.umm)
+		return UNWIND_USER_NO_MEMORY;
+
+	if (state->regs)
+		state->ip -= arch_unwind_user_in_sigreturn(state->regs);
+
+	/* After a jump into the void, the frame pointer still leads somewhere. */
+	err = unwind_user_enter_object(&walk->rules, state, state->ip);
+	if (err && err != -ENOENT)
+		return unwind_user_outcome_of(err);
+
+	rule = unwind_user_interrupted_rule(&walk->rules, state);
+	if (IS_ERR(rule))
+		return unwind_user_outcome_of(PTR_ERR(rule));
+
+	return unwind_user_apply(state, rule);
+}
+
+/* The return address is outside the current object, so it may not be code at all. */
+static noinline enum unwind_user_outcome enter_callers_object(struct walk *walk)
+{
+	struct unwind_user_state *state = &walk->state;
+	int err;
+
+	if (unwind_uprobe_fix_return(state))
+		return UNWIND_USER_NO_INFO;
+	if (!state->ip)
+		return UNWIND_USER_OUTERMOST;
+
+	err = unwind_user_enter_object(&walk->rules, state, state->ip - 1);
+	if (err == -ENOENT)
+		return UNWIND_USER_BAD_FRAME;
+
+	return err ? unwind_user_outcome_of(err) : UNWIND_USER_STEPPED;
+}
+
+static noinline enum unwind_user_outcome step_from_caller(struct walk *walk)
+{
+	struct unwind_user_state *state = &walk->state;
+	enum unwind_user_outcome outcome;
+	const struct unwind_rule *rule;
+	int err;
+
+	rule = unwind_user_caller_rule(&walk->rules, state);
+	if (IS_ERR(rule))
+		return unwind_user_outcome_of(PTR_ERR(rule));
+
+	outcome = unwind_user_apply(state, rule);
+	if (outcome != UNWIND_USER_NO_INFO || !state->sp_lost)
+		return outcome;
+
+	err = unwind_user_recover_sp(&walk->rules, state, rule);
+	return err ? unwind_user_outcome_of(err) : unwind_user_apply(state, rule);
+}
+
+/* The hot loop. A frame whose object and rule are known stays inside it. */
+static __always_inline enum unwind_user_outcome walk_callers(struct walk *walk,
+							     const struct unwind_abi *abi)
+{
+	struct unwind_rule_cache *cache = &walk->rules.umm->cache;
+	struct unwind_user_state *state = &walk->state;
+	enum unwind_user_outcome outcome;
+	const struct unwind_rule *rule;
+
+	for (;;) {
+		if (unlikely(!unwind_object_holds(&walk->rules.object, state->ip - 1))) {
+			outcome = enter_callers_object(walk);
+			if (outcome != UNWIND_USER_STEPPED)
+				return outcome;
+		}
+
+		if (!record(walk))
+			return UNWIND_USER_DEPTH;
+
+		rule = unwind_cache_lookup(cache, unwind_user_key(&walk->rules, state->ip));
+		if (likely(rule && unwind_user_try_apply(state, abi, rule)))
+			continue;
+
+		outcome = step_from_caller(walk);
+		if (outcome != UNWIND_USER_STEPPED)
+			return outcome;
+	}
+}
+
+static enum unwind_user_outcome walk_run(struct walk *walk)
+{
+	enum unwind_user_outcome outcome = step_from_interrupted(walk);
+
+	if (outcome != UNWIND_USER_STEPPED)
+		return outcome;
+
+	if (likely(walk->state.abi->word_size == sizeof(long)))
+		return walk_callers(walk, ARCH_UNWIND_USER_NATIVE_ABI);
+	return walk_callers(walk, walk->state.abi);
+}
+
+static enum unwind_user_outcome walk_stack(struct walk *walk)
+{
+	enum unwind_user_outcome outcome;
+	int err;
+
+	err = unwind_user_load_interrupted(&walk->state);
+	if (err)
+		return unwind_user_outcome_of(err);
+
+	/* Only a signal frame can lead down the stack, and so round in a circle. */
+	for (int signals = 0; signals <= UNWIND_USER_MAX_SIGNALS; signals++) {
+		outcome = walk_run(walk);
+		if (outcome != UNWIND_USER_INTERRUPTED)
+			return outcome;
+	}
+	return UNWIND_USER_LIMIT;
+}
+
+/* Trace the current process's stack from @regs. Return: why the trace ended. */
+enum unwind_user_outcome unwind_user_from(struct pt_regs *regs, struct unwind_stacktrace *trace,
+					  unsigned int max_entries,
+					  struct unwind_user_stats *stats)
+{
+	enum unwind_user_outcome outcome = UNWIND_USER_NO_INFO;
+	struct walk walk;
+
+	walk.state = (struct unwind_user_state) {
+		.regs	= regs,
+		.abi	= arch_unwind_user_abi(regs),
+		.mem	= &walk.mem,
+	};
+	walk.next_entry = trace->entries;
+	walk.end_entry = trace->entries + max_entries;
+	walk.stats = (struct unwind_user_stats) {};
+	walk.mem = (struct unwind_memory)UNWIND_USER_MEMORY_INIT;
+	unwind_user_rules_init(&walk.rules);
+
+	if (walk.state.abi) {
+		pagefault_disable();
+		outcome = walk_stack(&walk);
+		pagefault_enable();
+	}
+
+	trace->nr = walk.next_entry - trace->entries;
+	*stats = walk.stats;
+	stats->misses = walk.rules.misses;
+	return outcome;
+}
+
+/**
+ * unwind_user_supported - can unwind_user() trace the current task?
+ *
+ * Context: Any, including NMI.
+ * Return: false for a kind of task that the architecture has no hooks for.
+ */
+bool unwind_user_supported(void)
+{
+	return arch_unwind_user_abi(task_pt_regs(current));
+}
+
+/**
+ * unwind_user - take a stack trace of the current task's user stack
+ * @trace: receives the task's address, and then those of its callers
+ * @max_entries: the room in @trace
+ *
+ * The trace may be short; the unwind_user_end event tells why it ended.
+ *
+ * Context: Process context. May sleep, and takes the mmap lock for reading.
+ * Return: 0, or -EINVAL if there is no room at all.
+ */
+int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	enum unwind_user_outcome outcome;
+	struct unwind_user_stats stats;
+
+	trace->nr = 0;
+
+	if (!max_entries)
+		return -EINVAL;
+
+	if ((current->flags & PF_KTHREAD) || !current->mm || !user_mode(regs))
+		return 0;
+
+	might_fault();
+
+	outcome = unwind_user_from(regs, trace, max_entries, &stats);
+	trace_unwind_user_end(trace, &stats, outcome);
+	return 0;
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_UNWIND_USER_RULE_H
+#define _KERNEL_UNWIND_USER_RULE_H
+
+#include <linux/unwind_user_arch.h>
+
+#include "user_object.h"
+
+/* A bit for each enum unwind_user_method that the sysctl allows. */
+extern unsigned int unwind_user_methods;
+
+/**
+ * struct unwind_user_rules - how one trace comes by its rules
+ * @object: the object that the current frame is in
+ * @key_mask: with @key_bias, turns an address in @object into a cache key
+ * @key_bias: see @key_mask
+ * @umm: the process's objects and cache
+ * @methods: the sysctl's value for this trace
+ * @misses: how many rules were not in the cache
+ * @decoded: the last of those
+ */
+struct unwind_user_rules {
+	struct unwind_object	object;
+	unsigned long		key_mask;
+	unsigned long		key_bias;
+	struct unwind_user_mm	*umm;
+	unsigned int		methods;
+	unsigned int		misses;
+	struct unwind_rule	decoded;
+};
+
+/*
+ * Above the object's own bits, a key has all else that a rule depends on. With
+ * the methods among them, a change of the sysctl needs no flush. No method has
+ * bit 0.
+ */
+#define UNWIND_KEY_INTERRUPTED		BIT(UNWIND_OBJECT_KEY_BITS)
+#define UNWIND_KEY_METHODS(methods)	((unsigned long)(methods) << UNWIND_OBJECT_KEY_BITS)
+
+static __always_inline unsigned long unwind_user_key(const struct unwind_user_rules *rules,
+						     unsigned long ip)
+{
+	return (ip & rules->key_mask) + rules->key_bias;
+}
+
+/* unwind_user_enter_object() sets up the rest. */
+static inline void unwind_user_rules_init(struct unwind_user_rules *rules)
+{
+	rules->umm = unwind_user_mm_get();
+	rules->methods = READ_ONCE(unwind_user_methods);
+	rules->misses = 0;
+}
+
+int unwind_user_enter_object(struct unwind_user_rules *rules,
+			     const struct unwind_user_state *state, unsigned long pc);
+const struct unwind_rule *unwind_user_caller_rule(struct unwind_user_rules *rules,
+						  const struct unwind_user_state *state);
+const struct unwind_rule *unwind_user_interrupted_rule(struct unwind_user_rules *rules,
+						       const struct unwind_user_state *state);
+int unwind_user_recover_sp(const struct unwind_user_rules *rules,
+			   struct unwind_user_state *state, const struct unwind_rule *rule);
+
+#endif /* _KERNEL_UNWIND_USER_RULE_H */

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Hide the detours that uprobes take, so that a trace shows the real addresses.
+ */
+#include <linux/sched.h>
+#include <linux/uprobes.h>
+
+#include "user_uprobe.h"
+
+/*
+ * If the frame's address is the uretprobe trampoline, put the real one back.
+ *
+ * The instance is found by the SP at which the probed function was entered, not
+ * by counting trampolines: that passes over those which longjmp() abandoned,
+ * and tail calls chain several to one slot. The newest for an SP is the live
+ * one. Only the task itself changes the list, which is of bounded length.
+ *
+ * Return: 0, or -ENOENT if no instance belongs to this frame.
+ */
+int unwind_uprobe_fix_return(struct unwind_user_state *state)
+{
+	const struct unwind_abi *abi = state->abi;
+	const struct return_instance *ri;
+	unsigned long entry_sp;
+
+	if (!current->utask || state->ip != uprobe_get_trampoline_vaddr() ||
+	    state->ip == UPROBE_NO_TRAMPOLINE_VADDR)
+		return 0;
+
+	entry_sp = state->sp - (abi->has_link_register ? 0 : abi->word_size);
+
+	for (ri = current->utask->return_instances; ri; ri = ri->next) {
+		if (state->sp_lost ? ri->stack >= entry_sp : ri->stack == entry_sp) {
+			state->ip = arch_unwind_user_strip(ri->orig_ret_vaddr);
+			return 0;
+		}
+	}
+	return -ENOENT;
+}
+
+/* The same for an interrupted frame, which can be in the middle of a detour. */
+int unwind_uprobe_fix_interrupted(struct unwind_user_state *state)
+{
+	const struct uprobe_task *utask = current->utask;
+
+	if (utask && utask->active_uprobe && state->ip == utask->xol_vaddr) {
+		state->ip = utask->vaddr;
+		return 0;
+	}
+
+	return arch_unwind_user_leave_uprobe(state) ?: unwind_uprobe_fix_return(state);
+}
