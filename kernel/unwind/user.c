@@ -153,11 +153,6 @@ static enum unwind_user_outcome walk_run(struct walk *walk)
 static enum unwind_user_outcome walk_stack(struct walk *walk)
 {
 	enum unwind_user_outcome outcome;
-	int err;
-
-	err = unwind_user_load_interrupted(&walk->state);
-	if (err)
-		return unwind_user_outcome_of(err);
 
 	/* Only a signal frame can lead down the stack, and so round in a circle. */
 	for (int signals = 0; signals <= UNWIND_USER_MAX_SIGNALS; signals++) {
@@ -168,30 +163,25 @@ static enum unwind_user_outcome walk_stack(struct walk *walk)
 	return UNWIND_USER_LIMIT;
 }
 
-/* Trace the current process's stack from @regs. Return: why the trace ended. */
-enum unwind_user_outcome unwind_user_from(struct pt_regs *regs, struct unwind_stacktrace *trace,
-					  unsigned int max_entries,
+/* Trace the current process's stack from @top on. Return: why the trace ended. */
+enum unwind_user_outcome unwind_user_from(const struct unwind_user_state *top,
+					  struct unwind_stacktrace *trace, unsigned int max_entries,
 					  struct unwind_user_stats *stats)
 {
-	enum unwind_user_outcome outcome = UNWIND_USER_NO_INFO;
+	enum unwind_user_outcome outcome;
 	struct walk walk;
 
-	walk.state = (struct unwind_user_state) {
-		.regs	= regs,
-		.abi	= arch_unwind_user_abi(regs),
-		.mem	= &walk.mem,
-	};
+	walk.state = *top;
+	walk.state.mem = &walk.mem;
 	walk.next_entry = trace->entries;
 	walk.end_entry = trace->entries + max_entries;
 	walk.stats = (struct unwind_user_stats) {};
 	walk.mem = (struct unwind_memory)UNWIND_USER_MEMORY_INIT;
 	unwind_user_rules_init(&walk.rules);
 
-	if (walk.state.abi) {
-		pagefault_disable();
-		outcome = walk_stack(&walk);
-		pagefault_enable();
-	}
+	pagefault_disable();
+	outcome = walk_stack(&walk);
+	pagefault_enable();
 
 	trace->nr = walk.next_entry - trace->entries;
 	*stats = walk.stats;
@@ -222,7 +212,7 @@ bool unwind_user_supported(void)
  */
 int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
 {
-	struct pt_regs *regs = task_pt_regs(current);
+	struct unwind_user_state top = { .regs = task_pt_regs(current) };
 	enum unwind_user_outcome outcome;
 	struct unwind_user_stats stats;
 
@@ -231,12 +221,16 @@ int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
 	if (!max_entries)
 		return -EINVAL;
 
-	if ((current->flags & PF_KTHREAD) || !current->mm || !user_mode(regs))
+	if ((current->flags & PF_KTHREAD) || !current->mm || !user_mode(top.regs))
 		return 0;
 
 	might_fault();
 
-	outcome = unwind_user_from(regs, trace, max_entries, &stats);
+	top.abi = arch_unwind_user_abi(top.regs);
+	if (!top.abi || unwind_user_load_interrupted(&top))
+		return 0;
+
+	outcome = unwind_user_from(&top, trace, max_entries, &stats);
 	trace_unwind_user_end(trace, &stats, outcome);
 	return 0;
 }

@@ -2,14 +2,12 @@
 #ifndef _KERNEL_UNWIND_USER_H
 #define _KERNEL_UNWIND_USER_H
 
-#include <linux/unwind_user_types.h>
+#include <linux/unwind_user_arch.h>
 
 #define UNWIND_USER_MAX_SIGNALS	64
 
-struct pt_regs;
-
-enum unwind_user_outcome unwind_user_from(struct pt_regs *regs, struct unwind_stacktrace *trace,
-					  unsigned int max_entries,
+enum unwind_user_outcome unwind_user_from(const struct unwind_user_state *top,
+					  struct unwind_stacktrace *trace, unsigned int max_entries,
 					  struct unwind_user_stats *stats);
 
 #endif /* _KERNEL_UNWIND_USER_H */

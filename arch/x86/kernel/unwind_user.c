@@ -13,6 +13,7 @@
 #include <asm/ptrace.h>
 #include <asm/sigframe.h>
 #include <asm/syscall.h>
+#include <asm/uprobes.h>
 
 #define DWARF_AX	0
 

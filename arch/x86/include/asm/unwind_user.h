@@ -9,6 +9,8 @@ struct unwind_user_state;
 #define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_x86_64)
 
 #ifdef CONFIG_UPROBES
+bool in_uprobe_trampoline(unsigned long ip);
+
 int arch_unwind_user_leave_uprobe(struct unwind_user_state *state);
 #define arch_unwind_user_leave_uprobe arch_unwind_user_leave_uprobe
 #endif

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One step, for a made-up ABI with and without an offset from CFA to SP.
+ */
+#include "../user_step.h"
+#include "user_memory.h"
+
+enum { SP = 100, FP, RA, AUX, OTHER };
+
+#define STACK_SIZE	PAGE_SIZE
+#define OLD_FP		0x100
+#define OLD_AUX		0x200
+
+/* Each stack slot holds its own address plus this, which shows what was read. */
+#define MARK		0x40
+
+struct step_case {
+	const char		*name;
+	struct unwind_rule	rule;
+	enum unwind_user_outcome outcome;
+	/* Whether the inline path is to manage alone. */
+	bool			everyday;
+	bool			sp_lost;
+	/* From the old SP: the CFA, and the values of RA and FP. */
+	long			cfa, ra, fp;
+};
+
+#define CFA(r, off)	.cfa = { .reg = r, .offset = off }
+#define AT_CFA(off)	{ .how = UNWIND_AT_CFA, .offset = off }
+#define FP_IS_LOST	LONG_MIN
+
+static const struct step_case step_cases[] = {
+	{ "cfa from sp", { CFA(SP, 0x100), .ra = AT_CFA(-8) },
+	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x100, .ra = 0xf8 + MARK, .fp = OLD_FP },
+	{ "cfa from fp", { CFA(FP, 16), .ra = AT_CFA(-8), .fp = AT_CFA(-16) },
+	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x110, .ra = 0x108 + MARK,
+	  .fp = 0x100 + MARK },
+	{ "offset 0 is an offset", { CFA(SP, 0x100), .ra = AT_CFA(8), .fp = AT_CFA(0) },
+	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x100, .ra = 0x108 + MARK,
+	  .fp = 0x100 + MARK },
+	{ "loaded cfa", { .cfa = { .reg = SP, .offset = 8, .addend = 0x100 }, .ra = AT_CFA(-48),
+			  .fp.how = UNWIND_LOST, .flags = UNWIND_RULE_CFA_LOADED },
+	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x148, .ra = 0x118 + MARK,
+	  .fp = FP_IS_LOST },
+	{ "cfa from aux", { CFA(AUX, 32), .ra = AT_CFA(-8) },
+	  UNWIND_USER_STEPPED, .cfa = 0x220, .ra = 0x218 + MARK, .fp = OLD_FP },
+	{ "at a register", { CFA(SP, 0x100), .ra = { 8, UNWIND_AT_REG, FP },
+			     .fp = { 0, UNWIND_AT_REG, SP } },
+	  UNWIND_USER_STEPPED, .cfa = 0x100, .ra = 0x108 + MARK, .fp = MARK },
+	{ "in a register", { CFA(SP, 0x100), .ra = { 0, UNWIND_IN_REG, AUX },
+			     .fp = { 24, UNWIND_IN_REG, SP } },
+	  UNWIND_USER_STEPPED, .cfa = 0x100, .ra = OLD_AUX, .fp = 24 },
+	{ "fp in an unknown register", { CFA(SP, 0x100), .ra = AT_CFA(-8),
+					 .fp = { 0, UNWIND_IN_REG, OTHER } },
+	  UNWIND_USER_STEPPED, .cfa = 0x100, .ra = 0xf8 + MARK, .fp = FP_IS_LOST },
+	{ "signal frame goes down", { CFA(SP, -0x100), .ra = AT_CFA(0),
+				      .flags = UNWIND_RULE_SIGNAL },
+	  UNWIND_USER_INTERRUPTED, .cfa = -0x100, .ra = -0x100 + MARK, .fp = OLD_FP },
+	{ "lost sp does not stop fp", { CFA(FP, 16), .ra = AT_CFA(-8) },
+	  UNWIND_USER_STEPPED, .everyday = true, .sp_lost = true, .cfa = 0x110,
+	  .ra = 0x108 + MARK, .fp = OLD_FP },
+
+	{ "outermost", { .flags = UNWIND_RULE_OUTERMOST }, UNWIND_USER_OUTERMOST },
+	{ "lost sp is not guessed", { CFA(SP, 0x100), .ra = AT_CFA(-8) },
+	  UNWIND_USER_NO_INFO, .sp_lost = true },
+	{ "cfa in an unknown register", { CFA(OTHER, 0x100), .ra = AT_CFA(-8) },
+	  UNWIND_USER_NO_INFO },
+	{ "link register of a caller", { CFA(SP, 0x100) }, UNWIND_USER_NO_INFO },
+	{ "cfa below sp", { CFA(SP, -8), .ra = AT_CFA(0) }, UNWIND_USER_BAD_FRAME },
+	{ "misaligned cfa", { CFA(SP, 0x104), .ra = AT_CFA(-4) }, UNWIND_USER_BAD_FRAME },
+	{ "ra is unmapped", { CFA(SP, 0x100), .ra = AT_CFA(STACK_SIZE) }, UNWIND_USER_FAULT },
+	{ "fp is unmapped", { CFA(SP, 0x100), .ra = AT_CFA(-8), .fp = AT_CFA(STACK_SIZE) },
+	  UNWIND_USER_FAULT },
+};
+
+KUNIT_ARRAY_PARAM_DESC(step, step_cases, name);
+
+static const struct unwind_abi abis[] = {
+#define ABI(offset) { .sp_offset = offset, .word_size = 8, .has_link_register = true, \
+		      .sp = SP, .fp = FP, .ra = RA, .aux = AUX, .vg = UNWIND_REG_NONE }
+	ABI(0), ABI(-160),
+};
+
+/* Return: a state in the middle of a marked stack, with nothing readable above it. */
+static struct unwind_user_state make_state(struct kunit *test, const struct unwind_abi *abi)
+{
+	struct unwind_memory *mem = kunit_kmalloc(test, sizeof(*mem), GFP_KERNEL);
+	unsigned long stack = map_user(test, 2 * STACK_SIZE, PROT_READ | PROT_WRITE);
+	unsigned long sp = stack + STACK_SIZE / 2;
+
+	KUNIT_ASSERT_NOT_NULL(test, mem);
+	*mem = (struct unwind_memory)UNWIND_USER_MEMORY_INIT;
+
+	KUNIT_ASSERT_EQ(test, vm_mmap(NULL, stack + STACK_SIZE, STACK_SIZE, PROT_NONE,
+				      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, 0),
+			stack + STACK_SIZE);
+	for (unsigned long slot = stack; slot < stack + STACK_SIZE; slot += sizeof(long))
+		poke_user(test, slot, slot + MARK);
+
+	return (struct unwind_user_state) {
+		.sp = sp, .fp = sp + OLD_FP, .aux = sp + OLD_AUX, .aux_how = UNWIND_IN_REG,
+		.abi = abi, .mem = mem,
+	};
+}
+
+static enum unwind_user_outcome apply(struct unwind_user_state *state,
+				      const struct unwind_rule *rule)
+{
+	guard(pagefault)();
+	return unwind_user_apply(state, rule);
+}
+
+static bool try_apply(struct unwind_user_state *state, const struct unwind_rule *rule)
+{
+	guard(pagefault)();
+	return unwind_user_try_apply(state, state->abi, rule);
+}
+
+static void expect_caller(struct kunit *test, const struct unwind_user_state *state,
+			  unsigned long old_sp)
+{
+	const struct step_case *want = test->param_value;
+
+	KUNIT_EXPECT_EQ(test, state->sp, old_sp + want->cfa + state->abi->sp_offset);
+	KUNIT_EXPECT_FALSE(test, state->sp_lost);
+	KUNIT_EXPECT_EQ(test, state->ip, old_sp + want->ra);
+	KUNIT_EXPECT_EQ(test, state->fp,
+			want->fp == FP_IS_LOST ? UNWIND_USER_FP_LOST : old_sp + want->fp);
+}
+
+static void one_step(struct kunit *test)
+{
+	const struct step_case *want = test->param_value;
+
+	for (int i = 0; i < ARRAY_SIZE(abis); i++) {
+		struct unwind_user_state slow = make_state(test, &abis[i]), fast;
+		unsigned long sp = slow.sp;
+
+		slow.sp_lost = want->sp_lost;
+		fast = slow;
+
+		KUNIT_EXPECT_EQ(test, apply(&slow, &want->rule), want->outcome);
+		if (want->outcome >= UNWIND_USER_STEPPED)
+			expect_caller(test, &slow, sp);
+
+		KUNIT_EXPECT_EQ(test, try_apply(&fast, &want->rule), want->everyday);
+		if (want->everyday)
+			expect_caller(test, &fast, sp);
+		else
+			KUNIT_EXPECT_EQ(test, fast.sp, sp);
+	}
+}
+
+/* It is SP that has to move up, not the CFA. */
+static void caller_must_make_progress(struct kunit *test)
+{
+	for (int i = 0; i < ARRAY_SIZE(abis); i++) {
+		struct unwind_user_state state = make_state(test, &abis[i]);
+		struct unwind_rule rule = { CFA(SP, -abis[i].sp_offset), .ra = AT_CFA(0) };
+
+		KUNIT_EXPECT_FALSE(test, try_apply(&state, &rule));
+		KUNIT_EXPECT_EQ(test, apply(&state, &rule), UNWIND_USER_BAD_FRAME);
+		rule.cfa.offset += 8;
+		KUNIT_EXPECT_EQ(test, apply(&state, &rule), UNWIND_USER_STEPPED);
+	}
+}
+
+static void aux_is_followed(struct kunit *test)
+{
+	const struct unwind_rule saves = { CFA(SP, 32), .ra = AT_CFA(-8), .aux = AT_CFA(-16) };
+	const struct unwind_rule keeps = { CFA(SP, 16), .ra = AT_CFA(-8) };
+	const struct unwind_rule loses = { CFA(SP, 16), .ra = AT_CFA(-8), .aux.how = UNWIND_LOST };
+	const struct unwind_rule uses = { CFA(AUX, 8), .ra = AT_CFA(-8) };
+	struct unwind_user_state state = make_state(test, &abis[0]);
+	unsigned long sp = state.sp;
+
+	KUNIT_ASSERT_TRUE(test, try_apply(&state, &saves));
+	KUNIT_ASSERT_TRUE(test, try_apply(&state, &keeps));
+	KUNIT_ASSERT_EQ(test, apply(&state, &uses), UNWIND_USER_STEPPED);
+	KUNIT_EXPECT_EQ(test, state.sp, sp + 16 + MARK + 8);
+
+	KUNIT_ASSERT_TRUE(test, try_apply(&state, &loses));
+	KUNIT_EXPECT_EQ(test, apply(&state, &uses), UNWIND_USER_NO_INFO);
+}
+
+static void bound_cfa_loses_sp(struct kunit *test)
+{
+	const struct unwind_rule rule = { CFA(FP, 16), .ra = AT_CFA(-8),
+					  .flags = UNWIND_RULE_CFA_BOUND };
+	struct unwind_user_state state = make_state(test, &abis[0]);
+
+	KUNIT_ASSERT_TRUE(test, try_apply(&state, &rule));
+	KUNIT_EXPECT_TRUE(test, state.sp_lost);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE_PARAM(one_step, step_gen_params),
+	KUNIT_CASE(caller_must_make_progress),
+	KUNIT_CASE(aux_is_followed),
+	KUNIT_CASE(bound_cfa_loses_sp),
+	{}
+};
+
+static struct kunit_suite step_suite = {
+	.name		= "unwind_user_step",
+	.test_cases	= cases,
+};
+
+kunit_test_suite(step_suite);
