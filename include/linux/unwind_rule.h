@@ -21,6 +21,7 @@
  * @sframe_abi: its identifier in an SFrame header, or 0 if it has none
  * @has_link_register: a call leaves the return address in @ra, not on the stack
  * @signs_ra: it has pointer authentication, and so DW_CFA_AARCH64_negate_ra_state
+ * @can_lose_sp: its frame pointer does not give the CFA; see %UNWIND_RULE_CFA_BOUND
  * @sp: the stack pointer
  * @fp: the frame pointer
  * @ra: the return address column
@@ -36,6 +37,7 @@ struct unwind_abi {
 	u8	sframe_abi;
 	bool	has_link_register;
 	bool	signs_ra;
+	bool	can_lose_sp;
 	u8	sp;
 	u8	fp;
 	u8	ra;
@@ -87,12 +89,15 @@ struct unwind_cfa {
 #define UNWIND_RULE_SIGNAL	BIT(3)
 #define UNWIND_RULE_RA_SIGNED	BIT(4)
 
-/* The remaining flags come from architecture hooks, never from a table. */
+/* The next two come from architecture hooks, never from a table. */
 
 /* The "CFA" is that of the registers which a signal saved. Nothing else counts. */
 #define UNWIND_RULE_SIGCONTEXT	BIT(5)
 /* The "CFA" only bounds the true one from below, so the caller's SP is lost. */
 #define UNWIND_RULE_CFA_BOUND	BIT(6)
+
+/* The state machine's own note that the rule is fit for its fast path. */
+#define UNWIND_RULE_EVERYDAY	BIT(7)
 
 /**
  * struct unwind_rule - how to get from a frame to its caller

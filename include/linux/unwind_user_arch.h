@@ -8,6 +8,7 @@
 
 #include <linux/errno.h>
 #include <linux/limits.h>
+#include <linux/stddef.h>
 #include <linux/unwind_rule.h>
 #include <linux/unwind_user_types.h>
 
@@ -35,13 +36,15 @@ struct unwind_memory;
  * @mem: the trace's budgets for reading memory
  */
 struct unwind_user_state {
-	unsigned long		ip;
-	unsigned long		sp;
-	unsigned long		fp;
-	unsigned long		aux;
-	u8			aux_how;
-	bool			sp_lost;
-	u8			method;
+	struct_group_tagged(unwind_user_frame, frame,
+		unsigned long	ip;
+		unsigned long	sp;
+		unsigned long	fp;
+		unsigned long	aux;
+		u8		aux_how;
+		bool		sp_lost;
+		u8		method;
+	);
 	struct pt_regs		*regs;
 	unsigned long		sigcontext;
 	const struct unwind_abi	*abi;

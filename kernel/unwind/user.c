@@ -28,16 +28,6 @@ struct walk {
 	struct unwind_user_rules	rules;
 };
 
-static __always_inline bool record(struct walk *walk)
-{
-	if (unlikely(walk->next_entry == walk->end_entry))
-		return false;
-
-	*walk->next_entry++ = walk->state.ip;
-	walk->stats.frames[walk->state.method]++;
-	return true;
-}
-
 static enum unwind_user_outcome step_from_interrupted(struct walk *walk)
 {
 	struct unwind_user_state *state = &walk->state;
@@ -49,8 +39,11 @@ static enum unwind_user_outcome step_from_interrupted(struct walk *walk)
 	/* Consumers take 0 for the end, and perf the topmost values for markers. */
 	if (!state->ip || IS_ERR_VALUE(state->ip))
 		return UNWIND_USER_BAD_FRAME;
-	if (!record(walk))
+	if (walk->next_entry == walk->end_entry)
 		return UNWIND_USER_DEPTH;
+
+	*walk->next_entry++ = state->ip;
+	walk->stats.frames[state->method]++;
 
 	if (uprobe_err)
 		return unwind_user_outcome_of(uprobe_err);
@@ -73,7 +66,7 @@ static enum unwind_user_outcome step_from_interrupted(struct walk *walk)
 }
 
 /* The return address is outside the current object, so it may not be code at all. */
-static noinline enum unwind_user_outcome enter_callers_object(struct walk *walk)
+static enum unwind_user_outcome enter_callers_object(struct walk *walk)
 {
 	struct unwind_user_state *state = &walk->state;
 	int err;
@@ -90,7 +83,7 @@ static noinline enum unwind_user_outcome enter_callers_object(struct walk *walk)
 	return err ? unwind_user_outcome_of(err) : UNWIND_USER_STEPPED;
 }
 
-static noinline enum unwind_user_outcome step_from_caller(struct walk *walk)
+static enum unwind_user_outcome step_from_caller(struct walk *walk)
 {
 	struct unwind_user_state *state = &walk->state;
 	enum unwind_user_outcome outcome;
@@ -109,45 +102,58 @@ static noinline enum unwind_user_outcome step_from_caller(struct walk *walk)
 	return err ? unwind_user_outcome_of(err) : unwind_user_apply(state, rule);
 }
 
-/* The hot loop. A frame whose object and rule are known stays inside it. */
-static __always_inline enum unwind_user_outcome walk_callers(struct walk *walk,
-							     const struct unwind_abi *abi)
+/*
+ * The hot loop: record frames and step out of them, for as long as they are in
+ * the current object and have everyday rules in the cache. It calls nothing, and
+ * works on copies that can stay in registers.
+ *
+ * Return: whether the frame at which it stopped has been recorded.
+ */
+static noinline bool walk_warm(struct walk *walk)
 {
+	const unsigned long first_ip = walk->rules.object.id.start + 1;
+	const unsigned long size = walk->rules.object.id.end - walk->rules.object.id.start;
 	struct unwind_rule_cache *cache = &walk->rules.umm->cache;
-	struct unwind_user_state *state = &walk->state;
-	enum unwind_user_outcome outcome;
-	const struct unwind_rule *rule;
+	const struct unwind_keys keys = walk->rules.keys;
+	struct unwind_user_frame frame = walk->state.frame;
+	unsigned long *entry = walk->next_entry;
+	bool recorded = false;
 
-	for (;;) {
-		if (unlikely(!unwind_object_holds(&walk->rules.object, state->ip - 1))) {
-			outcome = enter_callers_object(walk);
-			if (outcome != UNWIND_USER_STEPPED)
-				return outcome;
+	while (likely(frame.ip - first_ip < size && entry != walk->end_entry)) {
+		const struct unwind_rule *rule;
+
+		*entry++ = frame.ip;
+		walk->stats.frames[frame.method]++;
+
+		rule = unwind_cache_lookup(cache, unwind_key(keys, frame.ip));
+		/* Or gcc works the address out again for each field. */
+		OPTIMIZER_HIDE_VAR(rule);
+
+		if (unlikely(!rule ||
+			     !unwind_user_try_apply(&frame, ARCH_UNWIND_USER_NATIVE_ABI, rule))) {
+			recorded = true;
+			break;
 		}
-
-		if (!record(walk))
-			return UNWIND_USER_DEPTH;
-
-		rule = unwind_cache_lookup(cache, unwind_user_key(&walk->rules, state->ip));
-		if (likely(rule && unwind_user_try_apply(state, abi, rule)))
-			continue;
-
-		outcome = step_from_caller(walk);
-		if (outcome != UNWIND_USER_STEPPED)
-			return outcome;
 	}
+
+	walk->state.frame = frame;
+	walk->next_entry = entry;
+	return recorded;
 }
 
 static enum unwind_user_outcome walk_run(struct walk *walk)
 {
 	enum unwind_user_outcome outcome = step_from_interrupted(walk);
 
-	if (outcome != UNWIND_USER_STEPPED)
-		return outcome;
-
-	if (likely(walk->state.abi->word_size == sizeof(long)))
-		return walk_callers(walk, ARCH_UNWIND_USER_NATIVE_ABI);
-	return walk_callers(walk, walk->state.abi);
+	while (outcome == UNWIND_USER_STEPPED) {
+		if (walk_warm(walk))
+			outcome = step_from_caller(walk);
+		else if (!unwind_object_holds(&walk->rules.object, walk->state.ip - 1))
+			outcome = enter_callers_object(walk);
+		else
+			outcome = UNWIND_USER_DEPTH;
+	}
+	return outcome;
 }
 
 static enum unwind_user_outcome walk_stack(struct walk *walk)

@@ -14,8 +14,8 @@
 
 /**
  * struct unwind_rule_cache - the rules that a process's traces have decoded
- * @sets: each slot is zero, or a key above an index into @rules
  * @rules: the distinct rules, hashed; those without a method are free
+ * @sets: each slot is zero, or a key above an index into @rules
  * @lock: held by writers
  *
  * Thousands of addresses share a few hundred rules. So a slot fits one word,
@@ -23,8 +23,8 @@
  * therefore take no lock, never retry, and use the rule where it lies.
  */
 struct unwind_rule_cache {
-	unsigned long		sets[BIT(UNWIND_CACHE_SET_BITS)][UNWIND_CACHE_WAYS];
 	struct unwind_rule	rules[UNWIND_CACHE_RULES];
+	unsigned long		sets[BIT(UNWIND_CACHE_SET_BITS)][UNWIND_CACHE_WAYS];
 	spinlock_t		lock;
 };
 

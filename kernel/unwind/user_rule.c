@@ -8,6 +8,7 @@
 #include <linux/sched.h>
 
 #include "user_rule.h"
+#include "user_step.h"
 
 static_assert(UNWIND_KEY_METHODS(BIT(UNWIND_USER_FP)) < BIT(UNWIND_CACHE_KEY_BITS));
 
@@ -40,9 +41,9 @@ int unwind_user_enter_object(struct unwind_user_rules *rules,
 		};
 	}
 
-	rules->key_mask = object->first_key >= UNWIND_KEY_FIRST_ELF ? ULONG_MAX : 0;
-	rules->key_bias = UNWIND_KEY_METHODS(rules->methods) + object->first_key -
-			  (object->id.start & rules->key_mask);
+	rules->keys.mask = object->first_key >= UNWIND_KEY_FIRST_ELF ? ULONG_MAX : 0;
+	rules->keys.bias = UNWIND_KEY_METHODS(rules->methods) + object->first_key -
+			   (object->id.start & rules->keys.mask);
 	return err;
 }
 
@@ -175,7 +176,7 @@ static const struct unwind_rule *get_rule(struct unwind_user_rules *rules,
 					  const struct unwind_user_state *state,
 					  bool interrupted)
 {
-	unsigned long key = unwind_user_key(rules, state->ip) |
+	unsigned long key = unwind_key(rules->keys, state->ip) |
 			    (interrupted ? UNWIND_KEY_INTERRUPTED : 0);
 	struct unwind_rule_cache *cache = &rules->umm->cache;
 	const struct unwind_rule *rule;
@@ -197,6 +198,9 @@ static const struct unwind_rule *get_rule(struct unwind_user_rules *rules,
 	err = find_rule(rules, state, interrupted, code_at(&code), &rules->decoded);
 	if (err && err != -ENOENT)
 		return ERR_PTR(err);
+
+	if (!err)
+		unwind_user_classify(state->abi, &rules->decoded);
 
 	rule = err ? &no_table : &rules->decoded;
 	if (cacheable)

@@ -9,11 +9,21 @@
 /* A bit for each enum unwind_user_method that the sysctl allows. */
 extern unsigned int unwind_user_methods;
 
+/* The mask is all ones, or zero if one key serves for a whole object. */
+struct unwind_keys {
+	unsigned long	mask;
+	unsigned long	bias;
+};
+
+static __always_inline unsigned long unwind_key(struct unwind_keys keys, unsigned long ip)
+{
+	return (ip & keys.mask) + keys.bias;
+}
+
 /**
  * struct unwind_user_rules - how one trace comes by its rules
  * @object: the object that the current frame is in
- * @key_mask: with @key_bias, turns an address in @object into a cache key
- * @key_bias: see @key_mask
+ * @keys: how addresses in it become cache keys
  * @umm: the process's objects and cache
  * @methods: the sysctl's value for this trace
  * @misses: how many rules were not in the cache
@@ -21,8 +31,7 @@ extern unsigned int unwind_user_methods;
  */
 struct unwind_user_rules {
 	struct unwind_object	object;
-	unsigned long		key_mask;
-	unsigned long		key_bias;
+	struct unwind_keys	keys;
 	struct unwind_user_mm	*umm;
 	unsigned int		methods;
 	unsigned int		misses;
@@ -36,12 +45,6 @@ struct unwind_user_rules {
  */
 #define UNWIND_KEY_INTERRUPTED		BIT(UNWIND_OBJECT_KEY_BITS)
 #define UNWIND_KEY_METHODS(methods)	((unsigned long)(methods) << UNWIND_OBJECT_KEY_BITS)
-
-static __always_inline unsigned long unwind_user_key(const struct unwind_user_rules *rules,
-						     unsigned long ip)
-{
-	return (ip & rules->key_mask) + rules->key_bias;
-}
 
 /* unwind_user_enter_object() sets up the rest. */
 static inline void unwind_user_rules_init(struct unwind_user_rules *rules)

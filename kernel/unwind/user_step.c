@@ -18,6 +18,22 @@ enum unwind_user_outcome unwind_user_outcome_of(int err)
 	}
 }
 
+/* Decide once whether unwind_user_try_apply() can take @rule, and mark it if so. */
+void unwind_user_classify(const struct unwind_abi *abi, struct unwind_rule *rule)
+{
+	const u8 handled = UNWIND_RULE_CFA_LOADED | UNWIND_RULE_CFA_BOUND | UNWIND_RULE_RA_SIGNED;
+	long gap = (long)rule->ra.offset - rule->fp.offset;
+
+	if (abi->word_size != sizeof(long) || (rule->flags & ~handled) ||
+	    (rule->cfa.reg != abi->sp && rule->cfa.reg != abi->fp) ||
+	    rule->ra.how != UNWIND_AT_CFA)
+		return;
+
+	if (rule->fp.how == UNWIND_SAME || rule->fp.how == UNWIND_LOST ||
+	    (rule->fp.how == UNWIND_AT_CFA && gap > 0 && gap <= UNWIND_USER_MAX_GAP - sizeof(long)))
+		rule->flags |= UNWIND_RULE_EVERYDAY;
+}
+
 /* Fill in the frame from wherever all its registers are. */
 int unwind_user_load_interrupted(struct unwind_user_state *state)
 {
@@ -198,7 +214,7 @@ enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
 	else if (err)
 		return unwind_user_outcome_of(err);
 
-	unwind_user_move(state, abi, rule, cfa, ra, fp);
+	unwind_user_move(&state->frame, abi, rule, cfa, ra, fp);
 	state->regs = NULL;
 	state->sigcontext = 0;
 

@@ -12,24 +12,27 @@
 
 enum unwind_user_outcome unwind_user_outcome_of(int err);
 int unwind_user_load_interrupted(struct unwind_user_state *state);
+void unwind_user_classify(const struct unwind_abi *abi, struct unwind_rule *rule);
 enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
 					   const struct unwind_rule *rule);
 
-static __always_inline void unwind_user_move(struct unwind_user_state *state,
+static __always_inline void unwind_user_move(struct unwind_user_frame *frame,
 					     const struct unwind_abi *abi,
 					     const struct unwind_rule *rule, unsigned long cfa,
 					     unsigned long ra, unsigned long fp)
 {
-	state->ip = arch_unwind_user_strip(ra);
-	state->sp = cfa + abi->sp_offset;
-	state->sp_lost = rule->flags & UNWIND_RULE_CFA_BOUND;
-	state->fp = fp;
-	state->method = rule->method;
+	frame->ip = arch_unwind_user_strip(ra);
+	frame->sp = cfa + abi->sp_offset;
+	frame->fp = fp;
+	frame->method = rule->method;
+
+	if (abi->can_lose_sp)
+		frame->sp_lost = rule->flags & UNWIND_RULE_CFA_BOUND;
 
 	/* Hardly any frame needs the register, so only note where it is. */
 	if (abi->aux != UNWIND_REG_NONE && rule->aux.how != UNWIND_SAME) {
-		state->aux_how = rule->aux.how;
-		state->aux = cfa + rule->aux.offset;
+		frame->aux_how = rule->aux.how;
+		frame->aux = cfa + rule->aux.offset;
 	}
 }
 
@@ -37,43 +40,46 @@ static __always_inline void unwind_user_move(struct unwind_user_state *state,
  * Step out of a frame that has made a call, if its rule is of the everyday kind
  * and all goes well. Otherwise change nothing: unwind_user_apply() finds out why.
  */
-static __always_inline bool unwind_user_try_apply(struct unwind_user_state *state,
+static __always_inline bool unwind_user_try_apply(struct unwind_user_frame *frame,
 						  const struct unwind_abi *abi,
 						  const struct unwind_rule *rule)
 {
-	unsigned long cfa, ra, fp = state->fp;
+	unsigned long cfa, ra, fp = frame->fp;
 
-	if (rule->cfa.reg == abi->sp && !state->sp_lost)
-		cfa = state->sp;
-	else if (likely(rule->cfa.reg == abi->fp && fp != UNWIND_USER_FP_LOST))
-		cfa = fp;
-	else
+	if (unlikely(!(rule->flags & UNWIND_RULE_EVERYDAY)))
 		return false;
-	cfa += rule->cfa.offset;
 
-	if (rule->flags & ~(UNWIND_RULE_RA_SIGNED | UNWIND_RULE_CFA_BOUND)) {
-		if (rule->flags != UNWIND_RULE_CFA_LOADED || !unwind_user_try_word(abi, cfa, &cfa))
+	if (rule->cfa.reg == abi->sp) {
+		if (unlikely(abi->can_lose_sp && frame->sp_lost))
+			return false;
+		cfa = frame->sp + rule->cfa.offset;
+	} else {
+		if (unlikely(fp == UNWIND_USER_FP_LOST))
+			return false;
+		cfa = fp + rule->cfa.offset;
+	}
+
+	if (unlikely(rule->flags & UNWIND_RULE_CFA_LOADED)) {
+		if (!unwind_user_try_word(cfa, &cfa))
 			return false;
 		cfa += rule->cfa.addend;
 	}
 
-	if (unlikely(cfa + abi->sp_offset <= state->sp || (cfa & (abi->word_size - 1))))
+	if (unlikely(cfa + abi->sp_offset <= frame->sp || cfa % sizeof(long)))
 		return false;
 
-	if (unlikely(rule->ra.how != UNWIND_AT_CFA ||
-		     !unwind_user_try_word(abi, cfa + rule->ra.offset, &ra)))
-		return false;
-
-	if (rule->fp.how == UNWIND_AT_CFA) {
-		if (unlikely(!unwind_user_try_word(abi, cfa + rule->fp.offset, &fp)))
+	if (likely(rule->fp.how == UNWIND_AT_CFA)) {
+		if (!unwind_user_try_pair(cfa + rule->fp.offset,
+					  (long)rule->ra.offset - rule->fp.offset, &fp, &ra))
 			return false;
-	} else if (rule->fp.how != UNWIND_SAME) {
-		if (unlikely(rule->fp.how != UNWIND_LOST))
+	} else {
+		if (!unwind_user_try_word(cfa + rule->ra.offset, &ra))
 			return false;
-		fp = UNWIND_USER_FP_LOST;
+		if (rule->fp.how == UNWIND_LOST)
+			fp = UNWIND_USER_FP_LOST;
 	}
 
-	unwind_user_move(state, abi, rule, cfa, ra, fp);
+	unwind_user_move(frame, abi, rule, cfa, ra, fp);
 	return true;
 }
 

@@ -42,6 +42,8 @@ static const struct step_case step_cases[] = {
 			  .fp.how = UNWIND_LOST, .flags = UNWIND_RULE_CFA_LOADED },
 	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x148, .ra = 0x118 + MARK,
 	  .fp = FP_IS_LOST },
+	{ "fp far from ra", { CFA(SP, 0x200), .ra = AT_CFA(-8), .fp = AT_CFA(-0x200) },
+	  UNWIND_USER_STEPPED, .cfa = 0x200, .ra = 0x1f8 + MARK, .fp = MARK },
 	{ "cfa from aux", { CFA(AUX, 32), .ra = AT_CFA(-8) },
 	  UNWIND_USER_STEPPED, .cfa = 0x220, .ra = 0x218 + MARK, .fp = OLD_FP },
 	{ "at a register", { CFA(SP, 0x100), .ra = { 8, UNWIND_AT_REG, FP },
@@ -77,7 +79,8 @@ KUNIT_ARRAY_PARAM_DESC(step, step_cases, name);
 
 static const struct unwind_abi abis[] = {
 #define ABI(offset) { .sp_offset = offset, .word_size = 8, .has_link_register = true, \
-		      .sp = SP, .fp = FP, .ra = RA, .aux = AUX, .vg = UNWIND_REG_NONE }
+		      .can_lose_sp = true, .sp = SP, .fp = FP, .ra = RA, .aux = AUX,  \
+		      .vg = UNWIND_REG_NONE }
 	ABI(0), ABI(-160),
 };
 
@@ -112,8 +115,12 @@ static enum unwind_user_outcome apply(struct unwind_user_state *state,
 
 static bool try_apply(struct unwind_user_state *state, const struct unwind_rule *rule)
 {
+	struct unwind_rule classified = *rule;
+
+	unwind_user_classify(state->abi, &classified);
+
 	guard(pagefault)();
-	return unwind_user_try_apply(state, state->abi, rule);
+	return unwind_user_try_apply(&state->frame, state->abi, &classified);
 }
 
 static void expect_caller(struct kunit *test, const struct unwind_user_state *state,

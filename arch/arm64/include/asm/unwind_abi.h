@@ -13,6 +13,7 @@ static const struct unwind_abi unwind_abi_arm64 = {
 	.sframe_abi		= IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? 1 : 2,
 	.has_link_register	= true,
 	.signs_ra		= true,
+	.can_lose_sp		= true,
 	.sp			= 31,
 	.fp			= 29,
 	.ra			= 30,
