@@ -68,14 +68,6 @@ int unwind_user_peek_word(const struct unwind_user_state *state, unsigned long a
 			  unsigned long *word);
 
 /**
- * arch_unwind_user_abi - the calling convention of the current task
- * @regs: its user registers
- *
- * Return: NULL if its stack cannot be traced.
- */
-const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs);
-
-/**
  * arch_unwind_user_reg - read a register of an interrupted frame
  * @state: has either @regs or @sigcontext, unless @reg is &unwind_abi.vg
  * @reg: a DWARF number, straight from a table
@@ -118,7 +110,10 @@ unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs);
 void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *code,
 			      struct unwind_rule *rule);
 
-/* Defines ARCH_UNWIND_USER_NATIVE_ABI, and overrides any of the hooks below. */
+/*
+ * Defines ARCH_UNWIND_USER_NATIVE_ABI and arch_unwind_user_abi(), and overrides
+ * any of the hooks below.
+ */
 #include <asm/unwind_user.h>
 
 #ifndef arch_unwind_user_strip

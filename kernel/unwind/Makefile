@@ -7,7 +7,7 @@ ifdef CONFIG_UPROBES
 obj-$(CONFIG_UNWIND_USER)		+= user_uprobe.o
 endif
 
-obj-$(CONFIG_UNWIND_SFRAME)		+= sframe.o
-obj-$(CONFIG_UNWIND_USER_EH_FRAME)	+= eh_frame.o
+obj-$(CONFIG_UNWIND_SFRAME)		+= reader.o sframe.o sframe_row.o
+obj-$(CONFIG_UNWIND_USER_EH_FRAME)	+= reader.o eh_frame.o eh_frame_cfi.o eh_frame_expr.o
 
 obj-$(CONFIG_UNWIND_KUNIT_TEST)		+= tests/

@@ -198,10 +198,10 @@ enum unwind_user_outcome unwind_user_from(const struct unwind_user_state *top,
 /**
  * unwind_user_supported - can unwind_user() trace the current task?
  *
- * Context: Any, including NMI.
+ * Context: Any, including NMI and the function tracer.
  * Return: false for a kind of task that the architecture has no hooks for.
  */
-bool unwind_user_supported(void)
+bool notrace unwind_user_supported(void)
 {
 	return arch_unwind_user_abi(task_pt_regs(current));
 }

@@ -42,12 +42,6 @@
 #define IS_ADD_X29_SP(insn)	(((insn) & 0xffc003ff) == 0x910003fd)
 #define IS_STP_X29_X30(insn)	(((insn) & 0xff407fff) == 0xa9007bfd)
 
-/* Tasks that run AArch32 keep the walker in stacktrace.c. */
-const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
-{
-	return compat_user_mode(regs) ? NULL : &unwind_abi_arm64;
-}
-
 static int get_vg(unsigned long *vg)
 {
 	unsigned int vl = system_supports_sve() ? task_get_sve_vl(current) : 0;

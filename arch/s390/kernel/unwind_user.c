@@ -43,11 +43,6 @@
 /* DWARF numbers the floating-point registers in this order. */
 static const u8 dwarf_to_fpr[NUM_FPRS] = { 0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15 };
 
-const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
-{
-	return &unwind_abi_s390x;
-}
-
 static int get_saved_reg(const struct unwind_user_state *state, size_t offset,
 			 unsigned long *value)
 {

@@ -50,11 +50,6 @@ static bool is_64bit(const struct unwind_abi *abi)
 	return abi->word_size == 8;
 }
 
-const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
-{
-	return user_64bit_mode(regs) ? &unwind_abi_x86_64 : &unwind_abi_i386;
-}
-
 int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg,
 			 unsigned long *value)
 {

@@ -3,11 +3,18 @@
 #define __ASM_UNWIND_USER_H
 
 #include <asm/compiler.h>
+#include <asm/ptrace.h>
 #include <asm/unwind_abi.h>
 
 struct unwind_user_state;
 
 #define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_arm64)
+
+/* Tasks that run AArch32 keep the walker in stacktrace.c. */
+static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
+{
+	return compat_user_mode(regs) ? NULL : &unwind_abi_arm64;
+}
 
 /* Always, since a frame record does not say whether its address is signed. */
 static __always_inline unsigned long arch_unwind_user_strip(unsigned long ip)

@@ -2,8 +2,14 @@
 #ifndef _ASM_S390_UNWIND_USER_H
 #define _ASM_S390_UNWIND_USER_H
 
+#include <asm/ptrace.h>
 #include <asm/unwind_abi.h>
 
 #define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_s390x)
+
+static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
+{
+	return &unwind_abi_s390x;
+}
 
 #endif /* _ASM_S390_UNWIND_USER_H */

@@ -2,11 +2,17 @@
 #ifndef _ASM_X86_UNWIND_USER_H
 #define _ASM_X86_UNWIND_USER_H
 
+#include <asm/ptrace.h>
 #include <asm/unwind_abi.h>
 
 struct unwind_user_state;
 
 #define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_x86_64)
+
+static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
+{
+	return user_64bit_mode(regs) ? &unwind_abi_x86_64 : &unwind_abi_i386;
+}
 
 #ifdef CONFIG_UPROBES
 bool in_uprobe_trampoline(unsigned long ip);
