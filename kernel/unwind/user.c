@@ -156,6 +156,12 @@ static enum unwind_user_outcome walk_run(struct walk *walk)
 	return outcome;
 }
 
+/* The entry points of ld.so and musl have no CFI, but leave SP where exec put it. */
+static bool is_at_initial_sp(const struct unwind_user_state *state)
+{
+	return !state->sp_lost && current->mm->start_stack - state->sp <= -state->abi->sp_offset;
+}
+
 static enum unwind_user_outcome walk_stack(struct walk *walk)
 {
 	enum unwind_user_outcome outcome;
@@ -163,6 +169,8 @@ static enum unwind_user_outcome walk_stack(struct walk *walk)
 	/* Only a signal frame can lead down the stack, and so round in a circle. */
 	for (int signals = 0; signals <= UNWIND_USER_MAX_SIGNALS; signals++) {
 		outcome = walk_run(walk);
+		if (outcome == UNWIND_USER_NO_INFO && is_at_initial_sp(&walk->state))
+			return UNWIND_USER_OUTERMOST;
 		if (outcome != UNWIND_USER_INTERRUPTED)
 			return outcome;
 	}
