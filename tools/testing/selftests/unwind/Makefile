@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Which programs there are: each is some source files, a build from builds.mk,
+# and a way to link.
+
+UNWIND_LIB := lib
+
+include ../lib.mk
+include lib/library.mk rules.mk builds.mk
+
+SHAPES := frames ends signals steps probes garbage
+TABLE_SHAPES_aarch64 := arm64
+TABLE_SHAPES_s390x := s390
+TABLE_SHAPES := $(SHAPES) $(TABLE_SHAPES_$(UNWIND_ARCH))
+FEW_SHAPES := frames signals
+
+# Every shape, for each method.
+$(call program,shapes_fp,fp,$(SHAPES))
+$(foreach build,sframe sframe2 eh_frame,$(call program,shapes_$(build),$(build),$(TABLE_SHAPES)))
+$(foreach build,fp sframe eh_frame,$(call program,throw_$(build),$(build),throw,\
+	-lstdc++ -Xlinker --wrap=__gxx_personality_v0,$(call lacks,$(CROSS_COMPILE)g++)))
+
+# What does not depend on how the program itself is built.
+$(call program,process,eh_frame_fp,route mixed loading bad_tables methods limits events,-ldl)
+$(foreach build,fp sframe sframe2 eh_frame sframe_fp sframe2_fp eh_frame_fp sframe_big eh_frame_big,\
+	$(call hop_library,$(build)))
+
+# The same objects, linked in other ways.
+$(foreach build,fp sframe eh_frame,\
+	$(call program,no_pie_$(build),$(build),frames,-no-pie)\
+	$(call program,static_$(build),$(build),$(FEW_SHAPES),-static $(EH_FRAME_HDR))\
+	$(call program,static_pie_$(build),$(build),frames,-static-pie $(EH_FRAME_HDR)))
+$(foreach build,sframe eh_frame,$(call program,no_index_$(build),$(build),no_index,-static))
+$(foreach linker,lld mold,\
+	$(call program,$(linker)_fp,fp,frames,$(call use_ld,$(linker)),$(call lacks,ld.$(linker)))\
+	$(call program,$(linker)_eh_frame,eh_frame,frames steps,$(call use_ld,$(linker)),\
+		$(call lacks,ld.$(linker))))
+
+# Other compilers and C libraries.
+$(foreach method,fp sframe eh_frame,$(call program,clang_$(method),clang_$(method),$(FEW_SHAPES)))
+$(foreach method,sframe eh_frame,$(call program,musl_$(method),musl_$(method),musl,\
+	-static $(EH_FRAME_HDR)))
+
+ifeq ($(UNWIND_ARCH),x86_64)
+$(foreach method,fp eh_frame,\
+	$(call program,i386_$(method),i386_$(method),frames ends signals steps garbage,\
+		-static $(EH_FRAME_HDR)))
+endif
+
+ifeq ($(UNWIND_ARCH),aarch64)
+$(foreach key,a b,$(foreach method,fp sframe eh_frame,\
+	$(call program,pac_$(key)_$(method),pac_$(key)_$(method),frames arm64_pac)))
+$(call program,aarch32,aarch32,aarch32,-static)
+endif
+
+ifeq ($(UNWIND_ARCH),s390x)
+$(foreach build,sframe_fp eh_frame_fp packed_sframe packed_eh_frame,\
+	$(call program,$(build),$(build),frames))
+endif
+
+all: $(TEST_GEN_PROGS) $(TEST_GEN_FILES)

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * SVE frames, whose size depends on the vector length. The builds with pointer
+ * authentication are in the Makefile.
+ */
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+
+#include "shape.h"
+
+#define __sve __attribute__((__target__("+sve")))
+
+static __opaque __sve void sve_frame(void)
+{
+	__SVInt8_t vector;
+
+	escape(&vector);
+	hit();
+	keep_frame();
+}
+
+static __opaque __sve void sve_frame_at_top(void)
+{
+	__SVInt8_t vector;
+
+	escape(&vector);
+	trap_here();
+}
+
+static void set_vector_length(int bytes)
+{
+	if (!(getauxval(AT_HWCAP) & HWCAP_SVE))
+		skip("the CPU has no SVE");
+	if ((prctl(PR_SVE_SET_VL, bytes) & PR_SVE_VL_LEN_MASK) != bytes)
+		skip("the CPU has no vectors of %d bytes", bytes);
+}
+
+/* The second length meets the rule that was cached for the first. */
+static void at_two_lengths(void (*subject)(void))
+{
+	trap_watch();
+	for (int bytes = 16; bytes <= 32; bytes *= 2) {
+		set_vector_length(bytes);
+		subject();
+		expect_own(1);
+	}
+}
+
+CASE(sve_frame)
+{
+	at_two_lengths(sve_frame);
+}
+
+CASE(sve_frame_at_top)
+{
+	at_two_lengths(sve_frame_at_top);
+}
+
+#ifdef BUILD_SFRAME
+CASE(sve_frame_with_sframe_alone)
+{
+	set_vector_length(32);
+	set_methods("sframe");
+	trap_watch();
+	sve_frame();
+	expect_cut(2, END_NO_INFO);
+}
+
+static __opaque __sve void sve_frame_with_record(void)
+{
+	__SVInt8_t vector;
+
+	escape(&vector);
+	escape(__builtin_frame_address(0));
+	hit();
+	keep_frame();
+}
+
+/* The caller keeps no frame record, so there is no way to its SP but a guess. */
+CASE(sve_frame_without_eh_frame)
+{
+	set_vector_length(32);
+	set_methods("sframe,fp");
+	trap_watch();
+	sve_frame_with_record();
+	expect_cut(3, END_NO_INFO);
+}
+#endif

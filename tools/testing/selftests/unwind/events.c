@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The ways into the kernel that profilers use: system call, fault and interrupt.
+ */
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+#include "shape.h"
+
+CASE(system_call_event)
+{
+	char filter[32];
+
+	snprintf(filter, sizeof(filter), "id == %d", SYS_kill);
+	trap_set();
+	capture_open(&trap_capture, tracepoint_event("raw_syscalls/sys_enter"), filter, 0);
+	kill(getpid(), SIGSEGV);
+	expect_complete();
+}
+
+/* These events fire in other places too. Return: a trace whose @frame is the trap's. */
+static const struct trace *trace_with_frame(unsigned int frame)
+{
+	static struct trace trace;
+
+	require(!ioctl(trap_capture.fd, PERF_EVENT_IOC_DISABLE, 0));
+	do {
+		require(capture_read(&trap_capture, &trace));
+	} while (trace.nr <= frame || trace.ip[frame] != trap_stack.frames[frame].ip);
+	return &trace;
+}
+
+static void watch_software_event(unsigned int config, unsigned int period)
+{
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE, .config = config, .sample_period = period,
+	};
+
+	trap_set();
+	capture_open(&trap_capture, attr, NULL, 0);
+}
+
+CASE(page_fault_event)
+{
+	watch_software_event(PERF_COUNT_SW_PAGE_FAULTS, 1);
+	hit();
+	compare_trace(trace_with_frame(0), &trap_stack, trap_stack.nr, END_OUTERMOST);
+}
+
+static __opaque void spin_until_sampled(const __u64 *head)
+{
+	__u64 start = __atomic_load_n(head, __ATOMIC_RELAXED);
+
+	while (__atomic_load_n(head, __ATOMIC_RELAXED) == start)
+		;
+	*trap_page = 1;
+}
+
+CASE(timer_event)
+{
+	const struct trace *trace;
+
+	watch_software_event(PERF_COUNT_SW_CPU_CLOCK, 20 * 1000 * 1000);
+	spin_until_sampled(&trap_capture.ring->data_head);
+	trace = trace_with_frame(1);
+
+	/* Anywhere in the function, up to the store that ends it. */
+	require(trace->ip[0] >= (unsigned long)spin_until_sampled);
+	require(trace->ip[0] - (unsigned long)spin_until_sampled < 128);
+	trap_stack.frames[0].ip = trace->ip[0];
+	compare_trace(trace, &trap_stack, trap_stack.nr, END_OUTERMOST);
+}

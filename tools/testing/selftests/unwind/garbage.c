@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A stack with garbage in it. The trace is right up to there, and then ends.
+ */
+#include <sys/mman.h>
+
+#include "files.h"
+#include "shape.h"
+#include "userfault.h"
+
+static unsigned long garbage, *slot;
+static bool in_earnest;
+
+/* No branch, so that the rehearsal makes the same call. */
+#define hit_with_garbage_in_slot()					\
+	do {								\
+		unsigned long right = *slot;				\
+									\
+		*slot ^= (right ^ garbage) * in_earnest;		\
+		hit();							\
+		*slot = right;						\
+		keep_frame();						\
+	} while (0)
+
+static void get_serious(void)
+{
+	in_earnest = true;
+}
+
+static __opaque void spoil_return_address(void)
+{
+	slot = __builtin_dwarf_cfa();
+	while (*--slot != (unsigned long)__builtin_return_address(0))
+		;
+	hit_with_garbage_in_slot();
+}
+
+static void return_to(unsigned long address, unsigned int reason)
+{
+	garbage = address;
+	trap_rehearse(spoil_return_address, get_serious);
+	require(expect_cut(2, reason)->end.steps[BUILD_METHOD] == 1);
+}
+
+CASE(return_address_zero)
+{
+	return_to(0, END_OUTERMOST);
+}
+
+CASE(return_address_minus_one)
+{
+	return_to(-1UL, END_BAD_FRAME);
+}
+
+CASE(return_address_context_marker)
+{
+	return_to((unsigned long)PERF_CONTEXT_KERNEL, END_BAD_FRAME);
+}
+
+CASE(return_address_in_data)
+{
+	return_to((unsigned long)&garbage, END_BAD_FRAME);
+}
+
+#ifdef BUILD_FP
+/* A frame record holds the return address beside the link; s390's is behind the link. */
+#ifdef __s390x__
+#define FRAMES_BEFORE_LINK	2
+#else
+#define FRAMES_BEFORE_LINK	3
+#endif
+
+static __opaque void spoil_link(void)
+{
+#ifdef __s390x__
+	asm volatile("lgr %0,%%r15" : "=d"(slot) : : "memory");
+#else
+	slot = __builtin_frame_address(0);
+#endif
+	hit_with_garbage_in_slot();
+}
+
+static __opaque void call_spoil_link(void)
+{
+	spoil_link();
+	keep_frame();
+}
+
+static void link_to(void *address, unsigned int reasons)
+{
+	garbage = (unsigned long)address;
+	trap_rehearse(call_spoil_link, get_serious);
+	expect_cut(FRAMES_BEFORE_LINK, reasons);
+}
+
+/* Pages of the caller's own frame, since a link down the stack is never followed. */
+#define MAX_PAGE_SIZE		(64 * 1024)
+#define pages_up_the_stack()	({						\
+	char *room = __builtin_alloca(3 * MAX_PAGE_SIZE);			\
+										\
+	(void *)((unsigned long)(room + MAX_PAGE_SIZE) & -MAX_PAGE_SIZE);	\
+})
+
+static void map_at(void *address, size_t size, int prot, int fd)
+{
+	int flags = MAP_FIXED | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
+
+	require(mmap(address, size, prot, flags, fd, 0) == address);
+}
+
+CASE(link_to_unmapped_memory)
+{
+	/* Not next to the stack, which would grow into the hole. */
+	char *pages = pages_up_the_stack();
+
+	map_at(pages + getpagesize(), getpagesize(), PROT_NONE, -1);
+	require(!munmap(pages, getpagesize()));
+	link_to(pages, END_FAULT);
+}
+
+CASE(link_past_end_of_file)
+{
+	void *page = pages_up_the_stack();
+
+	map_at(page, getpagesize(), PROT_READ, temp_file());
+	link_to(page, END_FAULT);
+}
+
+CASE(link_to_userfaultfd_memory)
+{
+	void *page = pages_up_the_stack();
+
+	map_userfault(page, getpagesize());
+	link_to(page, END_FAULT);
+}
+
+/* A perf ring is the VM_IO mapping that every machine has. This one is all zeros. */
+CASE(link_to_device_memory)
+{
+	const struct perf_event_attr dummy = {
+		.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
+	};
+	char *ring = pages_up_the_stack();
+
+	map_at(ring, 2 * getpagesize(), PROT_READ, open_event(dummy, 0));
+	link_to(ring + getpagesize(), END_FAULT | END_OUTERMOST);
+}
+
+CASE(link_down_the_stack)
+{
+	link_to(&garbage, END_BAD_FRAME);
+}
+
+CASE(link_misaligned)
+{
+	link_to(pages_up_the_stack() + 1, END_BAD_FRAME);
+}
+
+CASE(link_zero)
+{
+	link_to(NULL, END_OUTERMOST);
+}
+
+static void link_to_itself(void)
+{
+	garbage = (unsigned long)slot;
+	get_serious();
+}
+
+CASE(link_to_itself)
+{
+	trap_rehearse(call_spoil_link, link_to_itself);
+	expect_cut(FRAMES_BEFORE_LINK, END_BAD_FRAME);
+}
+#endif /* BUILD_FP */

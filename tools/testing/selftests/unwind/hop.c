@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The one function of each libhop_*.so. It refers to nothing, so a copy runs too.
+ */
+#include "hop.h"
+
+#ifndef FRAME_SIZE
+#define FRAME_SIZE	256
+#endif
+
+/* So that the function is not in the first page of the text. */
+asm(".text; .skip 4096");
+
+hop_fn hop;
+
+void hop(const struct hop *next)
+{
+	char frame[FRAME_SIZE];
+
+	asm volatile("" : : "r"(frame) : "memory");
+	if (next->fn)
+		next->fn(next + 1);
+	else
+		*next->store_to = 1;
+	asm volatile("" : : "r"(frame) : "memory");
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the kernel says: a perf event's deferred callchain, and why it ended.
+ */
+#ifndef UNWIND_CAPTURE_H
+#define UNWIND_CAPTURE_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* The kernel's limit, and more than that for the other tracers. */
+#define MAX_TRACE_FRAMES	510
+#define MAX_STACK_FRAMES	640
+
+enum method { SFRAME, EH_FRAME, FP, SIGNAL, NR_METHODS };
+
+/* The values of unwind_user_end's "reason" field, as bits so that they form sets. */
+enum end_reason {
+	END_OUTERMOST	= 1 << 0,
+	END_NO_INFO	= 1 << 1,
+	END_BAD_TABLE	= 1 << 2,
+	END_BAD_FRAME	= 1 << 3,
+	END_FAULT	= 1 << 4,
+	END_DEPTH	= 1 << 5,
+	END_LIMIT	= 1 << 6,
+	END_NO_MEMORY	= 1 << 7,
+};
+
+extern const char * const method_names[NR_METHODS];
+
+struct trace {
+	bool		deferred;	/* If not, it came in the sample and has no end. */
+	unsigned int	nr;
+	uint64_t	ip[MAX_STACK_FRAMES];
+	struct {
+		uint64_t	ip;
+		unsigned int	frames;
+		unsigned int	steps[NR_METHODS];
+		unsigned int	misses;
+		unsigned int	reason;
+	} end;
+};
+
+struct capture {
+	int				fd;
+	int				end_fd;
+	uint64_t			end_id;
+	struct perf_event_mmap_page	*ring;
+};
+
+void capture_init(void);
+
+/* An event that fires at each hit of the tracepoint @name, such as "sched/sched_switch". */
+struct perf_event_attr tracepoint_event(const char *name);
+
+/* Return: the event's file descriptor. It counts, but takes no trace. */
+int open_event(struct perf_event_attr attr, pid_t tid);
+
+/* Ask for deferred callchains of thread @tid, or 0 for the caller. @filter may be NULL. */
+void capture_open(struct capture *capture, struct perf_event_attr attr, const char *filter,
+		  pid_t tid);
+
+/* The same for the event "the thread causes signal @sig", which comes before the handler. */
+void capture_signal(struct capture *capture, int sig, pid_t tid);
+
+/* Take the oldest trace. Return: false if there is none. */
+bool capture_read(struct capture *capture, struct trace *trace);
+
+void capture_close(struct capture *capture);
+
+#endif /* UNWIND_CAPTURE_H */

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Compare what the kernel says with the right answer. A difference fails the case.
+ */
+#ifndef UNWIND_COMPARE_H
+#define UNWIND_COMPARE_H
+
+#include "stack.h"
+
+/* @trace is the first @frames of @stack, address by address. */
+void compare_frames(const struct trace *trace, const struct stack *stack, unsigned int frames);
+
+/* Also, each method gave the steps it should, and the end is one of @reasons. */
+void compare_trace(const struct trace *trace, const struct stack *stack, unsigned int frames,
+		   unsigned int reasons);
+
+/* Print both side by side, and fail. */
+void mismatch(const struct trace *trace, const struct stack *stack, const char *what)
+	__attribute__((__noreturn__));
+
+#endif /* UNWIND_COMPARE_H */

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "runner.h"
+#include "stack.h"
+
+#ifdef __GLIBC__
+#include <execinfo.h>
+#else
+/* Tests for other C libraries build their stacks from __builtin_return_address(). */
+static int backtrace(void **ips, int size)
+{
+	return 0;
+}
+#endif
+
+/* The first call loads libgcc, which is not for a signal handler to do, or for every case. */
+static void __attribute__((__constructor__)) load_backtrace(void)
+{
+	void *ip;
+
+	backtrace(&ip, 1);
+}
+
+static void *trampolines[4];
+static unsigned int nr_trampolines;
+
+static bool is_trampoline(const void *address)
+{
+	for (unsigned int i = 0; i < nr_trampolines; i++) {
+		if (trampolines[i] == address)
+			return true;
+	}
+	return false;
+}
+
+void note_trampoline(void *address)
+{
+	if (is_trampoline(address))
+		return;
+	require(nr_trampolines < ARRAY_SIZE(trampolines));
+	trampolines[nr_trampolines++] = address;
+}
+
+void stack_add(struct stack *stack, unsigned long ip, bool interrupted)
+{
+	require(stack->nr < MAX_STACK_FRAMES);
+	stack->frames[stack->nr++] = (struct frame) { ip, interrupted };
+}
+
+__opaque void stack_add_callers(struct stack *stack)
+{
+	void *ips[MAX_STACK_FRAMES];
+	int nr = backtrace(ips, ARRAY_SIZE(ips));
+
+	for (int i = 2; i < nr; i++)
+		stack_add(stack, (unsigned long)ips[i], is_trampoline(ips[i - 1]));
+}

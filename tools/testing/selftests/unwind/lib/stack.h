@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The right answer, from a tracer other than the kernel.
+ */
+#ifndef UNWIND_STACK_H
+#define UNWIND_STACK_H
+
+#include "capture.h"
+
+/* Innermost first, like a trace. */
+struct stack {
+	unsigned int nr;
+	struct frame {
+		unsigned long	ip;
+		bool		interrupted;	/* By the event or a signal, so not at a call. */
+	} frames[MAX_STACK_FRAMES];
+};
+
+void stack_add(struct stack *stack, unsigned long ip, bool interrupted);
+
+/* Add the calling function's return address and all beyond it, from backtrace(3). */
+void stack_add_callers(struct stack *stack);
+
+/* Say where a signal handler returns to, since backtrace(3) does not mark signal frames. */
+void note_trampoline(void *address);
+
+#endif /* UNWIND_STACK_H */

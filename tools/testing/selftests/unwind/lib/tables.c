@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "files.h"
+#include "runner.h"
+#include "tables.h"
+
+struct sframe_v2_fde {
+	int32_t		start;
+	uint32_t	size, rest[3];
+} __attribute__((__packed__));
+
+struct sframe_v3_fde {
+	int64_t		start;
+	uint32_t	size, rest;
+} __attribute__((__packed__));
+
+struct eh_frame_fde {
+	uint32_t	length, cie, start, size;
+};
+
+static unsigned int usable_methods = 1 << SFRAME | 1 << EH_FRAME | 1 << FP;
+static const ElfW(Phdr) *ignored_table;
+
+void set_methods(const char *list)
+{
+	set_sysctl(SYSCTL_METHODS, list);
+
+	usable_methods = 0;
+	for (int method = 0; method < NR_METHODS; method++)
+		usable_methods |= !!strstr(list, method_names[method]) << method;
+}
+
+const ElfW(Phdr) *find_phdr(const struct dl_phdr_info *object, unsigned int type)
+{
+	for (int i = 0; i < object->dlpi_phnum; i++) {
+		if (object->dlpi_phdr[i].p_type == type)
+			return &object->dlpi_phdr[i];
+	}
+	return NULL;
+}
+
+const ElfW(Phdr) *find_segment(const struct dl_phdr_info *object, unsigned long addr)
+{
+	for (int i = 0; i < object->dlpi_phnum; i++) {
+		const ElfW(Phdr) *phdr = &object->dlpi_phdr[i];
+
+		if (phdr->p_type == PT_LOAD &&
+		    addr - object->dlpi_addr - phdr->p_vaddr < phdr->p_memsz)
+			return phdr;
+	}
+	return NULL;
+}
+
+struct search {
+	unsigned long		addr;
+	struct dl_phdr_info	*found;
+};
+
+static int try_object(struct dl_phdr_info *object, size_t size, void *data)
+{
+	struct search *search = data;
+
+	if (!find_segment(object, search->addr))
+		return 0;
+	*search->found = *object;
+	return 1;
+}
+
+bool find_object(unsigned long addr, struct dl_phdr_info *object)
+{
+	return dl_iterate_phdr(try_object, &(struct search) { addr, object });
+}
+
+static bool sframe_covers(const struct sframe_header *header, unsigned long pc)
+{
+	const void *fde = (void *)(header + 1) + header->aux_size + header->fdes_offset;
+	bool is_v2 = header->version == 2;
+
+	for (unsigned int i = 0; i < header->nr_fdes; i++) {
+		const void *base = header->flags & SFRAME_F_PCREL ? fde : header;
+		const struct sframe_v2_fde *v2 = fde;
+		const struct sframe_v3_fde *v3 = fde;
+		unsigned long start = (unsigned long)base + (is_v2 ? v2->start : v3->start);
+
+		if (pc - start < (is_v2 ? v2->size : v3->size))
+			return true;
+		fde += is_v2 ? sizeof(*v2) : sizeof(*v3);
+	}
+	return false;
+}
+
+static bool eh_frame_covers(const struct eh_frame_hdr *header, unsigned long pc)
+{
+	long offset = pc - (unsigned long)header;
+	unsigned int low = 0, high = header->count;
+	const struct eh_frame_fde *fde;
+
+	while (low < high) {
+		unsigned int mid = (low + high) / 2;
+
+		if (header->index[mid].start <= offset)
+			low = mid + 1;
+		else
+			high = mid;
+	}
+	if (!low)
+		return false;
+
+	fde = (void *)header + header->index[low - 1].fde;
+	return offset - header->index[low - 1].start < fde->size;
+}
+
+void ignore_sframe_of(const struct dl_phdr_info *object)
+{
+	ignored_table = find_phdr(object, PT_GNU_SFRAME);
+}
+
+static const void *usable_table(const struct dl_phdr_info *object, enum method method,
+				unsigned int type)
+{
+	const ElfW(Phdr) *phdr = find_phdr(object, type);
+
+	if (!phdr || !phdr->p_filesz || phdr == ignored_table || !(usable_methods & 1 << method))
+		return NULL;
+	return (void *)(object->dlpi_addr + phdr->p_vaddr);
+}
+
+enum method method_at(unsigned long pc)
+{
+	struct dl_phdr_info object;
+	const void *table;
+
+	if (!find_object(pc, &object))
+		return FP;
+
+	table = usable_table(&object, SFRAME, PT_GNU_SFRAME);
+	if (table && sframe_covers(table, pc))
+		return SFRAME;
+
+	table = usable_table(&object, EH_FRAME, PT_GNU_EH_FRAME);
+	return table && eh_frame_covers(table, pc) ? EH_FRAME : FP;
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <sys/mman.h>
+
+#include "files.h"
+#include "runner.h"
+#include "trap.h"
+
+char *trap_page;
+struct stack trap_stack;
+struct capture trap_capture;
+
+static bool rehearsed;
+
+static void on_trap(int sig, siginfo_t *info, void *context)
+{
+	if (info->si_code != SI_USER &&
+	    (unsigned long)info->si_addr - (unsigned long)trap_page >= getpagesize())
+		fail("segmentation fault at %p", info->si_addr);
+	require(!mprotect(trap_page, getpagesize(), PROT_READ | PROT_WRITE));
+
+	if (rehearsed)
+		return;
+
+	note_trampoline(__builtin_return_address(0));
+	trap_stack.nr = 0;
+	stack_add_callers(&trap_stack);
+
+	/* Without this handler's trampoline. */
+	trap_stack.nr -= !!trap_stack.nr;
+	memmove(trap_stack.frames, trap_stack.frames + 1, trap_stack.nr * sizeof(struct frame));
+}
+
+void trap_set(void)
+{
+	const struct sigaction action = { .sa_sigaction = on_trap, .sa_flags = SA_SIGINFO };
+
+	if (trap_page) {
+		require(!mprotect(trap_page, getpagesize(), PROT_NONE));
+		return;
+	}
+
+	trap_page = mmap(NULL, getpagesize(), PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	require(trap_page != MAP_FAILED);
+	require(!sigaction(SIGSEGV, &action, NULL));
+
+}
+
+void trap_watch(void)
+{
+	trap_set();
+	capture_signal(&trap_capture, SIGSEGV, 0);
+}
+
+static __opaque void call_each(void (*const *functions)(void))
+{
+	while (*functions)
+		(*functions++)();
+}
+
+static void end_rehearsal(void)
+{
+	rehearsed = true;
+	trap_watch();
+}
+
+void trap_rehearse(void (*subject)(void), void (*change)(void))
+{
+	void (*const script[])(void) = { trap_set, subject, end_rehearsal, change, subject, NULL };
+
+	call_each(script);
+	rehearsed = false;
+}
+
+static void (*interruption)(void);
+static int empty_file;
+
+static void on_bus_error(int sig)
+{
+	note_trampoline(__builtin_return_address(0));
+	interruption();
+	require(!ftruncate(empty_file, 1));
+}
+
+char *interrupting_page(void (*call)(void), int flags)
+{
+	const struct sigaction action = { .sa_handler = on_bus_error, .sa_flags = flags };
+	char *page;
+
+	interruption = call;
+	empty_file = temp_file();
+	page = mmap(NULL, 1, PROT_WRITE, MAP_SHARED, empty_file, 0);
+	require(page != MAP_FAILED);
+	require(!sigaction(SIGBUS, &action, NULL));
+	return page;
+}
+
+const struct trace *trap_trace(void)
+{
+	static struct trace trace, extra;
+
+	if (!capture_read(&trap_capture, &trace))
+		fail("there was no event");
+	if (capture_read(&trap_capture, &extra))
+		fail("there was more than one event");
+
+	trap_set();
+	return &trace;
+}
+
+const struct trace *expect_cut(unsigned int frames, unsigned int reasons)
+{
+	const struct trace *trace = trap_trace();
+
+	compare_trace(trace, &trap_stack, frames, reasons);
+	return trace;
+}
+
+const struct trace *expect_complete(void)
+{
+	return expect_cut(trap_stack.nr, END_OUTERMOST);
+}

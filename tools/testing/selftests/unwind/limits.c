@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Traces that end because something ran out.
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+
+#include "files.h"
+#include "shape.h"
+
+static __opaque void descend(unsigned int levels)
+{
+	if (levels)
+		descend(levels - 1);
+	else
+		hit();
+	keep_frame();
+}
+
+CASE(deeper_than_the_kernel_traces)
+{
+	unsigned int levels;
+
+	set_sysctl(SYSCTL_MAX_STACK, "1000");
+	trap_watch();
+	descend(0);
+	levels = MAX_TRACE_FRAMES - expect_complete()->nr;
+
+	descend(levels);
+	require(expect_complete()->nr == MAX_TRACE_FRAMES);
+	descend(levels + 1);
+	expect_cut(MAX_TRACE_FRAMES, END_DEPTH);
+}
+
+CASE(deeper_than_the_sysctl_allows)
+{
+	set_sysctl(SYSCTL_MAX_STACK, "20");
+	trap_watch();
+	descend(50);
+	compare_frames(trap_trace(), &trap_stack, 20);
+}
+
+CASE(deeper_than_the_event_asks_for)
+{
+	struct perf_event_attr attr = tracepoint_event("signal/signal_generate");
+
+	attr.sample_max_stack = 10;
+	trap_set();
+	capture_open(&trap_capture, attr, NULL, 0);
+	descend(50);
+	compare_frames(trap_trace(), &trap_stack, 10);
+}
+
+static unsigned int signals_left = 100;
+
+static void signal_again(int sig)
+{
+	note_trampoline(__builtin_return_address(0));
+	if (--signals_left)
+		kill(getpid(), sig);
+	else
+		hit();
+	keep_frame();
+}
+
+/* Signal frames can lead in a circle, so the kernel crosses only so many. */
+CASE(too_many_signal_frames)
+{
+	const struct sigaction action = { .sa_handler = signal_again, .sa_flags = SA_NODEFER };
+	const struct trace *trace;
+
+	set_sysctl(SYSCTL_MAX_STACK, "1000");
+	require(!sigaction(SIGUSR1, &action, NULL));
+	trap_watch();
+	raise(SIGUSR1);
+
+	trace = trap_trace();
+	compare_trace(trace, &trap_stack, trace->nr, END_LIMIT);
+	require(trace->end.steps[SIGNAL] >= 32);
+}
+
+/* No architecture has a part in this, and the others' test kernels lack CONFIG_MEMCG. */
+#ifdef __x86_64__
+#define CGROUPS	"/sys/fs/cgroup"
+#define CGROUP	CGROUPS "/unwind_selftest"
+
+static void enter_cgroup(void)
+{
+	require(!write_file(CGROUP "/cgroup.procs", "0"));
+}
+
+static void trace_without_memory(void)
+{
+	int way_out = open(CGROUPS "/cgroup.procs", O_WRONLY);
+
+	/* Room for a few page faults, but not for the kernel's state of the process. */
+	require(!write_file(CGROUP "/memory.max", "32K"));
+	trap_rehearse(hit, enter_cgroup);
+	require(write(way_out, "0", 1) == 1);
+	expect_cut(1, END_NO_MEMORY);
+
+	hit();
+	expect_complete();
+}
+
+CASE(no_memory)
+{
+	pid_t child;
+
+	if (access(CGROUPS "/cgroup.procs", F_OK))
+		mount("none", CGROUPS, "cgroup2", 0, NULL);
+	if (write_file(CGROUPS "/cgroup.subtree_control", "+memory"))
+		skip("there is no memory controller: %m");
+	require(!mkdir(CGROUP, 0700) || errno == EEXIST);
+
+	child = fork();
+	if (!child) {
+		trace_without_memory();
+		_exit(KSFT_PASS);
+	}
+	require_child_passed(child);
+	require(!rmdir(CGROUP));
+}
+#endif

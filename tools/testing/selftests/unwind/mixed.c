@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The method is chosen for each frame.
+ */
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+#include "hop.h"
+#include "shape.h"
+
+/* After a frame record, only another one gives SP back. */
+#ifdef __aarch64__
+#define WALKABLE(build)	build "_fp"
+#else
+#define WALKABLE(build)	build
+#endif
+
+static hop_fn *load_with(const char *build, enum method method)
+{
+	hop_fn *fn = load_hop(build).fn;
+
+	require(method_at((unsigned long)fn) == method);
+	return fn;
+}
+
+static void every_order(const char *sframe_build)
+{
+	hop_fn *fns[] = {
+		load_with(sframe_build, SFRAME),
+		load_with(WALKABLE("eh_frame"), EH_FRAME),
+		load_with("fp", FP),
+	};
+
+	trap_watch();
+	for (int order = 0; order < 3 * 3 * 3; order++) {
+		travel((hop_fn *[]) { fns[order % 3], fns[order / 3 % 3], fns[order / 9] }, 3);
+		expect_complete();
+	}
+}
+
+CASE(every_order_of_methods)
+{
+	every_order(WALKABLE("sframe"));
+}
+
+CASE(every_order_with_sframe_v2)
+{
+	every_order(WALKABLE("sframe2"));
+}
+
+#ifdef __aarch64__
+CASE(sframe_frame_record_sframe)
+{
+	hop_fn *frameless = load_with("sframe", SFRAME);
+	hop_fn *with_record = load_with("sframe_fp", SFRAME);
+
+	trap_watch();
+	travel((hop_fn *[]) { frameless, with_record, load_with("fp", FP), frameless }, 4);
+	require(expect_complete()->end.steps[SFRAME] == 3);
+}
+
+CASE(sp_is_never_guessed)
+{
+	trap_watch();
+	travel((hop_fn *[]) { load_with("sframe", SFRAME), load_with("fp", FP) }, 2);
+	expect_cut(2, END_NO_INFO);
+	travel((hop_fn *[]) { load_with("eh_frame", EH_FRAME), load_with("fp", FP) }, 2);
+	expect_cut(2, END_NO_INFO);
+}
+#endif
+
+static hop_fn *route[3];
+
+static void travel_route(void)
+{
+	travel(route, ARRAY_SIZE(route));
+}
+
+/* backtrace(3) has seen the original, which is at a known distance from the copy. */
+static void replace_with_copy(void)
+{
+	void *original = route[0];
+	const ElfW(Sym) *symbol;
+	Dl_info info;
+	char *copy;
+
+	require(dladdr1(original, &info, (void **)&symbol, RTLD_DL_SYMENT));
+	copy = mmap(NULL, symbol->st_size, PROT_READ | PROT_WRITE | PROT_EXEC,
+		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	require(copy != MAP_FAILED);
+	memcpy(copy, original, symbol->st_size);
+	__builtin___clear_cache(copy, copy + symbol->st_size);
+
+	route[0] = (hop_fn *)copy;
+	route[2] = (hop_fn *)copy;
+	trap_stack.frames[0].ip += copy - (char *)original;
+	trap_stack.frames[2].ip += copy - (char *)original;
+}
+
+CASE(jit_code_with_frame_pointers)
+{
+	route[0] = load_with("fp", FP);
+	route[1] = load_with(WALKABLE("eh_frame"), EH_FRAME);
+	route[2] = route[0];
+
+	trap_rehearse(travel_route, replace_with_copy);
+	require(expect_complete()->end.steps[FP] == 2);
+}

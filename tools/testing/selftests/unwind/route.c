@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <sys/sendfile.h>
+
+#include "hop.h"
+#include "shape.h"
+
+const char *hop_path(const char *build)
+{
+	static char path[PATH_MAX + 64];
+	char program[PATH_MAX];
+
+	require(realpath("/proc/self/exe", program));
+	snprintf(path, sizeof(path), "%s/libhop_%s.so", dirname(program), build);
+	return access(path, R_OK) ? NULL : path;
+}
+
+static const char *required_path(const char *build)
+{
+	const char *path = hop_path(build);
+
+	if (!path)
+		skip("libhop_%s.so was not built", build);
+	return path;
+}
+
+struct hop_lib load_hop_file(const char *path)
+{
+	struct hop_lib lib = { .handle = dlopen(path, RTLD_NOW) };
+
+	if (!lib.handle)
+		fail("%s", dlerror());
+	lib.fn = dlsym(lib.handle, "hop");
+	require(find_object((unsigned long)lib.fn, &lib.object));
+	return lib;
+}
+
+struct hop_lib load_hop(const char *build)
+{
+	return load_hop_file(required_path(build));
+}
+
+void copy_hop(const char *build, int fd)
+{
+	int from = open(required_path(build), O_RDONLY);
+	ssize_t copied;
+
+	require(!lseek(fd, 0, SEEK_SET));
+	while ((copied = sendfile(fd, from, NULL, INT_MAX)))
+		require(copied > 0);
+	close(from);
+}
+
+__opaque void travel(hop_fn *const *fns, unsigned int count)
+{
+	static struct hop route[MAX_STACK_FRAMES];
+
+	for (unsigned int i = 1; i < count; i++)
+		route[i - 1] = (struct hop) { .fn = fns[i] };
+	route[count - 1] = (struct hop) { .store_to = trap_page };
+
+	fns[0](route);
+	keep_frame();
+}
+
+static void last_hop(const struct hop *next)
+{
+	trap_here();
+}
+
+void travel_through(hop_fn *fn)
+{
+	travel((hop_fn *[]) { fn, last_hop }, 2);
+}
+
+void *segment_pages(const struct hop_lib *lib, const void *addr, size_t *size)
+{
+	const ElfW(Phdr) *segment = find_segment(&lib->object, (unsigned long)addr);
+	unsigned long start = lib->object.dlpi_addr + segment->p_vaddr;
+	unsigned long page = getpagesize();
+
+	*size = ((start + segment->p_memsz + page - 1) & -page) - (start & -page);
+	return (void *)(start & -page);
+}
+
+void *hop_table(const struct hop_lib *lib, unsigned int type)
+{
+	const ElfW(Phdr) *phdr = find_phdr(&lib->object, type);
+
+	require(phdr);
+	return (void *)(lib->object.dlpi_addr + phdr->p_vaddr);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * For the files that are compiled once for each build. The Makefile defines one
+ * of BUILD_FP, BUILD_SFRAME (as the version) and BUILD_EH_FRAME.
+ */
+#ifndef UNWIND_SHAPE_H
+#define UNWIND_SHAPE_H
+
+#include "runner.h"
+#include "tables.h"
+#include "trap.h"
+
+#if defined(BUILD_FP)
+#define BUILD_METHOD	FP
+#elif defined(BUILD_SFRAME)
+#define BUILD_METHOD	SFRAME
+#else
+#define BUILD_METHOD	EH_FRAME
+#endif
+
+/* Makes the compiler believe that @object is read and written. */
+#define escape(object)	asm volatile("" : : "r"(object) : "memory")
+
+/* The event, from a frame of its own. */
+static __opaque __maybe_unused void hit(void)
+{
+	trap_here();
+}
+
+/* The trace is complete, and the build's method gave at least @steps of it. */
+static inline const struct trace *expect_own(unsigned int steps)
+{
+	const struct trace *trace = expect_complete();
+
+	if (trace->end.steps[BUILD_METHOD] < steps)
+		mismatch(trace, &trap_stack, "the build's method was not used");
+	return trace;
+}
+
+/* Rules that were just decoded and rules from the cache take different paths. */
+static __opaque __maybe_unused void cold_and_warm(void (*shape)(void), unsigned int steps)
+{
+	unsigned int cold_misses;
+
+	trap_watch();
+	shape();
+	cold_misses = expect_own(steps)->end.misses;
+	shape();
+	require(expect_own(steps)->end.misses < cold_misses);
+}
+
+/* A case whose body causes one event, under @steps frames of this build, its own included. */
+#define SHAPE(id, steps)					\
+	static void shape_##id(void);				\
+	CASE(id)						\
+	{							\
+		cold_and_warm(shape_##id, (steps) + 1);		\
+	}							\
+	static __opaque void shape_##id(void)
+
+#endif /* UNWIND_SHAPE_H */

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The right stack at every instruction: prologues, epilogues, PLT stubs, the
+ * dynamic linker, the vDSO and signal trampolines.
+ */
+#include <alloca.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <time.h>
+
+#include "shape.h"
+#include "stepper.h"
+
+/* A prologue moves SP before it stores the back chain, and nothing can tell. */
+#if defined(__s390x__) && defined(BUILD_FP)
+#define OWN_PROLOGUES_WORK	0
+#else
+#define OWN_PROLOGUES_WORK	1
+#endif
+
+static unsigned int deepest, own_tops, linker_tops, trampoline_tops;
+
+static void check_step(const struct trace *trace, const struct stack *stack, unsigned int depth)
+{
+	enum method method = method_at(stack->frames[0].ip);
+	struct dl_phdr_info object;
+
+	if (OWN_PROLOGUES_WORK || method != FP)
+		compare_trace(trace, stack, stack->nr, END_OUTERMOST);
+
+	require(find_object(stack->frames[0].ip, &object));
+	linker_tops += object.dlpi_addr == getauxval(AT_BASE) && object.dlpi_addr;
+	trampoline_tops += stack->frames[1].interrupted;
+	own_tops += method == BUILD_METHOD;
+	if (depth > deepest)
+		deepest = depth;
+}
+
+/* Bind the symbols first: lazy binding is slow to step through. */
+static unsigned int step_bound(void (*subject)(void))
+{
+	subject();
+	return step_through(subject, check_step);
+}
+
+#if OWN_PROLOGUES_WORK
+/* Whatever the flags say, gcc leaves out a frame pointer where it needs no stack. */
+#ifdef BUILD_FP
+#define honour_flags()	escape(__builtin_frame_address(0))
+#else
+#define honour_flags()
+#endif
+
+static __opaque long leaf(long n)
+{
+	honour_flags();
+	return n + 1;
+}
+
+static __opaque long tail_call(long n)
+{
+	honour_flags();
+	return leaf(n * 2);
+}
+
+static __opaque long saves_registers(long a, long b, long c)
+{
+	return leaf(a) * tail_call(b) + leaf(c) * a + b * c;
+}
+
+static __opaque long with_alloca(size_t size)
+{
+	escape(alloca(size));
+	return saves_registers(1, 2, 3) + 1;
+}
+
+static __opaque void chain(void)
+{
+	with_alloca(100);
+	keep_frame();
+}
+
+CASE(step_call_chain)
+{
+	unsigned int steps = step_bound(chain);
+
+	require(deepest == 4);
+	require(own_tops == steps || sizeof(long) == 4);
+}
+#endif
+
+/* These prologues do other things before they set up a frame pointer, if they do. */
+#ifndef BUILD_FP
+static __opaque void realigned(size_t size)
+{
+	char aligned[64] __attribute__((__aligned__(256)));
+
+	escape(aligned);
+	escape(alloca(size));
+	leaf(1);
+	keep_frame();
+}
+
+static __opaque void over_64k(void)
+{
+	char big[100 * 1024];
+
+	escape(big);
+	realigned(100);
+	keep_frame();
+}
+
+CASE(step_unusual_frames)
+{
+	step_bound(over_64k);
+	require(deepest == 3);
+}
+#endif
+
+static __opaque void call_libc(void)
+{
+	getppid();
+	keep_frame();
+}
+
+CASE(step_plt)
+{
+	step_bound(call_libc);
+	require(deepest >= 2);
+}
+
+/* Neither call waits for a stable clock, which a stepped task would never see. */
+static __opaque void call_vdso(void)
+{
+	struct timespec time;
+
+	clock_getres(CLOCK_MONOTONIC, &time);
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+}
+
+CASE(step_vdso)
+{
+	step_bound(call_vdso);
+	require(deepest >= 3);
+}
+
+static void handler(int sig)
+{
+	getppid();
+	keep_frame();
+}
+
+static __opaque void signal_self(void)
+{
+	kill(getpid(), SIGUSR1);
+	keep_frame();
+}
+
+static void step_signal(int flags)
+{
+	const struct sigaction action = { .sa_handler = handler, .sa_flags = flags };
+
+	require(!sigaction(SIGUSR1, &action, NULL));
+	step_bound(signal_self);
+	require(trampoline_tops);
+}
+
+CASE(step_trampoline_without_siginfo)
+{
+	step_signal(0);
+}
+
+CASE(step_trampoline_with_siginfo)
+{
+	step_signal(SA_SIGINFO);
+}
+
+/* Nothing else in the program calls this. */
+static __opaque void call_unbound(void)
+{
+	getpgrp();
+	keep_frame();
+}
+
+static void case_step_lazy_binding(void)
+{
+	step_through(call_unbound, check_step);
+	require(linker_tops > 100);
+}
+
+static void __attribute__((__constructor__)) add_if_dynamic(void)
+{
+	static struct test_case test = { "step_lazy_binding", case_step_lazy_binding };
+
+	if (getauxval(AT_BASE))
+		add_case(&test);
+}
