@@ -90,3 +90,33 @@ need_guest_root()
 		stage "unpack the $ARCH guest root" "/build/log/guest-root-$ARCH.log" \
 			unpack_guest_packages "${packages[@]}"
 )
+
+unpack_packages()
+{
+	local partial=$1.partial deb
+
+	rm -rf "$partial"
+	mkdir -p "$partial"
+	cd "$partial" || return
+	private_apt_update "$partial/apt" deb "$2"
+	private_apt "$partial/apt" download "${@:3}"
+	for deb in *.deb; do
+		dpkg-deb --extract "$deb" .
+	done
+	rm -r apt ./*.deb
+	mv "$partial" "$1"
+}
+
+# need_unpacked NAME SUITE PACKAGE...: put just these packages in /cache/NAME.
+need_unpacked()
+(
+	lock "/cache/locks/$1" "$1"
+	[[ -e /cache/$1 ]] || unpack_packages "/cache/$1" "${@:2}"
+)
+
+# Debian 13 has binutils 2.44, which emits SFrame version 2, though not for s390.
+need_old_binutils()
+{
+	DEBIAN_ARCH=amd64 need_unpacked binutils-2.44 trixie \
+		binutils-{x86-64,aarch64}-linux-gnu libbinutils libctf0 libjansson4 libsframe1
+}

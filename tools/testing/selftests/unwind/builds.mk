@@ -20,6 +20,8 @@ SFRAME_VERSION := $(call sframe_version,$(CC))
 lacks_sframe := $(if $(SFRAME_VERSION),,an assembler for SFrame)
 lacks_sframe2 := $(if $(filter 2,$(call sframe_version,$(SFRAME_V2_CC))),,an assembler for SFrame V2)
 
+CFLAGS += $(if $(filter $(WITHOUT),sframe2),-DWITHOUT_SFRAME2)
+
 # The assembler warns of each function that SFrame cannot describe.
 flags_sframe	:= -DBUILD_SFRAME=$(SFRAME_VERSION) -fomit-frame-pointer -Wa,--gsframe,--no-warn
 flags_sframe2	:= -DBUILD_SFRAME=2 -fomit-frame-pointer -Wa,--gsframe,--no-warn

@@ -43,10 +43,12 @@ CASE(every_order_of_methods)
 	every_order(WALKABLE("sframe"));
 }
 
+#ifndef WITHOUT_SFRAME2
 CASE(every_order_with_sframe_v2)
 {
 	every_order(WALKABLE("sframe2"));
 }
+#endif
 
 #ifdef __aarch64__
 CASE(sframe_frame_record_sframe)
