@@ -105,8 +105,16 @@ static void set_cfa_reg(struct cfi_row *row, u64 reg)
 static void set_cfa_offset(struct cfi_row *row, s64 offset)
 {
 	row->cfa_offset = offset;
-	/* DWARF forbids this after an expression, and tracers differ on what it means. */
-	if (row->cfa_kind == CFA_EXPRESSION)
+	if (likely(row->cfa_kind != CFA_EXPRESSION))
+		return;
+
+	/*
+	 * DWARF forbids this after an expression. But to gcc, SP + VG * N is a register
+	 * and an offset, and this is how its epilogues say that the vectors are gone.
+	 */
+	if (row->cfa_expr_flags == UNWIND_RULE_CFA_INDEXED)
+		set_cfa_reg(row, row->cfa_expr.reg);
+	else
 		row->cfa_kind = CFA_UNKNOWN;
 }
 
