@@ -68,6 +68,11 @@ struct unwind_loc {
 	u8	reg;
 } __packed __aligned(2);
 
+static inline struct unwind_loc unwind_at_cfa(s32 offset)
+{
+	return (struct unwind_loc) { .how = UNWIND_AT_CFA, .offset = offset };
+}
+
 /*
  *	CFA = reg + offset
  *	if (UNWIND_RULE_CFA_INDEXED)	CFA += index * scale

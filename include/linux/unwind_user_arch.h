@@ -56,11 +56,6 @@ static inline bool unwind_user_has_regs(const struct unwind_user_state *state)
 	return state->regs || state->sigcontext;
 }
 
-static inline struct unwind_loc unwind_at_cfa(s32 offset)
-{
-	return (struct unwind_loc) { .how = UNWIND_AT_CFA, .offset = offset };
-}
-
 /* Hooks read user memory through these. Return: 0, -EFAULT or -E2BIG. */
 int unwind_user_peek(const struct unwind_user_state *state, void *dst,
 		     unsigned long addr, u32 len);

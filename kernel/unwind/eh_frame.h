@@ -8,7 +8,7 @@
 #include "memory.h"
 
 /* Bytes in one CIE or FDE. */
-#define EH_FRAME_MAX_RECORD_SIZE	SZ_1M
+#define EH_FRAME_MAX_RECORD_SIZE	SZ_512K
 /* Rows that DW_CFA_remember_state can hold at once. */
 #define EH_FRAME_MAX_STATE_DEPTH	8
 

@@ -42,11 +42,6 @@ static u8 checked_reg(struct words *words, u32 reg)
 	return reg;
 }
 
-static struct unwind_loc at_cfa(s32 offset)
-{
-	return (struct unwind_loc) { .how = UNWIND_AT_CFA, .offset = offset };
-}
-
 static __always_inline s32 next_cfa_offset(struct words *words)
 {
 	s64 offset = next_offset(words);
@@ -82,7 +77,7 @@ static __always_inline void read_default_loc(struct words *words, struct unwind_
 			return;
 		}
 	}
-	*loc = at_cfa(offset);
+	*loc = unwind_at_cfa(offset);
 }
 
 static void read_default_row(struct words *words, u8 info, struct unwind_rule *rule)
@@ -102,7 +97,7 @@ static void read_flex_loc(struct words *words, struct unwind_loc *loc)
 	if (!control)
 		return;
 
-	*loc = at_cfa(next_offset(words));
+	*loc = unwind_at_cfa(next_offset(words));
 	if (control & SFRAME_FLEX_FROM_REG) {
 		loc->how = control & SFRAME_FLEX_LOADED ? UNWIND_AT_REG : UNWIND_IN_REG;
 		loc->reg = checked_reg(words, control >> SFRAME_FLEX_REG_SHIFT);
@@ -154,9 +149,9 @@ int sframe_decode_fre(const struct sframe_table *table, const struct unwind_abi 
 
 	*rule = (struct unwind_rule) { .aux.how = UNWIND_LOST };
 	if (table->fixed_ra_offset)
-		rule->ra = at_cfa(table->fixed_ra_offset);
+		rule->ra = unwind_at_cfa(table->fixed_ra_offset);
 	if (table->fixed_fp_offset)
-		rule->fp = at_cfa(table->fixed_fp_offset);
+		rule->fp = unwind_at_cfa(table->fixed_fp_offset);
 	if (func->info & SFRAME_FDE_SIGNAL)
 		rule->flags |= UNWIND_RULE_SIGNAL;
 	if ((fre->info & SFRAME_FRE_RA_SIGNED) && abi->signs_ra)
