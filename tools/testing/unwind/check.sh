@@ -1,0 +1,48 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: check.sh OUTPUT-DIRECTORY SAMPLE... -- ROOT...
+#
+# Run each comparison, and print TAP. A sample is named ARCH-vVERSION.so.
+set -uo pipefail
+
+out=$1
+shift
+count=0
+failed=0
+
+# check NAME COMMAND...
+check()
+{
+	local name=$1 result=ok
+	shift
+
+	"$@" 2>&1 | sed 's/^/# /' || { result="not ok"; failed=1; }
+	echo "$result $((++count)) $name"
+}
+
+# shellcheck disable=SC2317,SC2329 # run by check
+against_readelf()
+{
+	local version=${1##*-v}
+
+	readelf --sframe "$1" | "$out/compare_readelf" "${version%.so}" "$1"
+}
+
+echo "TAP version 13"
+
+while [[ $1 != -- ]]; do
+	name=$(basename "$1" .so)
+	check "$name: SFrame against readelf" against_readelf "$1"
+	check "$name: SFrame against libdw's reading of .eh_frame" "$out/compare_libdw" -s "$1"
+	check "$name: .eh_frame against libdw" "$out/compare_libdw" "$1"
+	shift
+done
+shift
+
+for root; do
+	check "$root: .eh_frame against libdw" "$out/compare_libdw" "$root"
+done
+
+echo "1..$count"
+exit $failed
