@@ -4,9 +4,19 @@
 
 define HELP
 Use:
+  make demo [WORKLOAD='...'] [DURATION=seconds]
+                           profile Debian's programs three ways and compare;
+                           all, or python3 bash xz c++ rust go openssl sframe
+  make profile CMD='...'   profile your own command in the guest
   make run [CMD='...']     run a command in the guest, or a shell without CMD
   make test [SUITE='...']  run the suites in scripts/suites/, on all architectures
   make -s image            build the kernel and print the image's path
+
+Take away:
+  make -s series           write the patches for git am and print their folder
+  make apply KERNEL_SRC=dir
+                           put the series on your own tree, all or nothing
+  make -s docs             build the manual and print its path
 
 Develop:
   make -s tree             assemble the kernel tree and print its path
@@ -16,6 +26,9 @@ Develop:
   make kbuild GOALS='...'  run the kernel's make, as in GOALS=kernel/unwind/
   make toolchain-run [CMD='...']
                            run a command, or a shell, in the toolchain root
+  make lint [CHECK='...']  series checkpatch shellcheck ruff mypy sparse
+  make check-series        compile what each patch touches, at that patch
+  make clean               remove objects and results; keep downloads and the tree
 
 Variables:
   ARCH=x86_64|arm64|s390   the guest's architecture (x86_64)
@@ -23,7 +36,7 @@ Variables:
   TIMEOUT=seconds          stop the guest after this time
   KERNEL_ARGS='...'        more for the kernel's command line
   QEMU_ARGS='...'          more for QEMU's command line
-  KERNEL_SRC=dir           your own Linux 7.3 tree, which is only read
+  KERNEL_SRC=dir           your own Linux 7.3 tree, which only apply changes
   FLAVOUR=name             build apart, with configs/name.config if there is one
   FRAGMENTS='...'          more config fragments, as paths in this checkout
   WORK=name                a separate tree and objects in the cache (default)
@@ -31,10 +44,12 @@ Variables:
   MIRROR=url               the Debian mirror (the one that the host's apt uses)
 endef
 
-TARGETS := run test image tree refresh kbuild toolchain-run
+TARGETS := demo profile run test image series apply docs
+TARGETS += tree refresh kbuild toolchain-run lint check-series clean
 
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS
+VARIABLES += WORKLOAD DURATION CHECK AUTHOR
 
 # Hand each value on as it was typed, with no expansion by make or a shell.
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))

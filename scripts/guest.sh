@@ -47,6 +47,7 @@ qemu_command()
 	       -append "console=$console panic=-1 oops=panic loglevel=5 ${KERNEL_ARGS:-}")
 	export_dir usr "$GUEST_ROOT/usr" readonly=on
 	export_dir build /build readonly=on
+	export_dir checkout /checkout readonly=on
 	export_dir job "$1"
 	[[ -z ${SHARE:-} ]] || export_dir share /share
 	read -ra extra <<<"${QEMU_ARGS:-}"

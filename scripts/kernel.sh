@@ -3,16 +3,40 @@
 #
 # The kernel: its tree, its configuration and its build.
 
-readonly TREE=/build/linux
+TREE=/build/linux
 SOURCE=${KERNEL_SRC:+/kernel-src}
 : "${SOURCE:=/cache/source}"
 
+# Kbuild refuses a source tree that has been built in, so leave that out.
+build_products()
+{
+	local git=(git --git-dir=/tmp/empty.git)
+
+	echo /.git
+	[[ -e $SOURCE/.config || -e $SOURCE/include/generated ]] || return 0
+	"${git[@]}" init --quiet --bare
+	"${git[@]}" -C "$SOURCE" --work-tree=. ls-files --others --ignored --exclude-standard \
+		--directory | sed 's|^|/|'
+}
+
+# copy_source WORK-DIRECTORY
 copy_source()
 {
-	mkdir -p "$TREE.partial"
-	rsync -rlpt --exclude=/.git "$SOURCE/" "$TREE.partial"
-	rm -rf /build/assembled
-	mv "$TREE.partial" "$TREE"
+	mkdir -p "$1/linux.partial"
+	build_products | rsync -rlpt --chmod=u+w --exclude-from=- "$SOURCE/" "$1/linux.partial"
+	rm -rf "$1/assembled"
+	mv "$1/linux.partial" "$1/linux"
+}
+
+# Take over what has changed in the source since it was copied. The files that
+# the series touches are left to tree.py.
+follow_source()
+{
+	mkdir -p /build/assembled
+	{
+		build_products
+		find /build/assembled -type f -printf '/%P\n'
+	} | rsync -rl --update --backup-dir=/build/replaced --exclude-from=- "$SOURCE/" "$TREE"
 }
 
 tree_tool()
@@ -23,7 +47,11 @@ tree_tool()
 need_tree()
 {
 	need_source
-	[[ -e $TREE ]] || stage "copy the kernel source" /build/log/tree.log copy_source
+	if [[ ! -e $TREE ]]; then
+		stage "copy the kernel source" /build/log/tree.log copy_source /build
+	elif [[ ${KERNEL_SRC:-} ]]; then
+		follow_source
+	fi
 	tree_tool assemble
 }
 
@@ -46,11 +74,10 @@ is_fresh()
 # The options of all fragments. The last value of each counts.
 wanted_options()
 {
-	local fragments fragment
+	local fragments fragment flavour=configs/${FLAVOUR:-}.config
 
-	read -ra fragments <<<"configs/common.config configs/$ARCH.config"
-	[[ ! -f /checkout/configs/${FLAVOUR:-}.config ]] || fragments+=("configs/$FLAVOUR.config")
-	read -ra fragments <<<"${fragments[*]} ${FRAGMENTS:-}"
+	[[ -f /checkout/$flavour ]] || flavour=
+	read -ra fragments <<<"configs/common.config configs/$ARCH.config $flavour ${FRAGMENTS:-}"
 	for fragment in "${fragments[@]}"; do
 		[[ -f /checkout/$fragment ]] || die "there is no fragment $fragment in the checkout"
 	done

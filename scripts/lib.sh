@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 #
 # What all scripts share: messages, logs, locks, package lists, architectures.
 
@@ -19,10 +19,14 @@ die()
 	exit 1
 }
 
-# The user's name for a path under /build, the work directory's mount point.
+# The user's name for a path in the toolchain root.
 host_path()
 {
-	printf '%s\n' "${1/#\/build/"${HOST_WORK:-/build}"}"
+	case $1 in
+	/build/*) printf '%s\n' "$HOST_WORK/${1#/build/}" ;;
+	/checkout/*) printf '%s\n' "$CHECKOUT/${1#/checkout/}" ;;
+	*) printf '%s\n' "$1" ;;
+	esac
 }
 
 # stage TITLE LOG COMMAND...: run a long step with its output in LOG.
@@ -73,7 +77,6 @@ missing_packages()
 }
 
 # select_arch NAME: set ARCH to the kernel's spelling, and what follows from it.
-# shellcheck disable=SC2034
 select_arch()
 {
 	case $1 in

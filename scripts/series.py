@@ -33,18 +33,19 @@ def read(path: Path) -> File | None:
     return File(path.read_bytes(), bool(path.stat().st_mode & 0o100))
 
 
-def write(path: Path, file: File | None) -> None:
-    """Replace path in one step, unless it is right already."""
+def write(path: Path, file: File | None) -> bool:
+    """Replace path in one step. False if it was right already."""
     if read(path) == file:
-        return
+        return False
     if file is None:
         path.unlink()
-        return
+        return True
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + "~")
     partial.write_bytes(file.data)
     partial.chmod(0o755 if file.executable else 0o644)
     partial.replace(path)
+    return True
 
 
 def is_litter(path: str) -> bool:
@@ -126,11 +127,11 @@ class Series:
         self.fuzz = fuzz
         self.patches = [Patch.load(p) for p in sorted(checkout.glob("patches/*.patch"))]
         # The checkout's scripts/ is the workbench, not part of the kernel's.
-        tops = [d.name for d in source.iterdir() if d.is_dir() and d.name[0] != "."]
+        tops = {d.name for d in source.iterdir() if d.is_dir()} - {"scripts", "out"}
         self.whole: Files = {
             path: read(checkout / path)
-            for top in tops
-            if top not in ("scripts", "LICENSES")
+            for top in sorted(tops)
+            if top[0] != "."
             for path in list_files(checkout, top)
         }
         # Diffs that need fuzz. They work, but want a refresh.
@@ -162,9 +163,17 @@ class Series:
                 return change[path]
         return read(self.source / path)
 
-    def result(self) -> Files:
-        """All that differs from the source, with whole files not listed yet."""
-        return {p: f for change in self.changes for p, f in change.items()} | self.whole
+    def result(self, count: int | None = None) -> Files:
+        """What the first patches change; without a count, unlisted whole files too."""
+        changed = {p: f for change in self.changes[:count] for p, f in change.items()}
+        return changed | self.whole if count is None else changed
+
+    def index(self, name: str) -> int:
+        name = Path(name).name.removesuffix(".patch")
+        names = [patch.path.stem for patch in self.patches]
+        if name not in names:
+            raise Error(f"write the commit message in patches/{name}.patch first")
+        return names.index(name)
 
     def problems(self) -> list[str]:
         """What keeps the series from being exported as it is tested."""

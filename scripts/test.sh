@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2153
 #
 # make test. A suite is one file, scripts/suites/NAME.sh, which may define:
 #
 #   arches       the architectures that it runs on (all), or "host"
 #   on_request   not empty if it runs only when SUITE names it
+#   no_boot      not empty if run() runs in the toolchain root, as for "host"
 #   time_limit   for run(), in seconds (900)
 #   KERNEL_ARGS, QEMU_ARGS, FLAVOUR, FRAGMENTS, as for make run
 #   build()      runs in the toolchain root, after the kernel's build
@@ -29,7 +30,7 @@ install_kselftests()
 # load_suite NAME ARCH. Call it in a subshell.
 load_suite()
 {
-	arches=$ALL_ARCHES on_request='' time_limit=900
+	arches=$ALL_ARCHES on_request='' no_boot='' time_limit=900
 	# shellcheck source=/dev/null
 	. "/checkout/scripts/suites/$1.sh"
 	select_arch "${2/host/x86_64}"
@@ -72,7 +73,7 @@ run_suite()
 	load_suite "$1" "$2"
 	say "  run $1 on $2"
 	command="set -e; $(declare -p ARCH CROSS_COMPILE TREE OBJ OUT; declare -f run); run"
-	if [[ $2 != host ]]; then
+	if [[ $2 != host && -z $no_boot ]]; then
 		boot_guest "$JOB" "$command" >/dev/null || true
 		return
 	fi
@@ -90,6 +91,7 @@ test_on()
 	shift
 
 	for name; do
+		rm -rf "$RESULTS/$arch-$name"
 		build_suite "$name" "$arch" &
 		if wait $!; then
 			built+=("$name")
@@ -114,10 +116,9 @@ target_test()
 			    "$(basename -s .sh /checkout/scripts/suites/*.sh | xargs)"
 	done
 	need_tree
-	rm -rf "$RESULTS"
 	# Background jobs ignore the terminal's interrupt.
 	trap 'trap - INT; kill 0' INT
-	for arch in host $(if [[ $REQUESTED_ARCH ]]; then echo "$ARCH"; else echo "$ALL_ARCHES"; fi); do
+	for arch in host $ARCHES; do
 		mapfile -t suites < <(suites_for "$arch")
 		jobs+=("${suites[@]/#/$RESULTS/$arch-}")
 		((${#suites[@]} == 0)) || test_on "$arch" "${suites[@]}"

@@ -70,7 +70,7 @@ in_toolchain()
 {
 	local name kept=()
 
-	for name in $WORKBENCH_VARIABLES HOST_WORK TERM http_proxy https_proxy no_proxy; do
+	for name in $WORKBENCH_VARIABLES CHECKOUT HOST_WORK TERM http_proxy https_proxy no_proxy; do
 		[[ -z ${!name:-} ]] || kept+=("$name=${!name}")
 	done
 	env -i PATH=/usr/bin:/usr/sbin HOME=/tmp LANG=C.UTF-8 PYTHONDONTWRITEBYTECODE=1 \

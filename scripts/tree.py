@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Carry the series into the assembled tree, and the tree's edits back.
 
+usage: tree.py CHECKOUT SOURCE WORK COMMAND [ARGUMENT...]
+
 Beside the tree, assembled/ records what the series last made of each file.
 Where the tree differs from that record, a developer has edited it.
 """
@@ -11,10 +13,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import export
 from merge import merge
-from series import (
-    Error, File, Files, Series, apply_diff, diff, is_litter, list_files, read, write,
-)
+from series import Error, File, Files, Series, apply_diff, diff, is_litter, list_files, read, write
 
 
 class Tree:
@@ -23,9 +24,9 @@ class Tree:
         self.record = work / "assembled"
         self.series = series
 
-    def assemble(self) -> None:
+    def assemble(self, count: int | None = None) -> None:
         """Write only what changes, and nothing at all if an edit is in the way."""
-        result = self.series.result()
+        result = self.series.result(count)
         plan: Files = {}
         for path in sorted({*result, *list_files(self.record)}):
             pristine = read(self.series.source / path)
@@ -73,15 +74,12 @@ class Tree:
 
     def refresh(self, name: str, paths: list[str]) -> None:
         series = self.series
-        names = [patch.path.stem for patch in series.patches]
-        name = Path(name).name.removesuffix(".patch")
         if not name:
             if paths:
                 raise Error("FILES needs a PATCH to go into")
             self.save(None)
             return
-        if name not in names:
-            raise Error(f"write the commit message in patches/{name}.patch first")
+        index = series.index(name)
         whole: Files = {}
         for path in map(os.path.normpath, paths or self.edited()):
             edited = read(self.root / path)
@@ -90,13 +88,13 @@ class Tree:
             if path in series.whole:
                 whole[path] = edited
             elif (series.source / path).is_file():
-                self.fold(names.index(name), path, edited)
+                self.fold(index, path, edited)
             else:
                 raise Error(f'{path} is new: put it in the checkout, with a "File:" line')
         for path, file in whole.items():
             print(f"  {path}: copied to the checkout", file=sys.stderr)
             write(series.checkout / path, file)
-        self.save(names.index(name))
+        self.save(index)
 
     def save(self, target: int | None) -> None:
         """Rewrite the target's diffs (None: all), and others that would not apply."""
@@ -116,19 +114,34 @@ class Tree:
         Tree(self.root.parent, Series(series.checkout, series.source)).assemble()
 
 
-def main(checkout: str, source: str, work: str, action: str, *args: str) -> None:
+def main(checkout: str, source: str, work: str, *command: str) -> None:
     series = Series(Path(checkout), Path(source))
     tree = Tree(Path(work), series)
-    if action == "refresh":
-        tree.refresh(args[0], list(args[1:]))
-    else:
-        for line in series.stale:
-            print(f"warning: {line}", file=sys.stderr)
-        tree.assemble()
+    match command:
+        case ["assemble"]:
+            for line in series.stale:
+                print(f"warning: {line}", file=sys.stderr)
+            tree.assemble()
+        case ["assemble-up-to", name]:
+            tree.assemble(series.index(name) + 1)
+            print(*series.changes[series.index(name)], sep="\n")
+        case ["refresh", name, *paths]:
+            tree.refresh(name, paths)
+        case ["whole-files"]:
+            print(*series.whole, sep="\n")
+        case ["check"]:
+            if problems := series.problems():
+                raise Error("\nerror: ".join(problems))
+        case ["export", directory, author]:
+            export.format_patches(series, directory, author)
+        case ["apply", target]:
+            print(export.apply(series, Path(target)))
+        case _:
+            raise Error(f"unknown command {command}")
 
 
 if __name__ == "__main__":
     try:
         main(*sys.argv[1:])
-    except Error as error:
+    except (Error, OSError) as error:
         sys.exit(f"error: {error}")

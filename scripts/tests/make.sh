@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC1003,SC2016
+#
+# The make targets, called as a user calls them.
+
+# A copy of the checkout shares the caller's kernel, and keeps out/ apart.
+user_make()
+{
+	[[ -e "a checkout" ]] || rsync -a --exclude=/.git --exclude=/out /checkout/ "a checkout"
+	env -u ARCH -u SUITE -u SHARE -u TIMEOUT UNWIND_CACHE=/cache make -sC "a checkout" "$@"
+}
+
+# refuses PATTERN MAKE-ARGUMENT...: with one line, besides make's own.
+refuses()
+{
+	expect 2 "^error: $1" user_make "${@:2}"
+	[[ $(grep -vc '^make' output) == 1 ]]
+}
+
+test_bad_arguments_get_one_line()
+{
+	mkdir "old linux"
+	printf 'VERSION = 6\nPATCHLEVEL = 1\n' | tee "old linux/Kbuild" >"old linux/Makefile"
+	refuses "ARCH=riscv is not supported" run ARCH=riscv
+	refuses "SHARE=/no such is not a directory" run SHARE="/no such"
+	refuses "KERNEL_SRC=.* is Linux 6.1" image KERNEL_SRC="$PWD/old linux"
+	refuses "KERNEL_SRC=/etc is not a Linux" image KERNEL_SRC=/etc
+	refuses "WORK=../x is not a plain name" image WORK=../x
+	refuses "TIMEOUT=soon is not a number" run TIMEOUT=soon
+	refuses "SUITE=none does not exist" test SUITE=none
+	refuses "WORKLOAD=none does not exist" demo WORKLOAD=none
+	refuses "there is no fragment none" image FRAGMENTS=none
+	refuses "say what to profile" profile
+}
+
+test_image_takes_other_spellings()
+{
+	[[ $(user_make image ARCH=amd64 | tail -n 1) == */obj/x86_64*/arch/x86/boot/bzImage ]]
+}
+
+test_run_passes_command_share_output_and_status()
+{
+	local share="$PWD/a \$dir, it's"
+
+	mkdir "$share"
+	echo input >"$share/in"
+	user_make run SHARE="$share" >stdout 2>stderr CMD='x="a  b"; echo "$x" '\''$(y) #\'\''
+		cat in; echo kept >out; echo complaint >&2; sleep 9999 & exit 7' || true
+	holds stdout 'a  b $(y) #'\\ input
+	holds "$share/out" kept
+	grep -qx complaint stderr
+	grep -q 'Error 7$' stderr
+}
+
+test_trouble_in_the_guest_fails_a_suite()
+{
+	local suites="a checkout/scripts/suites" pass='echo 1..1; echo ok 1'
+
+	user_make help
+	echo "run() { $pass; echo '<4>WARNING: on purpose' >/dev/kmsg; }" >"$suites/try-warn.sh"
+	echo "run() { $pass; reboot -f; }" >"$suites/try-stop.sh"
+	echo "time_limit=2; run() { sleep 9999; }" >"$suites/try-hang.sh"
+	echo "build() { false; true; }; run() { $pass; }" >"$suites/try-build.sh"
+	expect 2 '^2 passed, 4 failed, 0 skipped$' \
+		user_make test ARCH=x86_64 SUITE="try-warn try-stop try-hang try-build"
+	rm -r /build/{results,suites}/x86_64-try-*
+	grep -q 'FAILED.*WARNING: on purpose' output
+	grep -q 'FAILED.*stopped without a result' output
+	grep -q 'FAILED.*time-out' output
+	grep -q 'FAILED.*build failed' output
+}
+
+test_profile_names_the_file_where_stacks_break()
+{
+	# Code with neither a table nor a frame pointer.
+	gcc -O2 -fno-asynchronous-unwind-tables -x c -o bare - <<-'END'
+		__attribute__((noinline)) void spin(void) { for (volatile long i = 0; i < 2e8; i++); }
+		int main(void) { spin(); return 0; }
+	END
+	expect 0 '[0-9] +(no_info|bad_frame|fault) +/share/bare' \
+		user_make profile SHARE="$PWD" CMD='./bare "it'\''s"'
+	grep -qE ' [1-4]?[0-9]\.[0-9]% complete' output
+	grep -q '<title>spin ' "$(tail -n 1 output)"
+	grep -q ';spin [0-9]*$' "a checkout"/out/profile-*/stacks.folded
+	[[ $(head -c 8 "a checkout"/out/profile-*/perf.data) == PERFILE2 ]]
+}
+
+test_demo_completes_what_frame_pointers_do_not()
+{
+	expect 0 '^bash +[12]?[0-9]\.[0-9]% .* B .* B +(9[0-9]|100)\.[0-9]% ' \
+		user_make demo WORKLOAD=bash DURATION=3
+	grep -q '<title>execute_command ' "$(tail -n 1 output)"
+}

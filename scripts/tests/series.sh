@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Assembly, refresh, export and apply, on a kernel of three files.
+
+tool()
+{
+	/checkout/scripts/tree.py "$PWD/repo" "$PWD/source" "$PWD/work" "$@"
+}
+
+# Two patches: the first brings a whole file, and each adds a line to one list.
+small_series()
+{
+	mkdir -p source/kernel repo/{kernel,patches} work
+	echo obj >source/kernel/Makefile
+	seq 9 >source/kernel/other.c
+	echo theirs >source/kernel/replaced.c
+	cp -a source work/linux
+	echo ours | tee repo/kernel/new.c >repo/kernel/replaced.c
+	printf 'First\n\nWhy.\n---\nFile: kernel/\n' >repo/patches/100-first.patch
+	printf 'Second\n' >repo/patches/200-second.patch
+	printf 'Subject\n\nText.\n' >repo/patches/cover-letter.txt
+	tool assemble
+	echo second >>work/linux/kernel/Makefile
+	tool refresh 200-second
+	sed -i '1a first' work/linux/kernel/Makefile
+	tool refresh 100-first
+}
+
+test_refresh_round_trip()
+{
+	small_series
+	grep -qx +first repo/patches/100-first.patch
+	grep -qx ' first' repo/patches/200-second.patch
+	tool check
+	cp -a repo before
+	rm -r work/*
+	cp -a source work/linux
+	tool assemble
+	holds work/linux/kernel/Makefile obj first second
+	holds work/linux/kernel/replaced.c ours
+	tool refresh ""
+	diff -r before repo
+}
+
+test_refresh_takes_only_the_named_files()
+{
+	small_series
+	echo edit | tee -a work/linux/kernel/other.c >>work/linux/kernel/Makefile
+	tool refresh 200-second kernel/other.c
+	[[ $(grep -c '^+edit' repo/patches/200-second.patch) == 1 ]]
+	holds work/linux/kernel/Makefile obj first second edit
+}
+
+test_refresh_refuses_a_later_patch_s_lines()
+{
+	small_series
+	cp -a repo before
+	sed -i s/second/changed/ work/linux/kernel/Makefile
+	expect 1 "changes lines of a patch after" tool refresh 100-first
+	diff -r before repo
+}
+
+test_assembly_writes_only_what_changed()
+{
+	small_series
+	touch -d 2001-01-01 work/linux/kernel/*
+	echo more >>repo/kernel/new.c
+	tool assemble
+	holds <(find work/linux -type f -newermt 2002-01-01) work/linux/kernel/new.c
+}
+
+test_assembly_undoes_what_was_dropped()
+{
+	small_series
+	rm repo/patches/* repo/kernel/*
+	tool assemble
+	diff -r source work/linux
+}
+
+test_assembly_keeps_edits()
+{
+	small_series
+	sed -i '1i edit' work/linux/kernel/Makefile
+	rm repo/patches/200-second.patch
+	tool assemble
+	holds work/linux/kernel/Makefile edit obj first
+	sed -i s/first/mine/ work/linux/kernel/Makefile
+	sed -i s/^+first/+yours/ repo/patches/100-first.patch
+	expect 1 "collides with your unrefreshed edit of .*kernel/Makefile" tool assemble
+	holds work/linux/kernel/Makefile edit obj mine
+}
+
+test_check_finds_unlisted_and_missing_files()
+{
+	small_series
+	sed -i 's|^File: .*|File: kernel/gone.c|' repo/patches/100-first.patch
+	expect 1 "kernel/new.c is listed by no patch" tool check
+	expect 1 "lists kernel/gone.c, which is not in the checkout" tool check
+}
+
+test_apply_is_all_or_nothing()
+{
+	local file
+
+	small_series
+	for file in Makefile replaced.c; do
+		rm -rf user before
+		cp -a source user
+		echo mine >user/kernel/$file
+		cp -a user before
+		expect 1 "kernel/$file; nothing changed" tool apply user
+		diff -r before user
+	done
+}
+
+test_apply_twice()
+{
+	small_series
+	cp -a source user
+	expect 0 "^applied 2 patches" tool apply user
+	expect 0 "already applied" tool apply user
+	diff -r work/linux user
+}
+
+test_export_gives_the_assembled_tree()
+{
+	small_series
+	tool export "$PWD/mail" "A Tester <tester@example.org>"
+	grep -q '^Subject: \[PATCH 0/2\] Subject' mail/0000-cover-letter.patch
+	cd source || return
+	export GIT_{AUTHOR,COMMITTER}_{NAME=Other,EMAIL=other@example.org}
+	git init --quiet
+	git add .
+	git commit --quiet --message Linux
+	git am ../mail/000[12]-*
+	holds <(git log -2 --format='%an: %s') "A Tester: Second" "A Tester: First"
+	diff -r --exclude .git . ../work/linux
+}
