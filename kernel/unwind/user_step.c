@@ -148,9 +148,10 @@ static bool is_plausible(const struct unwind_user_state *state, const struct unw
 	if (rule->flags & UNWIND_RULE_SIGNAL)
 		return true;
 
-	/* A leaf needs no frame if its return address is in a register. */
+	/* With no frame, the return address is in a register or the caller's save area. */
 	if (sp == state->sp)
-		return unwind_user_has_regs(state) && rule->ra.how != UNWIND_AT_CFA;
+		return unwind_user_has_regs(state) &&
+		       (rule->ra.how != UNWIND_AT_CFA || cfa + rule->ra.offset >= sp);
 
 	return sp > state->sp;
 }
