@@ -11,6 +11,7 @@
 /* Not static, so that the compiler cannot know their values. */
 size_t some_size = 200;
 bool take_cold_path = true;
+void *(*libc_memset)(void *to, int byte, size_t size) = memset;
 
 SHAPE(plain, 2)
 {
@@ -34,7 +35,7 @@ SHAPE(frameless_leaf, 2)
 
 SHAPE(in_memset, 1)
 {
-	memset(trap_page, 1, some_size);
+	libc_memset(trap_page, 1, some_size);
 	keep_frame();
 }
 

@@ -27,9 +27,10 @@ const char *hop_path(const char *build);
 
 struct hop_lib load_hop_file(const char *path);
 struct hop_lib load_hop(const char *build);
+int open_hop(const char *build);
 
-/* Write libhop_@build.so over the file @fd. */
-void copy_hop(const char *build, int fd);
+/* Write one file over another. Return: @to. */
+int copy_file(int from, int to);
 
 /* Call @fns[0], which calls @fns[1], and so on. The last one springs the trap. */
 void travel(hop_fn *const *fns, unsigned int count);

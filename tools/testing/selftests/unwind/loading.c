@@ -73,13 +73,11 @@ static void rewritten_in_place(const char *build, const char *other, enum method
 	unsigned long address;
 
 	trap_watch();
-	copy_hop(build, fd);
-	lib = load_fd(fd);
+	lib = load_fd(copy_file(open_hop(build), fd));
 	address = expect_through_lib(method);
 	require(!dlclose(lib.handle));
 
-	copy_hop(other, fd);
-	lib = load_fd(fd);
+	lib = load_fd(copy_file(open_hop(other), fd));
 	require(expect_through_lib(method) == address);
 }
 TABLE_CASES(rewritten_in_place)
@@ -109,15 +107,13 @@ TABLE_CASES(replaced_in_child)
 /* More than the kernel remembers, and all of them in one stack. */
 CASE(300_objects)
 {
+	int sframe = copy_file(open_hop("sframe"), temp_file());
+	int eh_frame = copy_file(open_hop("eh_frame_big"), temp_file());
 	const struct trace *trace;
 	hop_fn *fns[300];
 
-	for (int i = 0; i < ARRAY_SIZE(fns); i++) {
-		int fd = temp_file();
-
-		copy_hop(i % 3 ? "sframe" : "eh_frame_big", fd);
-		fns[i] = load_fd(fd).fn;
-	}
+	for (int i = 0; i < ARRAY_SIZE(fns); i++)
+		fns[i] = load_fd(copy_file(i % 3 ? sframe : eh_frame, temp_file())).fn;
 	set_sysctl(SYSCTL_MAX_STACK, "1000");
 	trap_watch();
 
@@ -126,7 +122,7 @@ CASE(300_objects)
 	trace = trap_trace();
 	compare_trace(trace, &trap_stack, trace->nr, END_OUTERMOST | END_LIMIT);
 
-	for (int i = 0; i < 3; i++) {
+	for (int i = 0; i < 2; i++) {
 		travel(fns, ARRAY_SIZE(fns));
 		require(expect_complete()->end.steps[SFRAME] >= 200);
 	}

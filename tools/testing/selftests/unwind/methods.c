@@ -177,8 +177,8 @@ static void check_wrapper_step(const struct trace *trace, const struct stack *st
 		return;
 
 	require(find_segment(&vdso, stack->frames[0].ip));
-	require(trace->nr > 5);
-	compare_trace(trace, stack, trace->nr, END_NO_INFO | END_BAD_FRAME | END_OUTERMOST);
+	compare_trace(trace, stack, trace->nr > 6 ? trace->nr : 6,
+		      END_NO_INFO | END_BAD_FRAME | END_OUTERMOST);
 	vdso_steps++;
 }
 

@@ -13,6 +13,9 @@
 #define UPROBE_EVENTS	TRACEFS "/uprobe_events"
 #define PROBE_EVENT	"unwind_selftest/probe"
 
+/* QEMU's s390 cannot single-step a probed branch that stays within its page. */
+#define __own_page	__attribute__((__aligned__(4096)))
+
 /* All of a case's probes make up one event, since removing an event is slow. */
 static void add_probe(char type, const void *addr)
 {
@@ -57,12 +60,12 @@ CASE(uprobe_at_entry)
 static unsigned long instructions[64], return_address;
 static unsigned int nr_instructions;
 
-static __opaque long identity(long n)
+static __opaque __own_page long identity(long n)
 {
 	return n;
 }
 
-static __opaque void straight(void)
+static __opaque __own_page void straight(void)
 {
 	long size = identity(100);
 
@@ -138,14 +141,14 @@ CASE(uprobe_optimized)
 }
 #endif
 
-static __opaque void inner(void)
+static __opaque __own_page void inner(void)
 {
 	hit();
 	keep_frame();
 }
 
 /* Its probe and that of inner() share one return address. */
-static __opaque void jump_to_inner(void)
+static __opaque __own_page void jump_to_inner(void)
 {
 	inner();
 }

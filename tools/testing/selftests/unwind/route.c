@@ -8,13 +8,19 @@
 #include "hop.h"
 #include "shape.h"
 
-const char *hop_path(const char *build)
+/* The libraries are beside the program. */
+static void __attribute__((__constructor__)) enter_own_directory(void)
 {
-	static char path[PATH_MAX + 64];
 	char program[PATH_MAX];
 
-	require(realpath("/proc/self/exe", program));
-	snprintf(path, sizeof(path), "%s/libhop_%s.so", dirname(program), build);
+	require(realpath("/proc/self/exe", program) && !chdir(dirname(program)));
+}
+
+const char *hop_path(const char *build)
+{
+	static char path[64];
+
+	snprintf(path, sizeof(path), "./libhop_%s.so", build);
 	return access(path, R_OK) ? NULL : path;
 }
 
@@ -43,15 +49,20 @@ struct hop_lib load_hop(const char *build)
 	return load_hop_file(required_path(build));
 }
 
-void copy_hop(const char *build, int fd)
+int open_hop(const char *build)
 {
-	int from = open(required_path(build), O_RDONLY);
+	return open(required_path(build), O_RDONLY);
+}
+
+int copy_file(int from, int to)
+{
+	off_t offset = 0;
 	ssize_t copied;
 
-	require(!lseek(fd, 0, SEEK_SET));
-	while ((copied = sendfile(fd, from, NULL, INT_MAX)))
+	require(!lseek(to, 0, SEEK_SET));
+	while ((copied = sendfile(to, from, &offset, INT_MAX)))
 		require(copied > 0);
-	close(from);
+	return to;
 }
 
 __opaque void travel(hop_fn *const *fns, unsigned int count)
