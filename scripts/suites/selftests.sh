@@ -12,7 +12,10 @@ sframe_v2_cc()
 	for tool in as ld; do
 		ln -sf "$old/bin/$1-linux-gnu-$tool" "$OUT/binutils/$tool"
 	done
-	echo "env LD_LIBRARY_PATH=$old/lib/x86_64-linux-gnu ${CROSS_COMPILE}gcc -B$OUT/binutils"
+	# Our gcc emits arm64 build attributes, which this assembler predates.
+	printf '.macro .aeabi_%s rest:vararg\n.endm\n' subsection attribute >"$OUT/binutils/new.s"
+	echo "env LD_LIBRARY_PATH=$old/lib/x86_64-linux-gnu" \
+	     "${CROSS_COMPILE}gcc -B$OUT/binutils -Xassembler $OUT/binutils/new.s"
 }
 
 # Print a compiler command for musl. Debian has no cross packages of it.
