@@ -14,6 +14,9 @@
 #define USUAL_CIE_SIZE		32
 #define USUAL_FDE_SIZE		64
 
+/* Reading this many entries of the index costs less than four more steps of search. */
+#define ENTRIES_PER_READ	16
+
 /* No letter is of use twice, and "zPLRSBG" has them all. */
 #define MAX_AUGMENTATION	7
 
@@ -133,45 +136,41 @@ int eh_frame_open(struct eh_frame_table *table, struct unwind_memory *mem,
 	return 0;
 }
 
-static __always_inline int read_entry(const struct eh_frame_table *table,
-				      struct unwind_memory *mem, const struct unwind_abi *abi,
-				      u32 index, struct index_entry *entry)
+static __always_inline s32 load_s32(const struct unwind_abi *abi, const s32 *field)
 {
-	struct index_entry raw;
-	int err;
-
-	err = unwind_span_read(mem, &table->span, table->index_offset + index * sizeof(raw),
-			       &raw, sizeof(raw));
-	if (err)
-		return err;
-
-	entry->func_start = unwind_load(&raw.func_start, sizeof(s32), abi->big_endian);
-	entry->fde = unwind_load(&raw.fde, sizeof(s32), abi->big_endian);
-	return 0;
+	return unwind_load(field, sizeof(*field), abi->big_endian);
 }
 
 /* Find the last entry that starts at or before @target. */
-static int bisect(const struct eh_frame_table *table, struct unwind_memory *mem,
-		  const struct unwind_abi *abi, s64 target, struct index_entry *entry)
+static noinline int bisect(const struct eh_frame_table *table, struct unwind_memory *mem,
+			   const struct unwind_abi *abi, s64 target, struct index_entry *entry)
 {
-	u32 first = 0;
+	struct index_entry entries[ENTRIES_PER_READ], *first = entries;
+	u32 offset = table->index_offset, count = table->nr_fdes;
 	int err;
 
-	if (!table->nr_fdes)
+	if (!count)
 		return -ENOENT;
 
-	for (u32 count = table->nr_fdes; count > 1; count -= count / 2) {
-		u32 middle = first + count / 2;
+	for (; count > ENTRIES_PER_READ; count -= count / 2) {
+		u32 middle = offset + count / 2 * sizeof(*entry);
+		s32 start;
 
-		err = read_entry(table, mem, abi, middle, entry);
+		err = unwind_span_read(mem, &table->span, middle, &start, sizeof(start));
 		if (err)
 			return err;
-		first = entry->func_start <= target ? middle : first;
+		offset = load_s32(abi, &start) <= target ? middle : offset;
 	}
 
-	err = read_entry(table, mem, abi, first, entry);
+	err = unwind_span_read(mem, &table->span, offset, entries, count * sizeof(*entry));
 	if (err)
 		return err;
+
+	for (; count > 1; count -= count / 2)
+		first += load_s32(abi, &first[count / 2].func_start) <= target ? count / 2 : 0;
+
+	entry->func_start = load_s32(abi, &first->func_start);
+	entry->fde = load_s32(abi, &first->fde);
 	return entry->func_start <= target ? 0 : -ENOENT;
 }
 

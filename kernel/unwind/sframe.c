@@ -145,20 +145,23 @@ int sframe_start_fres(const struct sframe_table *table, struct unwind_memory *me
 
 /* Return: the index of the last FDE that starts at or before @target, if any does. */
 static __always_inline s64 bisect(const struct sframe_table *table, struct unwind_memory *mem,
-				  const struct unwind_abi *abi, s64 target)
+				  const struct unwind_abi *abi, s64 target, u8 version)
 {
+	/* In a copy, the compiler sees that a read changes nothing, and knows the version. */
+	struct sframe_table copy = *table;
 	u32 first = 0;
 
-	for (u32 count = table->nr_fdes; count > 1; count -= count / 2) {
+	copy.version = version;
+	for (u32 count = copy.nr_fdes; count > 1; count -= count / 2) {
 		u32 middle = first + count / 2;
-		u32 offset = sframe_fde_offset(table, middle);
+		u32 offset = sframe_fde_offset(&copy, middle);
 		u64 fde;
 		int err;
 
-		err = unwind_span_read(mem, &table->span, offset, &fde, sizeof(fde));
+		err = unwind_span_read(mem, &copy.span, offset, &fde, sizeof(fde));
 		if (err)
 			return err;
-		first = sframe_func_start(table, abi, &fde, offset) <= target ? middle : first;
+		first = sframe_func_start(&copy, abi, &fde, offset) <= target ? middle : first;
 	}
 	return first;
 }
@@ -172,7 +175,10 @@ static int find_func(const struct sframe_table *table, struct unwind_memory *mem
 	if (!table->nr_fdes)
 		return -ENOENT;
 
-	index = bisect(table, mem, abi, target);
+	if (table->version == SFRAME_VERSION_3)
+		index = bisect(table, mem, abi, target, SFRAME_VERSION_3);
+	else
+		index = bisect(table, mem, abi, target, SFRAME_VERSION_2);
 	if (index < 0)
 		return index;
 
