@@ -3,6 +3,7 @@
  * One step, for a made-up ABI with and without an offset from CFA to SP.
  */
 #include "../user_step.h"
+#include "rules.h"
 #include "user_memory.h"
 
 enum { SP = 100, FP, RA, AUX, OTHER };
@@ -25,8 +26,6 @@ struct step_case {
 	long			cfa, ra, fp;
 };
 
-#define CFA(r, off)	.cfa = { .reg = r, .offset = off }
-#define AT_CFA(off)	{ .how = UNWIND_AT_CFA, .offset = off }
 #define FP_IS_LOST	LONG_MIN
 
 static const struct step_case step_cases[] = {
