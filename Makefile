@@ -24,6 +24,8 @@ Develop:
                            fold the tree's edits into a patch; without PATCH,
                            regenerate every diff
   make kbuild GOALS='...'  run the kernel's make, as in GOALS=kernel/unwind/
+  make fuzz [FUZZ_SECONDS=900]
+                           fuzz the table decoders in user space
   make toolchain-run [CMD='...']
                            run a command, or a shell, in the toolchain root
   make lint [CHECK='...']  series checkpatch shellcheck ruff mypy sparse
@@ -45,11 +47,11 @@ Variables:
 endef
 
 TARGETS := demo profile run test image series apply docs
-TARGETS += tree refresh kbuild toolchain-run lint check-series clean
+TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series clean
 
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS
-VARIABLES += WORKLOAD DURATION CHECK AUTHOR
+VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS
 
 # Hand each value on as it was typed, with no expansion by make or a shell.
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))

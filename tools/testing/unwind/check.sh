@@ -29,6 +29,18 @@ against_readelf()
 	readelf --sframe "$1" | "$out/compare_readelf" "${version%.so}" "$1"
 }
 
+# shellcheck disable=SC2317,SC2329
+fuzz_briefly()
+{
+	local corpus=$out/fuzz/brief-corpus
+
+	rm -rf "$corpus"
+	cp -r "$out/fuzz/seeds" "$corpus"
+	"$out/fuzz/fuzz_decoders" -seed=1 -runs=200000 -verbosity=0 -print_funcs=0 \
+		-print_final_stats=1 -artifact_prefix="$out/fuzz/" "$corpus" 2>&1 |
+		sed '/Recommended dictionary/,/End of recommended/d'
+}
+
 echo "TAP version 13"
 
 while [[ $1 != -- ]]; do
@@ -43,6 +55,9 @@ shift
 for root; do
 	check "$root: .eh_frame against libdw" "$out/compare_libdw" "$root"
 done
+
+check "random tables decode to their rules" "$out/round_trip" 1 2000
+check "a short seeded pass of the fuzzer" fuzz_briefly
 
 echo "1..$count"
 exit $failed

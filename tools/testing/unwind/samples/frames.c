@@ -2,7 +2,7 @@
 /*
  * Frames that compilers describe in unusual ways. The code is never run.
  */
-void use(void *a, void *b);
+void (*use)(void *a, void *b);
 
 void with_alloca(unsigned long size)
 {

@@ -16,7 +16,11 @@ static inline int sort_compare(const void *a, const void *b, void *data)
 	return call->compare(a, b, call->priv);
 }
 
-#define sort_r(base, num, size, compare, swap, priv) \
-	qsort_r(base, num, size, sort_compare, &(struct sort_call) { compare, priv })
+static inline void sort_r(void *base, size_t num, size_t size,
+			  int (*compare)(const void *a, const void *b, const void *priv),
+			  void *unused_swap, const void *priv)
+{
+	qsort_r(base, num, size, sort_compare, &(struct sort_call) { compare, priv });
+}
 
 #endif /* _TOOLS_UNWIND_LINUX_SORT_H */
