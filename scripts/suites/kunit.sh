@@ -3,7 +3,8 @@
 #
 # The KUnit suites that are built into the kernel. They run during the boot.
 
-KERNEL_ARGS+=" kunit.enable=1"
+# The very slow one needs a machine of its own: see livepatch.sh.
+KERNEL_ARGS+=" kunit.enable=1 kunit.filter=speed>very_slow"
 
 run()
 {

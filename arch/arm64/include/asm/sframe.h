@@ -6,8 +6,8 @@
 
 /*
  * Assembly has no SFrame entry, and so is unreliable to unwind from, unless it
- * opts in: sframe_start goes right after SYM_FUNC_START(), and sframe_end right
- * before SYM_FUNC_END().
+ * opts in: sframe_start goes right before SYM_FUNC_START(), so as to cover its
+ * landing pad, and sframe_end right after SYM_FUNC_END().
  *
  * By themselves the two promise that no instruction between them changes SP, x29
  * or x30, which rules out calls. Code that does must describe each change, with

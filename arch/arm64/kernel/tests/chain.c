@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One function for each kind of prologue and epilogue that the compiler emits.
+ */
+#include <linux/compiler.h>
+
+#include "chain.h"
+
+#define chain_func	__attribute__((__noipa__))
+
+static unsigned long chain_counter;
+static unsigned long alloca_size = 48;
+
+static __always_inline void count(void)
+{
+	WRITE_ONCE(chain_counter, READ_ONCE(chain_counter) + 1);
+}
+
+chain_func void chain_framed(unsigned long round)
+{
+	chain_shrink_wrapped(round);
+	WRITE_ONCE(chain_counter, round);
+}
+
+chain_func void chain_shrink_wrapped(unsigned long round)
+{
+	if (likely(!(round & 1)))
+		return;
+
+	chain_large_frame();
+	WRITE_ONCE(chain_counter, round);
+}
+
+/* Too large for the store of the frame record to move SP as well. */
+chain_func void chain_large_frame(void)
+{
+	unsigned long locals[100] __uninitialized;
+
+	barrier_data(locals);
+	chain_alloca();
+	barrier_data(locals);
+}
+
+chain_func void chain_alloca(void)
+{
+	void *locals = __builtin_alloca(READ_ONCE(alloca_size));
+
+	barrier_data(locals);
+	chain_tail_call();
+	barrier_data(locals);
+}
+
+chain_func void chain_tail_call(void)
+{
+	count();
+	chain_tail_called();
+}
+
+chain_func void chain_tail_called(void)
+{
+	chain_leaf_with_locals();
+	count();
+}
+
+chain_func void chain_leaf_with_locals(void)
+{
+	unsigned long locals[4] __uninitialized;
+
+	barrier_data(locals);
+	count();
+}
+
+chain_func void chain_short(void)
+{
+	chain_leaf();
+	count();
+}
+
+chain_func void chain_leaf(void)
+{
+	count();
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Functions to interrupt. Each makes at most one call, so its code shows what the
+ * stack must be.
+ */
+#ifndef __ARM64_TESTS_CHAIN_H
+#define __ARM64_TESTS_CHAIN_H
+
+/* Each of these calls the next. chain_shrink_wrapped() does so in odd rounds. */
+void chain_framed(unsigned long round);
+void chain_shrink_wrapped(unsigned long round);
+void chain_large_frame(void);
+void chain_alloca(void);
+void chain_tail_call(void);
+void chain_tail_called(void);
+void chain_leaf_with_locals(void);
+
+/* The same for a chain of two, which ends in a leaf that has no frame at all. */
+void chain_short(void);
+void chain_leaf(void);
+
+/* Assembly with correct CFI. chain_asm_call() passes three arguments on to @func. */
+void chain_asm_call(unsigned long x0, unsigned long x1, unsigned long x2, void *func);
+void chain_asm_leaf(void);
+
+/* Assembly whose CFI is missing or wrong. Those that call, call chain_asm_leaf(). */
+void chain_no_cfi(void);
+void chain_no_cfi_no_record(void);
+void chain_cfi_no_record(void);
+void chain_ra_undefined(void);
+void chain_cfi_misses_push(void);
+void chain_cfi_misses_pop(void);
+void chain_cfi_pops_early(void);
+void chain_cfi_wrong_slot(void);
+
+#endif /* __ARM64_TESTS_CHAIN_H */

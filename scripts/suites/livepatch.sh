@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+#
+# Reliable stack traces on arm64: their KUnit suite, and the livepatch selftests.
+
+arches=arm64
+# Without -icount, QEMU takes interrupts only between blocks of instructions.
+QEMU_ARGS+=" -icount shift=5,sleep=off -M gic-version=3"
+KERNEL_ARGS+=" irqchip.gicv3_pseudo_nmi=1 kunit.enable=1 kunit.filter_glob=arm64_stacktrace"
+
+# The collection's Makefile builds its modules beside their source, so use a copy.
+build()
+{
+	rsync -rlpc "$TREE"/tools/testing/selftests/{livepatch,kselftest} "$OUT"
+	make -C "$OBJ" -j"$(nproc)" ARCH="$ARCH" CROSS_COMPILE="$CROSS_COMPILE" \
+		M="$OUT/livepatch/test_modules" modules
+	"${CROSS_COMPILE}gcc" -o "$OUT"/livepatch/test_klp-call_getpid{,.c}
+
+	# The KUnit chain has wrong CFI on purpose. The Falkor workaround changes x30 in
+	# inline assembly, which the unwinder notices.
+	if [[ ! $OUT/table.tap -nt $OBJ/vmlinux ]]; then
+		{
+			CROSS_COMPILE=$CROSS_COMPILE "$OUT/livepatch/check-sframe.py" "$OBJ/vmlinux" \
+				chain_ qcom_link_stack_sanitisation >"$OUT/table.log" 2>&1 || printf 'not '
+			echo "ok 1 the table of vmlinux agrees with its code"
+			sed 's/^/# /' "$OUT/table.log"
+		} >"$OUT/table.partial"
+		mv "$OUT/table.partial" "$OUT/table.tap"
+	fi
+}
+
+run()
+{
+	local test tests status number=2
+
+	cd "$OUT/livepatch" || return
+	# test-kprobe.sh needs KPROBES_ON_FTRACE, which arm64 does not have.
+	mapfile -t tests < <(find . -name 'test-*.sh' ! -name test-kprobe.sh | sort)
+
+	echo "1..$((${#tests[@]} + 2))"
+	cat "$OUT/table.tap"
+	sed 's/^/# /' /sys/kernel/debug/kunit/arm64_stacktrace/results
+	grep -q '^ok' /sys/kernel/debug/kunit/arm64_stacktrace/results || printf 'not '
+	echo "ok 2 KUnit"
+
+	for test in "${tests[@]}"; do
+		KDIR=$OBJ "$test" 2>&1 | sed 's/^/# /'
+		status=${PIPESTATUS[0]}
+		((status == 0)) || printf 'not '
+		echo "ok $((++number)) ${test#./}"
+	done
+}

@@ -1,0 +1,175 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Patch around a task that leaves its CPU only when an interrupt preempts it.
+
+# shellcheck source=/dev/null
+. "$(dirname "$0")/functions.sh"
+# shellcheck source=/dev/null
+. "$(dirname "$0")/../kselftest/ktap_helpers.sh"
+
+MOD_SPINNER=test_klp_spinner
+MOD_PATCH=test_klp_spinner_patch
+TRANSITION=$SYSFS_KLP_DIR/$MOD_PATCH/transition
+# How often livepatch has to refuse a task before that counts as blocked.
+REFUSALS=3
+# In SFrame version 3: the header, then the first function's start, then its size.
+FIRST_FDE_SIZE=$((28 + 8))
+
+# Copies of the spinner's module, with the table hidden, and with its first function
+# so long that it overlaps the others.
+make_damaged_modules()
+{
+	local header
+
+	sed 's/\.sframe/.hidden/g' "$module" >"$dir/no_table.ko"
+	header=$(grep -obUaPm 1 '(\xe2\xde|\xde\xe2)\x03' "$module" | head -n 1 | cut -d : -f 1)
+	cp "$module" "$dir/bad_table.ko"
+	printf '\1\1\1\1' |
+		dd of="$dir/bad_table.ko" bs=1 seek=$((header + FIRST_FDE_SIZE)) conv=notrunc status=none
+}
+
+# start_spinner vmlinux|MODULE-FILE leaf|asm|init
+start_spinner()
+{
+	local name=$MOD_SPINNER
+
+	object=$MOD_SPINNER
+	task=spinner/0
+	if [[ $1 == vmlinux ]]; then
+		name=spinner
+		object=
+	elif [[ $2 == init ]]; then
+		taskset -c 0 insmod "$1" spin_in_init=1 &
+		task=insmod
+	else
+		insmod "$1" || return
+	fi
+	params=/sys/module/$name/parameters
+
+	if [[ $graph ]]; then
+		echo 'spinner_*' >"$SYSFS_TRACING_DIR/set_ftrace_filter"
+		echo function_graph >"$SYSFS_TRACING_DIR/current_tracer"
+		echo 1 >"$SYSFS_TRACING_DIR/tracing_on"
+	fi
+	[[ $2 == init ]] || echo "$2" >"$params/spin"
+	loop_until "grep -qs Y $params/spinning" || return
+	[[ -z $graph ]] || grep -q 'spinner_leaf.*{' "$SYSFS_TRACING_DIR/trace"
+}
+
+start_patch()
+{
+	marker="$MOD_PATCH: case $((++cases)) of process $$"
+	log "$marker"
+	insmod "test_modules/$MOD_PATCH.ko" ${object:+"object=$object"} "function=$1"
+}
+
+in_transition()
+{
+	[[ $(<"$TRANSITION") == 1 ]]
+}
+
+# What livepatch has held against the spinner, apart from being on a CPU.
+refusals()
+{
+	dmesg | sed -n "/$marker/,\$ s|.*klp_try_switch_task: $task:[0-9]* ||p" | grep -v 'is running'
+}
+
+is_settled()
+{
+	! in_transition || (($(refusals | wc -l) >= REFUSALS))
+}
+
+completes()
+{
+	start_patch spinner_unrelated && loop_until is_settled && ! in_transition &&
+		[[ $(<"$params/unrelated") == patched && $(<"$params/spinning") == Y ]]
+}
+
+# is_blocked FUNCTION REASON
+is_blocked()
+{
+	start_patch "$1" && loop_until is_settled && in_transition &&
+		[[ $(refusals | sort -u) == "$2" ]] || return
+
+	# Nothing else was in the way.
+	echo stop >"$params/spin"
+	loop_until '! in_transition'
+}
+
+blocked_on()
+{
+	is_blocked "$1" "is sleeping on function $1"
+}
+
+unreliable()
+{
+	is_blocked spinner_unrelated "has an unreliable stack"
+}
+
+rejected_and_unreliable()
+{
+	dmesg | grep -q "sframe: $MOD_SPINNER: ignoring a bad table" && unreliable
+}
+
+finish_case()
+{
+	[[ ! -d $params ]] || echo stop >"$params/spin"
+	if [[ -e $TRANSITION ]]; then
+		loop_until '! in_transition'
+		disable_lp $MOD_PATCH
+	fi
+	[[ ! -d /sys/module/$MOD_PATCH ]] || unload_lp $MOD_PATCH
+	if [[ $graph ]]; then
+		# First, or the emptied filter would let it trace everything.
+		echo nop >"$SYSFS_TRACING_DIR/current_tracer"
+		cleanup_tracing
+	fi
+	[[ ! -d /sys/module/$MOD_SPINNER ]] || unload_mod $MOD_SPINNER
+}
+
+# check vmlinux|MODULE-FILE leaf|asm|init EXPECTATION...
+check()
+{
+	local name="${1##*/}, $2${graph:+, graph tracer}: ${*:3}"
+
+	if start_spinner "$1" "$2" && "${@:3}"; then
+		ktap_test_pass "$name"
+	else
+		refusals | sort | uniq -c | sed 's/^/#/'
+		ktap_test_fail "$name"
+	fi
+	finish_case
+}
+
+ktap_print_header
+if [[ ! -d /sys/module/spinner ]]; then
+	ktap_skip_all "needs CONFIG_ARM64_STACKTRACE_SELFTEST"
+	exit "$KSFT_SKIP"
+fi
+
+setup_config
+echo 'func klp_try_switch_task +p' >"$SYSFS_DEBUG_DIR/dynamic_debug/control"
+
+taskset -c 0 sh -c 'while :; do :; done' &
+competitor=$!
+dir=$(mktemp -d)
+trap 'kill $competitor; rm -r "$dir"; cleanup' EXIT
+
+module=test_modules/$MOD_SPINNER.ko
+make_damaged_modules
+
+ktap_set_plan 13
+for graph in '' on; do
+	for where in vmlinux $module; do
+		check $where leaf completes
+		check $where leaf blocked_on spinner_caller
+	done
+done
+graph=
+check vmlinux asm unreliable
+check $module asm unreliable
+check $module init completes
+check "$dir/no_table.ko" leaf unreliable
+check "$dir/bad_table.ko" leaf rejected_and_unreliable
+ktap_finished
