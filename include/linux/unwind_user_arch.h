@@ -124,11 +124,28 @@ static inline unsigned long arch_unwind_user_strip(unsigned long ip)
 }
 #endif
 
+#ifndef arch_unwind_user_mend_rule
+/**
+ * arch_unwind_user_mend_rule - make up for known faults in a C library's tables
+ * @abi: the task's calling convention
+ * @code: a copy of the code at the frame's address
+ * @found: whether a table had a rule
+ * @rule: that rule, or else zeroed; the result
+ *
+ * Return: whether there is a rule now.
+ */
+static inline bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code,
+					      bool found, struct unwind_rule *rule)
+{
+	return found;
+}
+#endif
+
 #ifndef arch_unwind_user_recover_sp
 /**
  * arch_unwind_user_recover_sp - find SP after a %UNWIND_RULE_CFA_BOUND step
  * @state: the frame
- * @row: what its table says about it
+ * @row: what its table says about it, or just the rule of a signal trampoline
  * @sp: the result
  *
  * Return: 0, -ENOENT if SP is not certain, or an error from reading.

@@ -162,8 +162,13 @@ static int find_rule(const struct unwind_user_rules *rules,
 	err = find_row(rules, state, state->ip - !interrupted, &row);
 	if (!err)
 		*rule = row.rule;
-	if (err != -ENOENT || interrupted)
+	else if (err != -ENOENT)
 		return err;
+
+	if (arch_unwind_user_mend_rule(state->abi, code, !err, rule))
+		return 0;
+	if (interrupted)
+		return -ENOENT;
 
 	err = find_planted_rule(rules, state, rule);
 	if (err != -ENOENT)
@@ -232,19 +237,20 @@ const struct unwind_rule *unwind_user_interrupted_rule(struct unwind_user_rules 
 	return err ? ERR_PTR(err) : &rules->decoded;
 }
 
-/* Return: 0 if the frame's table gave away its SP, or else why not. */
+/* Return: 0 if the frame's table or signal frame gave away its SP, or else why not. */
 int unwind_user_recover_sp(const struct unwind_user_rules *rules,
 			   struct unwind_user_state *state, const struct unwind_rule *rule)
 {
-	struct unwind_row row;
+	struct unwind_row row = { .rule = *rule };
 	unsigned long sp;
-	int err;
+	int err = 0;
 
-	if (rule->method != UNWIND_USER_SFRAME && rule->method != UNWIND_USER_EH_FRAME)
+	if (rule->method == UNWIND_USER_SFRAME || rule->method == UNWIND_USER_EH_FRAME)
+		err = find_row(rules, state, state->ip - 1, &row);
+	else if (rule->method != UNWIND_USER_SIGNAL)
 		return -ENOENT;
 
-	err = find_row(rules, state, state->ip - 1, &row) ?:
-	      arch_unwind_user_recover_sp(state, &row, &sp);
+	err = err ?: arch_unwind_user_recover_sp(state, &row, &sp);
 	if (err)
 		return err;
 	if (sp < state->sp)

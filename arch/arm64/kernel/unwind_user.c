@@ -6,6 +6,7 @@
 #include <linux/minmax.h>
 #include <linux/nospec.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
 #include <linux/unwind_user_arch.h>
 #include <linux/uprobes.h>
 
@@ -17,6 +18,13 @@
 #include <asm/unistd.h>
 
 #define FRAME_RECORD_SIZE	16
+
+/* What the head of a PLT pushes for the dynamic linker: x16, then LR. */
+#define PLT_PUSH_SIZE		16
+
+/* A signal frame without extra space for large vectors, and the most there can be. */
+#define MIN_SIGFRAME_SIZE	(sizeof(struct siginfo) + sizeof(struct ucontext))
+#define MAX_SIGFRAME_SIZE	SZ_256K
 
 /* How far into a function to look for the instruction that sets up x29. */
 #define MAX_PROLOGUE_INSNS	256
@@ -34,6 +42,7 @@
 #define BR_X16			0xd61f0200
 #define BR_X17			0xd61f0220
 #define PUSH_X16_X30		0xa9bf7bf0
+#define PUSH_X8_X9_208		0xa9b327e8
 
 /* These ignore the immediate. */
 #define IS_ADRP_X16(insn)	(((insn) & 0x9f00001f) == 0x90000010)
@@ -126,7 +135,8 @@ static int stub_depth(const u8 *code)
 		if (!IS_ADRP_X16(insn))
 			continue;
 		if (IS_LDR_X17_X16(next))
-			return i > -reach && insn_at(code, i - 1) == PUSH_X16_X30 ? 16 : 0;
+			return i > -reach && insn_at(code, i - 1) == PUSH_X16_X30 ?
+			       PLT_PUSH_SIZE : 0;
 		if (IS_ADD_X16_X16(next) && insn_at(code, i + 2) == BR_X16)
 			return 0;
 		break;
@@ -192,6 +202,65 @@ void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *c
 	rule->ra = unwind_at_cfa(-FRAME_RECORD_SIZE / 2);
 }
 
+/*
+ * The CFI of glibc's lazy-binding trampoline leaves out what the PLT has pushed,
+ * so every caller would be read from the wrong place. It gives itself away by
+ * having the return address above its CFA, but for its first instruction.
+ */
+bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+				struct unwind_rule *rule)
+{
+	if (!found || rule->flags || rule->cfa.reg != abi->sp)
+		return found;
+
+	if (rule->ra.how == UNWIND_AT_CFA && rule->ra.offset == PLT_PUSH_SIZE / 2) {
+		rule->cfa.offset += PLT_PUSH_SIZE;
+		/* At its last instruction, both words have been popped. */
+		rule->ra = rule->cfa.offset ? unwind_at_cfa(-PLT_PUSH_SIZE / 2) :
+					      (struct unwind_loc) { .how = UNWIND_SAME };
+	} else if (!rule->cfa.offset && insn_at(code, 0) == BTI_C &&
+		   insn_at(code, 1) == PUSH_X8_X9_208) {
+		rule->cfa.offset = PLT_PUSH_SIZE;
+	}
+	return true;
+}
+
+/*
+ * A handler starts with x29 at a frame record that lies right above the signal
+ * frame, whose size varies. The frame has the same x29 as that record, and its
+ * first extension is always the FPSIMD one.
+ */
+static int find_sigframe(const struct unwind_user_state *state, const struct unwind_rule *rule,
+			 unsigned long *sp)
+{
+	unsigned long record_fp, saved_fp, context;
+	struct _aarch64_ctx first;
+	int err;
+
+	if (state->fp == UNWIND_USER_FP_LOST || state->fp < state->sp)
+		return -ENOENT;
+
+	err = unwind_user_peek_word(state, state->fp, &record_fp);
+
+	for (unsigned long size = MIN_SIGFRAME_SIZE;
+	     !err && size <= umin(state->fp - state->sp, MAX_SIGFRAME_SIZE); size += 16) {
+		*sp = state->fp - size;
+		context = *sp + rule->cfa.offset;
+
+		err = unwind_user_peek(state, &first,
+				       context + offsetof(struct sigcontext, __reserved),
+				       sizeof(first));
+		if (err || first.magic != FPSIMD_MAGIC)
+			continue;
+
+		err = unwind_user_peek_word(state, context + offsetof(struct sigcontext, regs[29]),
+					    &saved_fp);
+		if (!err && saved_fp == record_fp)
+			return 0;
+	}
+	return err ?: -ENOENT;
+}
+
 /* Return: 0 if the function points x29 into its own frame before the frame's call. */
 static int find_frame_setup(const struct unwind_user_state *state, unsigned long addr)
 {
@@ -224,6 +293,9 @@ int arch_unwind_user_recover_sp(const struct unwind_user_state *state,
 	const struct unwind_rule *rule = &row->rule;
 	const u8 sp_reg = unwind_abi_arm64.sp;
 	long record = rule->fp.offset;
+
+	if (rule->flags & UNWIND_RULE_SIGCONTEXT)
+		return find_sigframe(state, rule, sp);
 
 	if (state->fp == UNWIND_USER_FP_LOST || rule->ra.how != rule->fp.how ||
 	    rule->ra.reg != rule->fp.reg || rule->ra.offset != record + FRAME_RECORD_SIZE / 2)

@@ -10,6 +10,7 @@
 #include <linux/unwind_user_arch.h>
 #include <linux/uprobes.h>
 
+#include <asm/dis.h>
 #include <asm/fpu.h>
 #include <asm/ptrace.h>
 #include <asm/stacktrace.h>
@@ -33,10 +34,7 @@
 
 #define SVC(nr)			(0x0a00 | (nr))
 #define SVC_SIZE		2
-#define BR_R1			0x07f1
 #define BR_R14			0x07fe
-#define LARL_R1			0xc010
-#define LG_R1_R1		0xe3101000
 #define AGHI_R15(imm)		(0xa7fb0000 | (u16)(imm))
 #define STG_R14_R15(disp)	(0xe3e0f000 | (disp))
 
@@ -109,11 +107,51 @@ unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
 	return nr == __NR_sigreturn || nr == __NR_rt_sigreturn ? SVC_SIZE : 0;
 }
 
-/* The three instructions of a PLT entry, which only GNU ld describes. */
-static bool is_plt_entry(const u8 *code)
+#define LARL_R1		"\xc0\x10????"
+#define LG_R1(disp)	"\xe3\x10\x10" disp "\0\x04"
+#define BR_R1		"\x07\xf1"
+#define PLT_HEAD_END	LARL_R1 "\xd2\x07\xf0\x30\x10\x08" LG_R1("\x10") BR_R1
+#define STUB(code)	{ code, sizeof(code) - 1 }
+
+/* The parts of a PLT, which only GNU ld describes. '?' matches any byte. */
+static const struct stub {
+	const char	*code;
+	int		len;
+} plt_stubs[] = {
+	/* LLD's entry, its second half for lazy binding, and the common head. */
+	STUB(LARL_R1 LG_R1("\0") BR_R1),
+	STUB("\x0d\x10" "\xe3\x10\x10\x0c\0\x14" "\xc0\xf4????"),
+	STUB("\xe3\x10\xf0\x38\0\x24" PLT_HEAD_END),
+
+	/* mold's entry and head. */
+	STUB(LARL_R1 LG_R1("\0") "\x0d\x01"),
+	STUB("\xb9\x09\0\x01" "\xa7\x0b??" "\xeb\x10\0\x01\0\x0c" "\xb9\x08\0\x01"
+	     "\xe3\0\xf0\x38\0\x24" PLT_HEAD_END),
+};
+
+/* Return: whether @code is at offset @at of @stub, as far as it can be seen. */
+static bool is_at(const u8 *code, const struct stub *stub, int at)
 {
-	return get_unaligned_be16(code) == LARL_R1 && get_unaligned_be32(code + 6) == LG_R1_R1 &&
-	       get_unaligned_be16(code + 12) == BR_R1;
+	int end = min(stub->len, at + UNWIND_USER_CODE_REACH);
+
+	for (int i = max(0, at - UNWIND_USER_CODE_REACH); i < end; i++) {
+		if (stub->code[i] != '?' && stub->code[i] != code[i - at])
+			return false;
+	}
+	return true;
+}
+
+static bool in_plt(const u8 *code)
+{
+	for (int i = 0; i < ARRAY_SIZE(plt_stubs); i++) {
+		const struct stub *stub = &plt_stubs[i];
+
+		for (int at = 0; at < stub->len; at += insn_length(stub->code[at])) {
+			if (is_at(code, stub, at))
+				return true;
+		}
+	}
+	return false;
 }
 
 /* "stmg %rN,%r15,D(%r15)", with which a prologue starts. */
@@ -147,7 +185,13 @@ static bool is_frameless(const struct unwind_user_state *state, const u8 *code)
 	if (in_vdso(state) && get_unaligned_be32(insn) == AGHI_R15(-WRAPPER_FRAME_SIZE))
 		return true;
 
-	return is_plt_entry(code) || is_plt_entry(code - 6) || is_plt_entry(code - 12);
+	return in_plt(code);
+}
+
+/* Only the last byte tells this "stg" from the "lg" that undoes it. */
+static bool saves_wrappers_ra(const u8 *insn)
+{
+	return get_unaligned_be32(insn) == STG_R14_R15(WRAPPER_RA) && insn[5] == 0x24;
 }
 
 /*
@@ -157,8 +201,8 @@ static bool is_frameless(const struct unwind_user_state *state, const u8 *code)
 static bool wrapper_rule(const struct unwind_user_state *state, const u8 *code,
 			 struct unwind_rule *rule)
 {
-	bool saving_ra = code && get_unaligned_be32(code) == STG_R14_R15(WRAPPER_RA);
-	bool marking = code && get_unaligned_be32(code - 6) == STG_R14_R15(WRAPPER_RA);
+	bool saving_ra = code && saves_wrappers_ra(code);
+	bool marking = code && saves_wrappers_ra(code - 6);
 	unsigned long back_chain;
 
 	if (!saving_ra && !marking &&

@@ -158,6 +158,27 @@ unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
 	return nr == NR_RT_SIGRETURN_64 ? SYSCALL_INSN_SIZE : 0;
 }
 
+/* "lea (%esp,%ebx,4), %esp; cmpl $0, (%esp)", just after a "ret". */
+static const struct pattern context_end_32[] = {
+	PATTERN("\xc3", "\x8d\x24\x9c\x83\x3c\x24\0", 0),
+	{}
+};
+
+/*
+ * i386 glibc's makecontext() plants a return address in its own tail, which has no
+ * CFI. The frame pointer there would lead on into the stack that made the context.
+ */
+bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+				struct unwind_rule *rule)
+{
+	if (found || is_64bit(abi) || !match(context_end_32, code))
+		return found;
+
+	rule->flags = UNWIND_RULE_OUTERMOST;
+	rule->method = UNWIND_USER_FP;
+	return true;
+}
+
 #define ENDBR		"\xf3\x0f\x1e?"
 #define RET		"\xc3"
 #define PUSH_BP		"\x55"

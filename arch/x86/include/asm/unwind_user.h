@@ -14,6 +14,10 @@ static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_r
 	return user_64bit_mode(regs) ? &unwind_abi_x86_64 : &unwind_abi_i386;
 }
 
+bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+				struct unwind_rule *rule);
+#define arch_unwind_user_mend_rule arch_unwind_user_mend_rule
+
 #ifdef CONFIG_UPROBES
 bool in_uprobe_trampoline(unsigned long ip);
 
