@@ -9,9 +9,8 @@ include ../lib.mk
 include lib/library.mk rules.mk builds.mk
 
 SHAPES := frames ends signals steps probes garbage
-TABLE_SHAPES_aarch64 := arm64
-TABLE_SHAPES_s390x := s390
-TABLE_SHAPES := $(SHAPES) $(TABLE_SHAPES_$(UNWIND_ARCH))
+SHAPES += $(if $(filter aarch64,$(UNWIND_ARCH)),arm64)
+TABLE_SHAPES := $(SHAPES) $(if $(filter s390x,$(UNWIND_ARCH)),s390)
 FEW_SHAPES := frames signals
 
 # Every shape, for each method.

@@ -3,6 +3,7 @@
  * SVE frames, whose size depends on the vector length. The builds with pointer
  * authentication are in the Makefile.
  */
+#include <signal.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 
@@ -54,6 +55,30 @@ CASE(sve_frame)
 CASE(sve_frame_at_top)
 {
 	at_two_lengths(sve_frame_at_top);
+}
+
+static void hit_and_pass(int sig)
+{
+	note_trampoline(__builtin_return_address(0));
+	hit();
+	require(expect_own(3)->end.steps[SIGNAL] == 1);
+	_exit(KSFT_PASS);
+}
+
+/* Not raise(): a system call would discard the vector registers. */
+static __opaque __sve void get_signal_with_live_vector(void)
+{
+	asm volatile("dup z0.b, #1; udf #0" : : : "v0", "memory");
+	fail("there was no signal");
+}
+
+/* The registers no longer fit into a signal frame of the usual size. */
+CASE(signal_frame_with_long_vectors)
+{
+	set_vector_length(256);
+	signal(SIGILL, hit_and_pass);
+	trap_watch();
+	get_signal_with_live_vector();
 }
 
 #ifdef BUILD_SFRAME

@@ -40,8 +40,10 @@ static void watch_probes(void)
 	capture_open(&trap_capture, tracepoint_event(PROBE_EVENT), NULL, 0);
 }
 
-static __opaque void note_own_stack(void)
+static __opaque void note_own_stack(int sig)
 {
+	if (sig)
+		note_trampoline(__builtin_return_address(0));
 	stack_add(&trap_stack, (unsigned long)note_own_stack, true);
 	stack_add_callers(&trap_stack);
 	keep_frame();
@@ -51,8 +53,17 @@ CASE(uprobe_at_entry)
 {
 	add_probe('p', note_own_stack);
 	watch_probes();
-	note_own_stack();
+	note_own_stack(0);
 	expect_own(2);
+}
+
+CASE(uprobe_at_entry_of_handler)
+{
+	add_probe('p', note_own_stack);
+	watch_probes();
+	signal(SIGUSR1, note_own_stack);
+	raise(SIGUSR1);
+	require(expect_own(2)->end.steps[SIGNAL] == 1);
 }
 
 /* See OWN_PROLOGUES_WORK in steps.c. */
@@ -246,8 +257,7 @@ CASE(at_uretprobes)
 	trap_rehearse(outer, watch_probes_instead);
 
 	for (int i = 0; i < 3; i++) {
-		memmove(stack->frames, stack->frames + 1, --stack->nr * sizeof(struct frame));
-		stack->frames[0].interrupted = true;
+		stack_drop_innermost(stack);
 		require(capture_read(&trap_capture, &trace));
 		compare_trace(&trace, stack, stack->nr, END_OUTERMOST);
 	}

@@ -88,22 +88,22 @@ CASE(alt_stack_below)
 	use_alt_stack(below);
 }
 
-static void note_own_stack(int sig)
+static void note_interrupted_stack(int sig)
 {
 	note_trampoline(__builtin_return_address(0));
-	stack_add(&trap_stack, (unsigned long)note_own_stack, true);
 	stack_add_callers(&trap_stack);
+	stack_drop_innermost(&trap_stack);
 	keep_frame();
 }
 
-/* The trace is taken when the task goes back to user space, which is in the handler. */
-CASE(first_instruction_of_handler)
+/* The handler has not run yet, so it is no part of the event's stack. */
+CASE(event_during_delivery)
 {
-	install(SIGUSR1, note_own_stack, SA_SIGINFO);
+	install(SIGUSR1, note_interrupted_stack, SA_SIGINFO);
 	trap_set();
 	capture_open(&trap_capture, tracepoint_event("signal/signal_deliver"), NULL, 0);
 	raise_usr1();
-	require(expect_own(2)->end.steps[SIGNAL] == 1);
+	require(!expect_own(2)->end.steps[SIGNAL]);
 }
 
 #ifndef BUILD_FP

@@ -44,23 +44,27 @@ static unsigned int step_bound(void (*subject)(void))
 }
 
 #if OWN_PROLOGUES_WORK
-/* Whatever the flags say, gcc leaves out a frame pointer where it needs no stack. */
+/*
+ * Only a table describes a leaf for which gcc drops the frame pointer, whatever
+ * its flags, or the jump that follows the epilogue in a tail call.
+ */
 #ifdef BUILD_FP
-#define honour_flags()	escape(__builtin_frame_address(0))
+#define frame_unless_table()	escape(__builtin_frame_address(0))
 #else
-#define honour_flags()
+#define frame_unless_table()	((void)0)
 #endif
 
 static __opaque long leaf(long n)
 {
-	honour_flags();
+	frame_unless_table();
 	return n + 1;
 }
 
 static __opaque long tail_call(long n)
 {
-	honour_flags();
-	return leaf(n * 2);
+	n = leaf(n * 2);
+	frame_unless_table();
+	return n;
 }
 
 static __opaque long saves_registers(long a, long b, long c)
@@ -84,7 +88,7 @@ CASE(step_call_chain)
 {
 	unsigned int steps = step_bound(chain);
 
-	require(deepest == 4);
+	require(deepest == (BUILD_METHOD == FP ? 5 : 4));
 	require(own_tops == steps || sizeof(long) == 4);
 }
 #endif

@@ -46,6 +46,13 @@ void stack_add(struct stack *stack, unsigned long ip, bool interrupted)
 	stack->frames[stack->nr++] = (struct frame) { ip, interrupted };
 }
 
+void stack_drop_innermost(struct stack *stack)
+{
+	require(stack->nr > 1);
+	memmove(stack->frames, stack->frames + 1, --stack->nr * sizeof(struct frame));
+	stack->frames[0].interrupted = true;
+}
+
 __opaque void stack_add_callers(struct stack *stack)
 {
 	void *ips[MAX_STACK_FRAMES];

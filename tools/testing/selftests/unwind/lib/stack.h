@@ -18,6 +18,9 @@ struct stack {
 
 void stack_add(struct stack *stack, unsigned long ip, bool interrupted);
 
+/* What was its caller becomes the interrupted frame. */
+void stack_drop_innermost(struct stack *stack);
+
 /* Add the calling function's return address and all beyond it, from backtrace(3). */
 void stack_add_callers(struct stack *stack);
 

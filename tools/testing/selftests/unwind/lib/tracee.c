@@ -69,7 +69,7 @@ int tracee_wait(pid_t child)
 
 #ifdef __s390x__
 /* QEMU does not stop after most branches, so those are stepped with breakpoints. */
-#define BREAKPOINT	0x0002UL
+#define BREAKPOINT	0x0001UL
 #define BREAKPOINT_SIZE	2
 
 /* Return: where the next instruction leads if it is a branch and is taken, or 0. */

@@ -25,10 +25,7 @@ static void on_trap(int sig, siginfo_t *info, void *context)
 	note_trampoline(__builtin_return_address(0));
 	trap_stack.nr = 0;
 	stack_add_callers(&trap_stack);
-
-	/* Without this handler's trampoline. */
-	trap_stack.nr -= !!trap_stack.nr;
-	memmove(trap_stack.frames, trap_stack.frames + 1, trap_stack.nr * sizeof(struct frame));
+	stack_drop_innermost(&trap_stack);
 }
 
 void trap_set(void)
