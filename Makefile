@@ -30,6 +30,8 @@ Develop:
                            run a command, or a shell, in the toolchain root
   make lint [CHECK='...']  series checkpatch shellcheck ruff mypy sparse
   make check-series        compile what each patch touches, at that patch
+  make bench [SUITE='...'] measure and compare: kernel baseline profiles native
+  make stress              race hostile processes on a kernel with debug checks
   make clean               remove objects and results; keep downloads and the tree
 
 Variables:
@@ -47,7 +49,7 @@ Variables:
 endef
 
 TARGETS := demo profile run test image series apply docs
-TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series clean
+TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series bench stress clean
 
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS

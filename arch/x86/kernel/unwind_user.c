@@ -190,6 +190,10 @@ bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code, bo
 #define PUSH_R11	"\x41\x53"
 #define MOV_IMM_R11	"\x41\xbb????"
 #define JMP_REL		"\xe9"
+#define SUB_8_RSP	"\x48\x83\xec\x08"
+#define ADD_8_RSP	"\x48\x83\xc4\x08"
+#define MOV_GOT_RAX	"\x48\x8b\x05"
+#define CMPB_DATA	"\x80\x3d"
 
 /* Where %rbp is still or again the caller's. The offset is to the return address. */
 static const struct pattern frameless_64[] = {
@@ -197,6 +201,13 @@ static const struct pattern frameless_64[] = {
 	PATTERN("", ENDBR PUSH_BP, 0),
 	PATTERN("", PUSH_BP MOV_RSP_RBP, 0),
 	PATTERN(PUSH_BP, MOV_RSP_RBP, 8),
+
+	/* The start-up files have no CFI, and a library's first page fault is in them. */
+	PATTERN("", SUB_8_RSP MOV_GOT_RAX, 0),
+	PATTERN("", SUB_8_RSP ADD_8_RSP, 0),
+	PATTERN("", ENDBR SUB_8_RSP, 0),
+	PATTERN("", ENDBR CMPB_DATA, 0),
+	PATTERN("", ENDBR JMP_REL, 0),
 
 	/* LLD and mold describe no PLT. First its common head, then its entries. */
 	PATTERN("", ENDBR PUSH_R11 PUSH_GOT JMP_GOT, 0),

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# make bench. Each part leaves "name value" lines in $BENCH/figures/, and
+# bench.py compares them.
+
+readonly BENCH=/build/bench
+readonly BENCH_PARTS="kernel baseline profiles native"
+
+# count_instructions FUNCTION: run one of guest-bench's, and keep what it prints.
+count_instructions()
+{
+	local programs=$BENCH/$ARCH
+
+	mkdir -p "$programs"
+	make -s -C /build/linux/tools/testing/unwind_bench O="$programs" CROSS_COMPILE="$CROSS_COMPILE"
+	need_guest
+	say "  measure $1 on $TARGET"
+	QEMU_ARGS="-smp 1 -icount shift=0,sleep=off" KERNEL_ARGS="tsc=reliable" \
+		TIMEOUT=${TIMEOUT:-3600} boot_guest "/build/run/$TARGET" \
+		"/checkout/scripts/guest-bench $programs $1" >>"$BENCH/figures/$ARCH"
+}
+
+bench_kernel()
+{
+	count_instructions costs
+}
+
+# Kbuild only reads the source, so this needs no tree of its own.
+bench_baseline()
+(
+	FLAVOUR=unpatched TREE=$SOURCE
+	select_arch "$ARCH"
+	count_instructions baseline
+)
+
+# The toolchain's own C++ compiler runs in the x86-64 guest.
+bench_profiles()
+{
+	local dir=$BENCH/$ARCH/compiler compiler
+
+	[[ $ARCH == x86_64 ]] || return 0
+	compiler=$(g++ -print-prog-name=cc1plus)
+	mkdir -p "$dir"
+	ldd "$compiler" | awk '$2 == "=>" && $1 !~ /^lib[cm]\.so/ { print $3 }' |
+		xargs cp -Lt "$dir" "$compiler"
+	printf '%s\n' '#include <map>' '#include <string>' \
+		'template class std::map<std::string, std::string>;' |
+		g++ -x c++ -E -o "$dir/input.ii" -
+	count_instructions profiles
+	rm -r "$dir"
+}
+
+# Callgrind's count for ROUNDS more traces, so that start-up drops out.
+walk_instructions()
+{
+	local rounds totals=()
+
+	for rounds in 100 1100; do
+		totals+=("$(valgrind --tool=callgrind --callgrind-out-file=/dev/null \
+			"$BENCH/native/bench_walk" "$1" "$2" $rounds 2>&1 | sed -n 's/.*Collected : //p')")
+	done
+	echo $(((totals[1] - totals[0]) / 1000))
+}
+
+bench_native()
+{
+	local tracer time
+
+	[[ $ARCH == x86_64 ]] || return 0
+	say "  measure the same source in user space"
+	make -s -C "$TREE/tools/testing/unwind_walk" O="$BENCH/native"
+	for tracer in unwind_user libunwind glibc; do
+		time=$("$BENCH/native/bench_walk" $tracer 40 100000)
+		echo "$tracer.ns $time"
+		echo "$tracer.instructions $(walk_instructions $tracer 40)"
+	done >"$BENCH/figures/native"
+}
+
+target_bench()
+{
+	local arch part
+
+	for part in ${SUITE:-}; do
+		[[ " $BENCH_PARTS " == *" $part "* ]] ||
+			die "SUITE=$part does not exist; choose from: $BENCH_PARTS"
+	done
+	need_tree
+	rm -rf "$BENCH/figures"
+	mkdir -p "$BENCH/figures"
+	for arch in $ARCHES; do
+		select_arch "$arch"
+		for part in ${SUITE:-$BENCH_PARTS}; do
+			"bench_$part"
+		done
+	done
+	scripts/bench.py "$BENCH"/figures/*
+}

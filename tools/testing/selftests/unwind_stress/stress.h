@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef UNWIND_STRESS_H
+#define UNWIND_STRESS_H
+
+#include <pthread.h>
+
+#include "../unwind/hop.h"
+#include "runner.h"
+
+/* Return: false once the case has run for its time. */
+bool keep_going(void);
+
+/* Enter the kernel, which is all that it takes to be traced. */
+void be_traced(void);
+
+void start_thread(void *(*function)(void *), void *argument);
+
+/* Load a copy of the library that can be damaged through @fd. */
+struct hop_lib load_private_hop(int *fd);
+
+#endif /* UNWIND_STRESS_H */

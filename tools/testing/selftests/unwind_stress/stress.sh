@@ -1,0 +1,140 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Run all of stress's cases at once while perf and ftrace trace the whole machine,
+# until there have been $TRACES traces. For a kernel with debug checks: what they
+# find is on its console.
+
+cd "$(dirname "$0")" || exit
+# shellcheck source=/dev/null
+. ../kselftest/ktap_helpers.sh
+
+readonly TRACING=/sys/kernel/tracing DEBUG=/sys/kernel/debug CGROUP=/sys/fs/cgroup
+readonly METHODS=/proc/sys/kernel/unwind_user_methods
+readonly HOSTILE="changing_tables userfaultfd_tables junk_stacks signal_storm fork_and_exec"
+: "${TRACES:=20000}"
+
+tmp=$(mktemp -d)
+
+# start_ftrace INSTANCE EVENT
+start_ftrace()
+{
+	local dir=$TRACING/instances/$1
+
+	mkdir "$dir" && echo 1 | tee "$dir"/options/userstacktrace_{delay,maps} >/dev/null &&
+		echo 1 >"$dir/events/$2/enable"
+}
+
+churn()
+{
+	while [[ ! -e $tmp/stop ]]; do
+		for methods in fp sframe,fp eh_frame sframe,eh_frame,fp; do
+			echo $methods >$METHODS
+			sleep 0.3
+		done
+		start_ftrace unwind_churn sched/sched_switch
+		sleep 2
+		rmdir $TRACING/instances/unwind_churn
+		echo 1 >/proc/sys/vm/drop_caches
+	done
+}
+
+# Only allocations below the tracer fail, so that the cases themselves keep running.
+inject_faults()
+{
+	local dir start end
+
+	read -r start end < <(grep -A 1 -w 'T unwind_user_mm_get' /proc/kallsyms | cut -d ' ' -f 1 | xargs)
+	for dir in "$DEBUG"/{failslab,fail_page_alloc}; do
+		echo "0x$start" >"$dir/require-start" && echo "0x$end" >"$dir/require-end" &&
+			echo N >"$dir/ignore-gfp-wait" && echo 0 >"$dir/verbose" &&
+			echo -1 >"$dir/times" && echo "$1" >"$dir/probability" || return
+	done
+}
+
+in_tight_memcg()
+{
+	echo $BASHPID >$CGROUP/unwind/cgroup.procs && exec "$@"
+}
+
+run_round()
+{
+	local name pids=() status=0
+
+	for name in right_traces $HOSTILE; do
+		./stress "$name" >"$tmp/$name" 2>&1 &
+		pids+=($!)
+	done
+	in_tight_memcg ./stress memory_pressure >"$tmp/memory_pressure" 2>&1 &
+	pids+=($!)
+
+	for pid in "${pids[@]}"; do
+		wait "$pid" || status=1
+	done
+	grep -h '^not ok\|^# [^T]' "$tmp"/*_* | sed 's/^/# /'
+	return $status
+}
+
+count_traces()
+{
+	awk '/^(entries|overrun):/ { sum += $2 } END { print sum }' \
+		$TRACING/instances/unwind_count/per_cpu/cpu*/stats
+}
+
+no_leaks()
+{
+	echo scan >$DEBUG/kmemleak && sleep 6 && echo scan >$DEBUG/kmemleak &&
+		! sed 's/^/# /' $DEBUG/kmemleak | grep .
+}
+
+# check NAME COMMAND...
+check()
+{
+	if "${@:2}"; then
+		ktap_test_pass "$1"
+	else
+		ktap_test_fail "$1"
+	fi
+}
+
+set_up()
+{
+	{ [[ -e $CGROUP/cgroup.procs ]] || mount -t cgroup2 none $CGROUP; } &&
+		echo +memory >$CGROUP/cgroup.subtree_control && mkdir $CGROUP/unwind &&
+		echo 6M >$CGROUP/unwind/memory.high &&
+		mkdir $TRACING/instances/unwind_count &&
+		echo 1 >$TRACING/instances/unwind_count/events/unwind/enable &&
+		start_ftrace unwind_stress raw_syscalls/sys_enter &&
+		echo 510 >/proc/sys/kernel/perf_event_max_stack && inject_faults 10
+}
+
+run_rounds()
+{
+	while (($(count_traces) < TRACES)); do
+		run_round || return
+		ktap_print_msg "$(count_traces) traces"
+	done
+}
+
+ktap_print_header
+ktap_set_plan 4
+check "set up" set_up
+
+perf record --quiet --no-bpf-event --no-buildid --overwrite -o "$tmp/perf.data" -a \
+	-e cpu-clock -e page-faults -c 1000000 --call-graph fp,defer &
+perf=$!
+churn &
+churner=$!
+
+check "right traces, and every task can be killed" run_rounds
+
+touch "$tmp/stop"
+wait $churner
+check "perf kept running" kill -TERM $perf
+wait $perf
+inject_faults 0
+rmdir $TRACING/instances/unwind_{count,stress} $CGROUP/unwind
+rm -r "$tmp"
+
+check "no leaks" no_leaks
+ktap_finished

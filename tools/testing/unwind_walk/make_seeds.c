@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Usage: make_seeds LIBRARY DIRECTORY
+ *
+ * Write inputs for fuzz_walk whose stacks are full of addresses in the library's
+ * text, in JIT code and in the stack itself.
+ */
+#include <elf.h>
+#include <err.h>
+#include <stdio.h>
+
+#include "fuzz_walk.h"
+
+#define SEEDS	64
+
+static u64 text_start, text_size;
+
+static u64 pick_word(int slot, int jit_share)
+{
+	if (rand() % 3 == 0)
+		return STACK_ADDR + sizeof(u64) * (slot + 1 + rand() % 6);
+	if (rand() % 4 < jit_share)
+		return 0x100010 + 2 * PAGE_SIZE * (rand() % 200);
+	return FILE_ADDR + text_start + rand() % text_size;
+}
+
+static void find_text(const u8 *file)
+{
+	const Elf64_Ehdr *ehdr = (const void *)file;
+	const Elf64_Phdr *phdrs = (const void *)(file + ehdr->e_phoff);
+
+	for (int i = 0; i < ehdr->e_phnum; i++) {
+		if (phdrs[i].p_type == PT_LOAD && (phdrs[i].p_flags & PF_X)) {
+			text_start = phdrs[i].p_vaddr;
+			text_size = phdrs[i].p_filesz;
+		}
+	}
+	if (!text_size)
+		errx(1, "the library has no text");
+}
+
+int main(int argc, char **argv)
+{
+	static u8 file[3 * PAGE_SIZE] __aligned(8);
+	FILE *in = argc == 3 ? fopen(argv[1], "r") : NULL;
+
+	if (!in || !fread(file, 1, sizeof(file), in))
+		errx(2, "usage: make_seeds LIBRARY DIRECTORY");
+	find_text(file);
+
+	for (int seed = 0; seed < SEEDS; seed++) {
+		struct process process = {
+			.first_failure = rand(), .failures = seed % 5,
+			.methods = 2 * (1 + seed % 7), .room = 509, .lock_seq_step = seed % 3,
+			.header_flags = VM_READ, .text_flags = VM_READ | VM_EXEC,
+		};
+		struct pt_regs regs = {
+			.ip = FILE_ADDR + text_start + rand() % text_size,
+			.sp = STACK_ADDR, .bp = STACK_ADDR + 32, .bx = STACK_ADDR + 64,
+		};
+		char path[PATH_MAX];
+		FILE *out;
+
+		memcpy(process.regs, &regs, sizeof(process.regs));
+		for (int slot = 0; slot < STACK_SIZE / sizeof(u64); slot++)
+			process.stack[slot] = pick_word(slot, seed % 3);
+
+		snprintf(path, sizeof(path), "%s/seed-%d", argv[2], seed);
+		out = fopen(path, "w");
+		if (!out || !fwrite(&process, sizeof(process), 1, out) ||
+		    !fwrite(file, sizeof(file), 1, out) || fclose(out))
+			err(1, "%s", path);
+	}
+	return 0;
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The code of fuzz_walk's seeds: a few kinds of frame, a PLT and a signal trampoline. */
+#include <alloca.h>
+
+void use(void *memory);
+void plain(void);
+void dynamic(int size);
+void realigned(int size);
+
+void plain(void)
+{
+	char local[24];
+
+	use(local);
+}
+
+void dynamic(int size)
+{
+	use(alloca(size));
+}
+
+void realigned(int size)
+{
+	_Alignas(64) char local[64];
+
+	use(local);
+	use(alloca(size));
+}
+
+asm("	mov $15, %rax; syscall\n"
+    "	syscall; test %rax, %rax; jl 1f; jz 1f; 1: ret\n"
+    "	.cfi_startproc; .cfi_def_cfa %rbx, 16; .cfi_register %rip, %rdi; nop; nop; .cfi_endproc\n"
+    "	.cfi_startproc; .cfi_signal_frame; nop; nop; .cfi_undefined %rip; nop; .cfi_endproc\n");
