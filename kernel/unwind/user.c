@@ -156,6 +156,13 @@ static enum unwind_user_outcome walk_run(struct walk *walk)
 	return outcome;
 }
 
+/* What comes of a frame with no table, whatever the frame pointer happens to hold. */
+static bool is_dead_end(enum unwind_user_outcome outcome)
+{
+	return outcome == UNWIND_USER_NO_INFO || outcome == UNWIND_USER_BAD_FRAME ||
+	       outcome == UNWIND_USER_FAULT;
+}
+
 /* The entry points of ld.so and musl have no CFI, but leave SP where exec put it. */
 static bool is_at_initial_sp(const struct unwind_user_state *state)
 {
@@ -169,7 +176,7 @@ static enum unwind_user_outcome walk_stack(struct walk *walk)
 	/* Only a signal frame can lead down the stack, and so round in a circle. */
 	for (int signals = 0; signals <= UNWIND_USER_MAX_SIGNALS; signals++) {
 		outcome = walk_run(walk);
-		if (outcome == UNWIND_USER_NO_INFO && is_at_initial_sp(&walk->state))
+		if (is_dead_end(outcome) && is_at_initial_sp(&walk->state))
 			return UNWIND_USER_OUTERMOST;
 		if (outcome != UNWIND_USER_INTERRUPTED)
 			return outcome;

@@ -4,6 +4,7 @@
 # of the decoders' harness, for a benchmark and a fuzzer.
 
 O ?= build
+FUZZ_SECONDS ?= 900
 srctree := ../../..
 
 SOURCES := $(patsubst %,$(srctree)/kernel/unwind/%.c,user user_access user_cache user_elf \
@@ -27,7 +28,9 @@ DEPS := $(SOURCES) $(O)/include/made Makefile \
 
 all: $(O)/bench_walk
 
-fuzzer: $(O)/fuzz_walk $(O)/seeds
+fuzz: $(O)/fuzz_walk $(O)/seeds
+	@mkdir -p $(O)/corpus
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$(O)/ $(O)/corpus $(O)/seeds
 
 $(O)/include/made: Makefile
 	@for header in $(EMPTY); do install -D -m 644 /dev/null $(@D)/$$header.h; done
@@ -46,5 +49,5 @@ $(O)/seeds: make_seeds.c seed_library.c fuzz_walk.h $(O)/include/made
 	$(CC) $(CPPFLAGS) $(CFLAGS) -o $(O)/make_seeds make_seeds.c
 	mkdir -p $@ && $(O)/make_seeds $(O)/seed.so $@ && touch $@
 
-.PHONY: all fuzzer
+.PHONY: all fuzz
 .DELETE_ON_ERROR:
