@@ -75,9 +75,7 @@ bench_native()
 		echo "$tracer.ns $time"
 		echo "$tracer.instructions $(walk_instructions $tracer 40)"
 	done >"$BENCH/figures/native"
-	make -s -C "$TREE/tools/testing/unwind" O="$BENCH/native" speed \
-		FILES="$BENCH/native/samples/x86_64-v3.so /usr/lib/x86_64-linux-gnu/libc.so.6" \
-		>"$BENCH/native/lookups"
+	make -s -C "$TREE/tools/testing/unwind" O="$BENCH/native" speed >"$BENCH/native/lookups"
 }
 
 target_bench()

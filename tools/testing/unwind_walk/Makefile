@@ -20,7 +20,7 @@ REAL := $(addprefix include/linux/unwind_,user user_arch user_types) \
 
 CPPFLAGS := -D_GNU_SOURCE -DCONFIG_UNWIND_USER -DCONFIG_UNWIND_USER_SFRAME \
 	    -DCONFIG_UNWIND_USER_EH_FRAME -I$(O)/include -I../unwind/include \
-	    -I$(srctree)/tools/include -include kernel_shim.h -include include/task_shim.h
+	    -I$(srctree)/tools/include -include include/task_shim.h
 CFLAGS := -std=gnu11 -O2 -g -Wall -Werror -Wno-compare-distinct-pointer-types \
 	  -fno-strict-aliasing -fno-strict-overflow
 DEPS := $(SOURCES) $(O)/include/made Makefile \

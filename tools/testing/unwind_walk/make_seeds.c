@@ -58,7 +58,7 @@ int main(int argc, char **argv)
 			.ip = FILE_ADDR + text_start + rand() % text_size,
 			.sp = STACK_ADDR, .bp = STACK_ADDR + 32, .bx = STACK_ADDR + 64,
 		};
-		char path[PATH_MAX];
+		char path[FILENAME_MAX];
 		FILE *out;
 
 		memcpy(process.regs, &regs, sizeof(process.regs));

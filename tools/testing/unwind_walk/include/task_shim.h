@@ -28,6 +28,8 @@
 #define U32_MAX				UINT32_MAX
 #define U64_MAX				UINT64_MAX
 #define notrace
+#undef noinline
+#define noinline			__attribute__((__noinline__))
 #define __read_mostly
 
 #define PAGE_SHIFT			12
