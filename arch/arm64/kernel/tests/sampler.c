@@ -87,7 +87,7 @@ static bool contains(const struct function *func, unsigned long pc)
 /* The call of the chain has to be the last one here: see measure_function(). */
 static noinline void drive(struct sampler *s)
 {
-	void (*first)(unsigned long, unsigned long, unsigned long, void *);
+	void (*first)(unsigned long x0, unsigned long x1, unsigned long x2, void *next);
 	const struct chain *chain = s->chain;
 	void *second = chain->links[1].func ?: chain->library_func;
 

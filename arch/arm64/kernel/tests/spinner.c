@@ -18,7 +18,7 @@ static bool spinning;
 module_param(spinning, bool, 0444);
 
 /* Has no CFI. Sets *@entered, then spins until *@stop. */
-void spinner_asm(bool *entered, const bool *stop);
+asmlinkage void spinner_asm(bool *entered, const bool *stop);
 asm(
 "	.pushsection .text, \"ax\"\n"
 "	.balign	4\n"

@@ -162,8 +162,8 @@ make_damaged_modules
 ktap_set_plan 13
 for graph in '' on; do
 	for where in vmlinux $module; do
-		check $where leaf completes
-		check $where leaf blocked_on spinner_caller
+		check "$where" leaf completes
+		check "$where" leaf blocked_on spinner_caller
 	done
 done
 graph=
