@@ -108,6 +108,7 @@ void capture_open(struct capture *capture, struct perf_event_attr attr, const ch
 	attr.defer_output = 1;
 	attr.disabled = 1;
 
+	capture->last_cookie = 0;
 	capture->fd = open_event(attr, tid);
 	require(!filter || !ioctl(capture->fd, PERF_EVENT_IOC_SET_FILTER, filter));
 	capture->ring = mmap(NULL, getpagesize() + RING_SIZE, PROT_READ | PROT_WRITE,
@@ -189,8 +190,15 @@ bool capture_read(struct capture *capture, struct trace *trace)
 	while (next_record(capture->ring, &record)) {
 		trace->deferred = record.header.type == PERF_RECORD_CALLCHAIN_DEFERRED;
 		if (trace->deferred) {
+			/* A sample after the trace is followed by the record once more. */
+			if (record.id == capture->last_cookie) {
+				trace->deferred = false;
+				if (!cookie)
+					continue;
+			}
 			require(record.id == cookie);
-			require(ends == 1);
+			require(ends == trace->deferred);
+			capture->last_cookie = cookie;
 			take_frames(trace, record.ip, record.nr);
 			return true;
 		}

@@ -31,7 +31,7 @@ enum end_reason {
 extern const char * const method_names[NR_METHODS];
 
 struct trace {
-	bool		deferred;	/* If not, it came in the sample and has no end. */
+	bool		deferred;	/* If not, it has no end: immediate, or a repeat. */
 	unsigned int	nr;
 	uint64_t	ip[MAX_STACK_FRAMES];
 	struct {
@@ -47,6 +47,7 @@ struct capture {
 	int				fd;
 	int				end_fd;
 	uint64_t			end_id;
+	uint64_t			last_cookie;
 	struct perf_event_mmap_page	*ring;
 };
 
