@@ -119,20 +119,12 @@ static struct trace_event_fields cookie_fields[] = {
 	{}
 };
 
-static char cookie_print_fmt[] = "\"cookie=%llx\", REC->cookie";
-
 static struct trace_event_fields stack_fields[] = {
 	FIELD(u64, cookie),
 	FIELD(pid_t, tgid),
 	ARRAY_FIELD(unsigned long, stack),
 	{}
 };
-
-static char stack_print_fmt[] =
-	"\"cookie=%llx tgid=%d stack=%s\", REC->cookie, REC->tgid, "
-	"__print_array(__get_dynamic_array(stack), "
-	"__get_dynamic_array_len(stack) / " __stringify(__SIZEOF_LONG__) ", "
-	__stringify(__SIZEOF_LONG__) ")";
 
 static struct trace_event_fields map_fields[] = {
 	FIELD(u64, cookie),
@@ -144,14 +136,8 @@ static struct trace_event_fields map_fields[] = {
 	{}
 };
 
-static char map_print_fmt[] =
-	"\"cookie=%llx start=%llx end=%llx offset=%llx build_id=%s path=%s\", "
-	"REC->cookie, REC->start, REC->end, REC->offset, "
-	"__print_hex_str(__get_dynamic_array(build_id), __get_dynamic_array_len(build_id)), "
-	"__get_str(path)";
-
 /* As FTRACE_ENTRY() does it, which has no way to describe a __data_loc field. */
-#define USER_UNWIND_EVENT(_name, _type)						\
+#define USER_UNWIND_EVENT(_name, _type, _fmt, _args...)				\
 	static struct trace_event_functions _name##_funcs = {			\
 		.trace		= print_##_name,				\
 	};									\
@@ -165,12 +151,21 @@ static char map_print_fmt[] =
 		.class		= &_name##_class,				\
 		.name		= "user_unwind_" #_name,			\
 		.event		= { .type = _type, .funcs = &_name##_funcs },	\
-		.print_fmt	= _name##_print_fmt,				\
+		.print_fmt	= #_fmt ", " __stringify(_args),		\
 		.flags		= TRACE_EVENT_FL_IGNORE_ENABLE,			\
 	};									\
 	static struct trace_event_call *_name##_call_ptr			\
 		__used __section("_ftrace_events") = &_name##_call
 
-USER_UNWIND_EVENT(cookie, TRACE_USER_UNWIND_COOKIE);
-USER_UNWIND_EVENT(stack, TRACE_USER_UNWIND_STACK);
-USER_UNWIND_EVENT(map, TRACE_USER_UNWIND_MAP);
+USER_UNWIND_EVENT(cookie, TRACE_USER_UNWIND_COOKIE, "cookie=%llx", REC->cookie);
+
+USER_UNWIND_EVENT(stack, TRACE_USER_UNWIND_STACK, "cookie=%llx tgid=%d stack=%s",
+		  REC->cookie, REC->tgid,
+		  __print_array(__get_dynamic_array(stack),
+				__get_dynamic_array_len(stack) / __SIZEOF_LONG__, __SIZEOF_LONG__));
+
+USER_UNWIND_EVENT(map, TRACE_USER_UNWIND_MAP,
+		  "cookie=%llx start=%llx end=%llx offset=%llx build_id=%s path=%s",
+		  REC->cookie, REC->start, REC->end, REC->offset,
+		  __print_hex_str(__get_dynamic_array(build_id), __get_dynamic_array_len(build_id)),
+		  __get_str(path));
