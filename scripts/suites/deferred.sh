@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+#
+# tools/testing/selftests/unwind_deferred: the deferred path, with perf and ftrace.
+
+build()
+{
+	install_kselftests unwind_deferred
+}
+
+run()
+{
+	"$OUT/install/run_kselftest.sh"
+}

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TEST_GEN_PROGS := deferred
+TEST_GEN_FILES := workload
+TEST_PROGS := tools.sh
+TEST_FILES := settings
+
+include ../lib.mk
+
+UNWIND_LIB := ../unwind/lib
+include $(UNWIND_LIB)/library.mk
+
+SOURCES := tracer instance subject entry_context probes perf_limits perf_regs \
+	   ftrace_contexts ftrace_options ftrace_maps
+# Generic code, so the other architectures' kernels need not have BPF and cgroups.
+ifeq ($(UNWIND_ARCH),x86_64)
+SOURCES += bpf memcg
+endif
+
+OBJECTS := $(SOURCES:%=$(OUTPUT)/obj/%.o)
+
+# With no frame pointers, only a deferred trace gets the stacks right.
+CFLAGS += -fomit-frame-pointer -pthread
+
+$(OUTPUT)/obj/%.o: %.c $(wildcard *.h) $(UNWIND_LIB_HEADERS)
+	$(call msg,CC,,$@)
+	$(Q)mkdir -p $(@D) && $(CC) $(CFLAGS) -c $< -o $@
+
+$(OUTPUT)/deferred: $(OBJECTS) $(unwind_lib_native)
+	$(call msg,LD,,$@)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--build-id=sha1,-z,now $^ -o $@
