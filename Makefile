@@ -9,6 +9,9 @@ Use:
                            all, or python3 bash xz c++ rust go openssl sframe
   make profile CMD='...'   profile your own command in the guest
   make run [CMD='...']     run a command in the guest, or a shell without CMD
+  make trace CMD='...' EVENTS='...'
+                           run a command under ftrace, and print each event, such
+                           as syscalls:sys_enter_write, with its user stack
   make test [SUITE='...']  run the suites in scripts/suites/, on all architectures
   make -s image            build the kernel and print the image's path
 
@@ -48,12 +51,12 @@ Variables:
   MIRROR=url               the Debian mirror (the one that the host's apt uses)
 endef
 
-TARGETS := demo profile run test image series apply docs
+TARGETS := demo profile run trace test image series apply docs
 TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series bench stress clean
 
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS
-VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS
+VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS EVENTS
 
 # Hand each value on as it was typed, with no expansion by make or a shell.
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))
