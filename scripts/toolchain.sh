@@ -85,8 +85,8 @@ install_toolchain_packages()
 	"${noninteractive[@]}" dpkg --configure --pending || true
 	"${noninteractive[@]}" apt-get -q update --error-on=any
 	"${noninteractive[@]}" apt-get -qy install --fix-broken
-	"${noninteractive[@]}" apt-get -qy -o Acquire::Retries=3 install \
-		--no-install-recommends --no-upgrade "$@"
+	"${noninteractive[@]}" apt-get -qy -o Acquire::Retries=3 \
+		-o Dpkg::Options::=--force-unsafe-io install --no-install-recommends --no-upgrade "$@"
 	in_toolchain apt-get clean
 	printf '%s\n' "$@" >>"$TOOLCHAIN/.packages"
 }
