@@ -17,7 +17,7 @@ keep_output()
 flame_graph()
 {
 	cat "${@:3}" | perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl \
-		--title "$2" --hash >"$1/flamegraph.svg"
+		--title "$2" --hash --minwidth 2 >"$1/flamegraph.svg"
 	echo "The flame graph, with perf.data and the folded stacks beside it:"
 	host_path "$1/flamegraph.svg"
 }

@@ -44,7 +44,6 @@ class Profile:
         self.program = program
         text = (directory / "samples").read_text(errors="replace")
         size = re.search(r"(?m)^# data size *: (\d+)", text)
-        self.size = int(size[1]) if size else 0
         # Each sample's command and frames, innermost first.
         self.samples: list[tuple[str, list[Frame]]] = []
         for line in text.splitlines():
@@ -52,14 +51,16 @@ class Profile:
                 self.samples[-1][1].append(Frame(frame[1], frame[2], int(frame[3] or "0", 16)))
             elif line.strip() and line[0] not in "#\t":
                 self.samples.append((line.rsplit(None, 1)[0].strip(), []))
-        if not self.samples:
+        if not self.samples or not size:
             sys.exit("error: perf took no samples; profile something that runs for longer")
         self.judged = [
             frames
             for _, frames in self.samples
             if not any(f.file == KERNEL and NO_USER_STACK.match(f.symbol) for f in frames)
         ]
-        self.incomplete = [f for f in self.judged if not (f and self.is_outermost(f[-1]))]
+        complete = sum(self.is_outermost(frames[-1]) for frames in self.judged if frames)
+        self.complete = complete / (len(self.judged) or 1)
+        self.bytes_per_sample = int(size[1]) // len(self.samples)
         lines = (f"{';'.join(chain)} {n}\n" for chain, n in sorted(self.chains().items()))
         (directory / "stacks.folded").write_text("".join(lines))
 
@@ -79,8 +80,7 @@ class Profile:
         return Counter((comm, *map(self.name, frames[::-1])) for comm, frames in self.samples)
 
     def cell(self) -> str:
-        complete = 1 - len(self.incomplete) / len(self.judged) if self.judged else 0
-        return f"{complete:8.1%} {self.size // len(self.samples):7,} B"
+        return f"{self.complete:8.1%} {self.bytes_per_sample:7,} B"
 
     def ends(self) -> Iterator[tuple[dict[str, str], str, int]]:
         """Each unwind_user_end event, with the file and offset of its last frame."""
@@ -88,7 +88,8 @@ class Profile:
         for line in (self.directory / "ends").read_text(errors="replace").splitlines():
             if match := MMAP.search(line):
                 start, size, offset = (int(number, 16) for number in match.group(2, 3, 4))
-                maps.setdefault(match[1], []).insert(0, (range(start, start + size), offset, match[5]))
+                mapping = (range(start, start + size), offset, match[5])
+                maps.setdefault(match[1], []).insert(0, mapping)
             elif match := FORK.search(line):
                 maps[match[1]] = list(maps.get(match[2], []))
             elif match := END.match(line):
@@ -139,8 +140,10 @@ def main(root: str, action: str, *directories: str) -> None:
         profile = Profile(Path(directories[0]), program)
         profile.print_chains(10)
         profile.print_ends()
-        share, size = profile.cell().split()[:2]
-        print(f"{len(profile.samples)} samples, {share} complete stacks, {size} bytes per sample")
+        print(
+            f"{len(profile.samples)} samples, {profile.complete:.1%} complete stacks, "
+            f"{profile.bytes_per_sample:,} bytes per sample"
+        )
         return
 
     table = [f"{'':10}" + "".join(f"{title:>20}" for title in COLUMNS.values()) + "   samples"]

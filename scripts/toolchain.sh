@@ -58,8 +58,7 @@ mount_toolchain()
 	[[ ! -e /etc/resolv.conf ]] || mount --bind /etc/resolv.conf "$TOOLCHAIN/etc/resolv.conf"
 	bind "$CHECKOUT" /checkout
 	bind "$HOST_WORK" /build
-	mkdir -p "$TOOLCHAIN/cache"
-	mount --rbind "$CACHE" "$TOOLCHAIN/cache"
+	bind "$CACHE" /cache
 	[[ -z ${SHARE:-} ]] || bind "$SHARE" /share
 	[[ -z ${KERNEL_SRC:-} ]] || bind "$KERNEL_SRC" /kernel-src
 }

@@ -89,5 +89,5 @@ test_demo_completes_what_frame_pointers_do_not()
 {
 	expect 0 '^bash +[12]?[0-9]\.[0-9]% .* B .* B +(9[0-9]|100)\.[0-9]% ' \
 		user_make demo WORKLOAD=bash DURATION=3
-	grep -q '<title>execute_command ' "$(tail -n 1 output)"
+	grep -q '<title>execute_command_internal ' "$(tail -n 1 output)"
 }
