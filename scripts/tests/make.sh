@@ -7,7 +7,8 @@
 user_make()
 {
 	[[ -e "a checkout" ]] || rsync -a --exclude=/.git --exclude=/out /checkout/ "a checkout"
-	env -u ARCH -u SUITE -u SHARE -u TIMEOUT UNWIND_CACHE=/cache make -sC "a checkout" "$@"
+	env -i PATH="$PATH" HOST_WORK="$HOST_WORK" WORK="${WORK:-}" FLAVOUR="${FLAVOUR:-}" \
+		FRAGMENTS="${FRAGMENTS:-}" UNWIND_CACHE=/cache make -sC "a checkout" "$@"
 }
 
 # refuses PATTERN MAKE-ARGUMENT...: with one line, besides make's own.
