@@ -43,5 +43,6 @@ build()
 
 run()
 {
-	"$OUT/install/run_kselftest.sh" --override-timeout 600
+	# The runner's Perl would complain that the guest has no locales.
+	LC_ALL=C "$OUT/install/run_kselftest.sh" --override-timeout 600
 }

@@ -110,7 +110,17 @@ unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
 #define LARL_R1		"\xc0\x10????"
 #define LG_R1(disp)	"\xe3\x10\x10" disp "\0\x04"
 #define BR_R1		"\x07\xf1"
-#define PLT_HEAD_END	LARL_R1 "\xd2\x07\xf0\x30\x10\x08" LG_R1("\x10") BR_R1
+#define BASR_R0_R1	"\x0d\x01"
+#define BASR_R1_0	"\x0d\x10"
+#define LGF_R1_12	"\xe3\x10\x10\x0c\0\x14"
+#define JG		"\xc0\xf4????"
+#define STG_R0_56	"\xe3\0\xf0\x38\0\x24"
+#define STG_R1_56	"\xe3\x10\xf0\x38\0\x24"
+#define MVC_48_GOT	"\xd2\x07\xf0\x30\x10\x08"
+#define SGR_R0_R1	"\xb9\x09\0\x01"
+#define AGHI_R0		"\xa7\x0b??"
+#define SRLG_R1_R0	"\xeb\x10\0\x01\0\x0c"
+#define AGR_R0_R1	"\xb9\x08\0\x01"
 #define STUB(code)	{ code, sizeof(code) - 1 }
 
 /* The parts of a PLT, which only GNU ld describes. '?' matches any byte. */
@@ -120,13 +130,13 @@ static const struct stub {
 } plt_stubs[] = {
 	/* LLD's entry, its second half for lazy binding, and the common head. */
 	STUB(LARL_R1 LG_R1("\0") BR_R1),
-	STUB("\x0d\x10" "\xe3\x10\x10\x0c\0\x14" "\xc0\xf4????"),
-	STUB("\xe3\x10\xf0\x38\0\x24" PLT_HEAD_END),
+	STUB(BASR_R1_0 LGF_R1_12 JG),
+	STUB(STG_R1_56 LARL_R1 MVC_48_GOT LG_R1("\x10") BR_R1),
 
 	/* mold's entry and head. */
-	STUB(LARL_R1 LG_R1("\0") "\x0d\x01"),
-	STUB("\xb9\x09\0\x01" "\xa7\x0b??" "\xeb\x10\0\x01\0\x0c" "\xb9\x08\0\x01"
-	     "\xe3\0\xf0\x38\0\x24" PLT_HEAD_END),
+	STUB(LARL_R1 LG_R1("\0") BASR_R0_R1),
+	STUB(SGR_R0_R1 AGHI_R0 SRLG_R1_R0 AGR_R0_R1 STG_R0_56
+	     LARL_R1 MVC_48_GOT LG_R1("\x10") BR_R1),
 };
 
 /* Return: whether @code is at offset @at of @stub, as far as it can be seen. */

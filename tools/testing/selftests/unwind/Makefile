@@ -13,6 +13,9 @@ SHAPES += $(if $(filter aarch64,$(UNWIND_ARCH)),arm64)
 TABLE_SHAPES := $(SHAPES) $(if $(filter s390x,$(UNWIND_ARCH)),s390)
 FEW_SHAPES := frames signals
 
+# QEMU's s390 cannot single-step a probed branch that stays within its page.
+%/probes.o: CFLAGS += -falign-functions=4096
+
 # Every shape, for each method.
 $(call program,shapes_fp,fp,$(SHAPES))
 $(foreach build,sframe sframe2 eh_frame,$(call program,shapes_$(build),$(build),$(TABLE_SHAPES)))

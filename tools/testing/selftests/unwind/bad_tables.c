@@ -8,6 +8,9 @@
 #include "hop.h"
 #include "shape.h"
 
+#define SFRAME_MAGIC		0xdee2
+#define SFRAME_ABI_AARCH64_BE	1
+
 static struct hop_lib lib;
 
 static void *writable_table(const char *build, unsigned int type)
@@ -42,26 +45,70 @@ static void expect_corrupt(void)
 	}
 }
 
-#define SFRAME_CASE(name, damage, expectation)						\
-	CASE(sframe_##name)								\
-	{										\
-		struct sframe_header *header = writable_table("sframe", PT_GNU_SFRAME);	\
-											\
-		damage;									\
-		expectation();								\
-	}
+static struct sframe_header *sframe(void)
+{
+	return writable_table("sframe", PT_GNU_SFRAME);
+}
 
-SFRAME_CASE(version_1, header->version = 1, expect_declined)
-SFRAME_CASE(unknown_version, header->version = 99, expect_declined)
-SFRAME_CASE(unknown_flag, header->flags |= 0x80, expect_declined)
-SFRAME_CASE(unsorted, header->flags &= ~SFRAME_F_SORTED, expect_declined)
-SFRAME_CASE(other_abi, header->abi = header->abi % 4 + 1, expect_declined)
-SFRAME_CASE(other_byte_order, header->magic = bswap_16(header->magic), expect_declined)
+CASE(sframe_version_1)
+{
+	sframe()->version = 1;
+	expect_declined();
+}
 
-SFRAME_CASE(too_many_fdes, header->nr_fdes = 1 << 28, expect_corrupt)
-SFRAME_CASE(fdes_outside, header->fdes_offset = -16, expect_corrupt)
-SFRAME_CASE(fres_outside, header->fres_offset = 1 << 30, expect_corrupt)
-SFRAME_CASE(fres_cut_off, header->fres_size = 0, expect_corrupt)
+CASE(sframe_unknown_version)
+{
+	sframe()->version = 99;
+	expect_declined();
+}
+
+CASE(sframe_unknown_flag)
+{
+	sframe()->flags |= 0x80;
+	expect_declined();
+}
+
+CASE(sframe_unsorted)
+{
+	sframe()->flags &= ~SFRAME_F_SORTED;
+	expect_declined();
+}
+
+CASE(sframe_other_abi)
+{
+	sframe()->abi = SFRAME_ABI_AARCH64_BE;
+	expect_declined();
+}
+
+CASE(sframe_other_byte_order)
+{
+	sframe()->magic = bswap_16(SFRAME_MAGIC);
+	expect_declined();
+}
+
+CASE(sframe_too_many_fdes)
+{
+	sframe()->nr_fdes = 1 << 28;
+	expect_corrupt();
+}
+
+CASE(sframe_fdes_outside)
+{
+	sframe()->fdes_offset = -16;
+	expect_corrupt();
+}
+
+CASE(sframe_fres_outside)
+{
+	sframe()->fres_offset = 1 << 30;
+	expect_corrupt();
+}
+
+CASE(sframe_fres_cut_off)
+{
+	sframe()->fres_size = 0;
+	expect_corrupt();
+}
 
 static struct eh_frame_hdr *index_header;
 

@@ -54,7 +54,7 @@ SHAPE(alloca_at_top, 1)
 
 static __opaque void realign(void)
 {
-	char aligned[64] __attribute__((__aligned__(256)));
+	_Alignas(256) char aligned[64];
 
 	escape(aligned);
 	escape(alloca(some_size));
@@ -107,7 +107,7 @@ SHAPE(noreturn_call_last, 4)
 		end_in_call();
 }
 
-static __opaque __attribute__((__cold__)) void rarely(void)
+[[gnu::cold]] static __opaque void rarely(void)
 {
 	hit();
 	keep_frame();

@@ -4,12 +4,9 @@
  * one. So the Makefile renames each .eh_frame to hidden_cfi, which the linker
  * does not index, and this file, linked last, hands it to libgcc.
  */
-extern char __start_hidden_cfi[] __attribute__((__visibility__("hidden")));
+#include "hidden_cfi.h"
 
-void __register_frame(void *eh_frame);
-void __deregister_frame(void *eh_frame);
-
-static const int terminator __attribute__((__section__("hidden_cfi"), __used__));
+[[gnu::section("hidden_cfi"), gnu::used]] static const int terminator;
 
 static void __attribute__((__constructor__)) register_cfi(void)
 {

@@ -11,7 +11,7 @@
 /* So that the function is not in the first page of the text. */
 asm(".text; .skip 4096");
 
-hop_fn hop;
+hop_fn_t hop;
 
 void hop(const struct hop *next)
 {

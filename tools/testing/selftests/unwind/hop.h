@@ -8,17 +8,17 @@
 #include <link.h>
 
 struct hop;
-typedef void hop_fn(const struct hop *next);
+typedef void hop_fn_t(const struct hop *next);
 
 /* A route ends with a hop that has no function. */
 struct hop {
-	hop_fn	*fn;
+	hop_fn_t	*fn;
 	char	*store_to;
 };
 
 struct hop_lib {
 	void			*handle;
-	hop_fn			*fn;
+	hop_fn_t			*fn;
 	struct dl_phdr_info	object;
 };
 
@@ -33,10 +33,10 @@ int open_hop(const char *build);
 int copy_file(int from, int to);
 
 /* Call @fns[0], which calls @fns[1], and so on. The last one springs the trap. */
-void travel(hop_fn *const *fns, unsigned int count);
+void travel(hop_fn_t * const *fns, unsigned int count);
 
 /* The library's frame is inside the stack, below one that is not. */
-void travel_through(hop_fn *fn);
+void travel_through(hop_fn_t *fn);
 
 /* Return: the pages of the library's segment that holds @addr, and their @size. */
 void *segment_pages(const struct hop_lib *lib, const void *addr, size_t *size);

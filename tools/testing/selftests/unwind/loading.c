@@ -12,16 +12,18 @@
 
 static struct hop_lib lib;
 
-/* Define a case for each kind of table, from a function that takes the build's name. */
-#define TABLE_CASES(name)					\
-	CASE(name##_sframe)					\
-	{							\
-		name("sframe", "sframe_big", SFRAME);		\
-	}							\
-	CASE(name##_eh_frame)					\
-	{							\
-		name("eh_frame", "eh_frame_big", EH_FRAME);	\
-	}
+/* A case for each kind of table. @other is a library like @build with a larger frame. */
+#define TABLE_CASES(id)								\
+	static void id(const char *build, const char *other, enum method method);	\
+	CASE(id##_sframe)							\
+	{									\
+		id("sframe", "sframe_big", SFRAME);				\
+	}									\
+	CASE(id##_eh_frame)							\
+	{									\
+		id("eh_frame", "eh_frame_big", EH_FRAME);			\
+	}									\
+	static void id(const char *build, const char *other, enum method method)
 
 /* Return: the return address in the library. */
 static unsigned long expect_through_lib(enum method method)
@@ -31,7 +33,7 @@ static unsigned long expect_through_lib(enum method method)
 	return expect_complete()->ip[1];
 }
 
-static void dlopen_after_tracing(const char *build, const char *other, enum method method)
+TABLE_CASES(dlopen_after_tracing)
 {
 	trap_watch();
 	hit();
@@ -40,10 +42,9 @@ static void dlopen_after_tracing(const char *build, const char *other, enum meth
 	lib = load_hop(build);
 	expect_through_lib(method);
 }
-TABLE_CASES(dlopen_after_tracing)
 
 /* The two libraries differ in nothing but the size of the frame. */
-static void address_reuse(const char *build, const char *other, enum method method)
+TABLE_CASES(address_reuse)
 {
 	unsigned long address = 0;
 
@@ -57,7 +58,6 @@ static void address_reuse(const char *build, const char *other, enum method meth
 		require(!dlclose(lib.handle));
 	}
 }
-TABLE_CASES(address_reuse)
 
 static struct hop_lib load_fd(int fd)
 {
@@ -67,7 +67,7 @@ static struct hop_lib load_fd(int fd)
 	return load_hop_file(path);
 }
 
-static void rewritten_in_place(const char *build, const char *other, enum method method)
+TABLE_CASES(rewritten_in_place)
 {
 	int fd = temp_file();
 	unsigned long address;
@@ -80,9 +80,8 @@ static void rewritten_in_place(const char *build, const char *other, enum method
 	lib = load_fd(copy_file(open_hop(other), fd));
 	require(expect_through_lib(method) == address);
 }
-TABLE_CASES(rewritten_in_place)
 
-static void replaced_in_child(const char *build, const char *other, enum method method)
+TABLE_CASES(replaced_in_child)
 {
 	unsigned long address;
 	pid_t child;
@@ -102,7 +101,6 @@ static void replaced_in_child(const char *build, const char *other, enum method 
 	require_child_passed(child);
 	expect_through_lib(method);
 }
-TABLE_CASES(replaced_in_child)
 
 /* More than the kernel remembers, and all of them in one stack. */
 CASE(300_objects)
@@ -110,7 +108,7 @@ CASE(300_objects)
 	int sframe = copy_file(open_hop("sframe"), temp_file());
 	int eh_frame = copy_file(open_hop("eh_frame_big"), temp_file());
 	const struct trace *trace;
-	hop_fn *fns[300];
+	hop_fn_t *fns[300] = {};
 
 	for (int i = 0; i < ARRAY_SIZE(fns); i++)
 		fns[i] = load_fd(copy_file(i % 3 ? sframe : eh_frame, temp_file())).fn;
@@ -129,7 +127,7 @@ CASE(300_objects)
 }
 
 /* The function's page becomes a mapping of its own, some way from the file's start. */
-static void text_split(const char *build, const char *other, enum method method)
+TABLE_CASES(text_split)
 {
 	void *page;
 
@@ -142,9 +140,8 @@ static void text_split(const char *build, const char *other, enum method method)
 	require(!mprotect(page, 1, PROT_READ | PROT_EXEC));
 	expect_through_lib(method);
 }
-TABLE_CASES(text_split)
 
-static void execute_only_text(const char *build, const char *other, enum method method)
+TABLE_CASES(execute_only_text)
 {
 	size_t size;
 	void *text;
@@ -158,7 +155,6 @@ static void execute_only_text(const char *build, const char *other, enum method 
 	travel(&lib.fn, 1);
 	expect_complete();
 }
-TABLE_CASES(execute_only_text)
 
 static void page_out(const void *addr)
 {
@@ -170,7 +166,7 @@ static void page_out(const void *addr)
 	require(!madvise(pages, size, MADV_DONTNEED));
 }
 
-static void tables_paged_out(const char *build, const char *other, enum method method)
+TABLE_CASES(tables_paged_out)
 {
 	trap_watch();
 	lib = load_hop(build);
@@ -181,7 +177,6 @@ static void tables_paged_out(const char *build, const char *other, enum method m
 	expect_complete();
 	require(method_at((unsigned long)lib.fn) == method);
 }
-TABLE_CASES(tables_paged_out)
 
 static void *tables, *saved_tables;
 static size_t tables_size;
@@ -204,7 +199,7 @@ static void put_userfault_over_tables(void)
 	map_userfault(tables, tables_size);
 }
 
-static void tables_on_userfaultfd(const char *build, const char *other, enum method method)
+TABLE_CASES(tables_on_userfaultfd)
 {
 	lib = load_hop(build);
 	trap_rehearse(travel_through_lib, put_userfault_over_tables);
@@ -214,4 +209,3 @@ static void tables_on_userfaultfd(const char *build, const char *other, enum met
 	/* The failure is not remembered. */
 	expect_through_lib(method);
 }
-TABLE_CASES(tables_on_userfaultfd)

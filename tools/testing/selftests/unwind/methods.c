@@ -67,8 +67,8 @@ static const struct trace *expect_up_to_libc(void)
 /* The same two frames, for which every method works, with the cache ever warmer. */
 CASE(sysctl_takes_effect_at_once)
 {
-	hop_fn *fn = load_hop("sframe_fp").fn;
-	hop_fn *route[] = { fn, fn };
+	hop_fn_t *fn = load_hop("sframe_fp").fn;
+	hop_fn_t *route[] = { fn, fn };
 
 	trap_watch();
 	for (int round = 0; round < 2; round++) {

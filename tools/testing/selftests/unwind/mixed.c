@@ -15,9 +15,9 @@
 #define WALKABLE(build)	build
 #endif
 
-static hop_fn *load_with(const char *build, enum method method)
+static hop_fn_t *load_with(const char *build, enum method method)
 {
-	hop_fn *fn = load_hop(build).fn;
+	hop_fn_t *fn = load_hop(build).fn;
 
 	require(method_at((unsigned long)fn) == method);
 	return fn;
@@ -25,7 +25,7 @@ static hop_fn *load_with(const char *build, enum method method)
 
 static void every_order(const char *sframe_build)
 {
-	hop_fn *fns[] = {
+	hop_fn_t *fns[] = {
 		load_with(sframe_build, SFRAME),
 		load_with(WALKABLE("eh_frame"), EH_FRAME),
 		load_with("fp", FP),
@@ -33,7 +33,7 @@ static void every_order(const char *sframe_build)
 
 	trap_watch();
 	for (int order = 0; order < 3 * 3 * 3; order++) {
-		travel((hop_fn *[]) { fns[order % 3], fns[order / 3 % 3], fns[order / 9] }, 3);
+		travel((hop_fn_t *[]) { fns[order % 3], fns[order / 3 % 3], fns[order / 9] }, 3);
 		expect_complete();
 	}
 }
@@ -53,25 +53,25 @@ CASE(every_order_with_sframe_v2)
 #ifdef __aarch64__
 CASE(sframe_frame_record_sframe)
 {
-	hop_fn *frameless = load_with("sframe", SFRAME);
-	hop_fn *with_record = load_with("sframe_fp", SFRAME);
+	hop_fn_t *frameless = load_with("sframe", SFRAME);
+	hop_fn_t *with_record = load_with("sframe_fp", SFRAME);
 
 	trap_watch();
-	travel((hop_fn *[]) { frameless, with_record, load_with("fp", FP), frameless }, 4);
+	travel((hop_fn_t *[]) { frameless, with_record, load_with("fp", FP), frameless }, 4);
 	require(expect_complete()->end.steps[SFRAME] == 3);
 }
 
 CASE(sp_is_never_guessed)
 {
 	trap_watch();
-	travel((hop_fn *[]) { load_with("sframe", SFRAME), load_with("fp", FP) }, 2);
+	travel((hop_fn_t *[]) { load_with("sframe", SFRAME), load_with("fp", FP) }, 2);
 	expect_cut(2, END_NO_INFO);
-	travel((hop_fn *[]) { load_with("eh_frame", EH_FRAME), load_with("fp", FP) }, 2);
+	travel((hop_fn_t *[]) { load_with("eh_frame", EH_FRAME), load_with("fp", FP) }, 2);
 	expect_cut(2, END_NO_INFO);
 }
 #endif
 
-static hop_fn *route[3];
+static hop_fn_t *route[3];
 
 static void travel_route(void)
 {
@@ -82,7 +82,7 @@ static void travel_route(void)
 static void replace_with_copy(void)
 {
 	void *original = route[0];
-	const ElfW(Sym) *symbol;
+	const Elf64_Sym *symbol;
 	Dl_info info;
 	char *copy;
 
@@ -93,8 +93,8 @@ static void replace_with_copy(void)
 	memcpy(copy, original, symbol->st_size);
 	__builtin___clear_cache(copy, copy + symbol->st_size);
 
-	route[0] = (hop_fn *)copy;
-	route[2] = (hop_fn *)copy;
+	route[0] = (hop_fn_t *)copy;
+	route[2] = (hop_fn_t *)copy;
 	trap_stack.frames[0].ip += copy - (char *)original;
 	trap_stack.frames[2].ip += copy - (char *)original;
 }

@@ -22,6 +22,10 @@ CASE(static_without_eh_frame_hdr)
 	trap_watch();
 	call_hit();
 
+#ifdef BUILD_SFRAME
 	/* The runner's frame is the first that has no SFrame. */
-	expect_cut(BUILD_METHOD == SFRAME ? 4 : 1, END_NO_INFO);
+	expect_cut(4, END_NO_INFO);
+#else
+	expect_cut(1, END_NO_INFO);
+#endif
 }

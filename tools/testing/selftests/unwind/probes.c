@@ -13,14 +13,11 @@
 #define UPROBE_EVENTS	TRACEFS "/uprobe_events"
 #define PROBE_EVENT	"unwind_selftest/probe"
 
-/* QEMU's s390 cannot single-step a probed branch that stays within its page. */
-#define __own_page	__attribute__((__aligned__(4096)))
-
 /* All of a case's probes make up one event, since removing an event is slow. */
 static void add_probe(char type, const void *addr)
 {
 	struct dl_phdr_info object;
-	const ElfW(Phdr) *text;
+	const elf_phdr_t *text;
 	static bool defined;
 	char line[128];
 
@@ -71,12 +68,12 @@ CASE(uprobe_at_entry_of_handler)
 static unsigned long instructions[64], return_address;
 static unsigned int nr_instructions;
 
-static __opaque __own_page long identity(long n)
+static __opaque long identity(long n)
 {
 	return n;
 }
 
-static __opaque __own_page void straight(void)
+static __opaque void straight(void)
 {
 	long size = identity(100);
 
@@ -152,14 +149,14 @@ CASE(uprobe_optimized)
 }
 #endif
 
-static __opaque __own_page void inner(void)
+static __opaque void inner(void)
 {
 	hit();
 	keep_frame();
 }
 
 /* Its probe and that of inner() share one return address. */
-static __opaque __own_page void jump_to_inner(void)
+static __opaque void jump_to_inner(void)
 {
 	inner();
 }

@@ -65,7 +65,7 @@ int copy_file(int from, int to)
 	return to;
 }
 
-__opaque void travel(hop_fn *const *fns, unsigned int count)
+__opaque void travel(hop_fn_t * const *fns, unsigned int count)
 {
 	static struct hop route[MAX_STACK_FRAMES];
 
@@ -82,14 +82,14 @@ static void last_hop(const struct hop *next)
 	trap_here();
 }
 
-void travel_through(hop_fn *fn)
+void travel_through(hop_fn_t *fn)
 {
-	travel((hop_fn *[]) { fn, last_hop }, 2);
+	travel((hop_fn_t *[]) { fn, last_hop }, 2);
 }
 
 void *segment_pages(const struct hop_lib *lib, const void *addr, size_t *size)
 {
-	const ElfW(Phdr) *segment = find_segment(&lib->object, (unsigned long)addr);
+	const elf_phdr_t *segment = find_segment(&lib->object, (unsigned long)addr);
 	unsigned long start = lib->object.dlpi_addr + segment->p_vaddr;
 	unsigned long page = getpagesize();
 
@@ -99,7 +99,7 @@ void *segment_pages(const struct hop_lib *lib, const void *addr, size_t *size)
 
 void *hop_table(const struct hop_lib *lib, unsigned int type)
 {
-	const ElfW(Phdr) *phdr = find_phdr(&lib->object, type);
+	const elf_phdr_t *phdr = find_phdr(&lib->object, type);
 
 	require(phdr);
 	return (void *)(lib->object.dlpi_addr + phdr->p_vaddr);

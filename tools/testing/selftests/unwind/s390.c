@@ -31,18 +31,35 @@ static __opaque void call_leaf(void (*leaf)(char *), char *to, size_t size)
 	keep_frame();
 }
 
-#define LEAF_SHAPE(name)				\
-	SHAPE(name, 3)					\
-	{						\
-		call_leaf(name, trap_page, 100);	\
-		keep_frame();				\
-	}
+SHAPE(ra_in_fpr, 3)
+{
+	call_leaf(ra_in_fpr, trap_page, 100);
+	keep_frame();
+}
 
-LEAF_SHAPE(ra_in_fpr)
-LEAF_SHAPE(fp_in_fpr)
-LEAF_SHAPE(ra_in_gpr)
-LEAF_SHAPE(fp_in_gpr)
-LEAF_SHAPE(fp_saved_without_ra)
+SHAPE(fp_in_fpr, 3)
+{
+	call_leaf(fp_in_fpr, trap_page, 100);
+	keep_frame();
+}
+
+SHAPE(ra_in_gpr, 3)
+{
+	call_leaf(ra_in_gpr, trap_page, 100);
+	keep_frame();
+}
+
+SHAPE(fp_in_gpr, 3)
+{
+	call_leaf(fp_in_gpr, trap_page, 100);
+	keep_frame();
+}
+
+SHAPE(fp_saved_without_ra, 3)
+{
+	call_leaf(fp_saved_without_ra, trap_page, 100);
+	keep_frame();
+}
 
 /* Now the register is in the signal frame, and no longer in the CPU. */
 static void clobber_and_hit(void)

@@ -19,7 +19,7 @@
 #endif
 
 /* Makes the compiler believe that @object is read and written. */
-#define escape(object)	asm volatile("" : : "r"(object) : "memory")
+#define escape(object)	({ asm volatile("" : : "r"(object) : "memory"); })
 
 /* The event, from a frame of its own. */
 static __opaque __maybe_unused void hit(void)

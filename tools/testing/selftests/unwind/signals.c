@@ -129,7 +129,7 @@ CASE(signal_interrupts_leaf)
 #ifdef __LP64__
 #define KERNEL_SA_RESTORER	0x04000000
 
-void bare_restorer(void) __attribute__((__visibility__("hidden")));
+[[gnu::visibility("hidden")]] void bare_restorer(void);
 
 asm(".pushsection .text\n"
 	".balign 8\n"

@@ -50,8 +50,10 @@ static unsigned int step_bound(void (*subject)(void))
  */
 #ifdef BUILD_FP
 #define frame_unless_table()	escape(__builtin_frame_address(0))
+#define CHAIN_DEPTH		5
 #else
 #define frame_unless_table()	((void)0)
+#define CHAIN_DEPTH		4
 #endif
 
 static __opaque long leaf(long n)
@@ -88,8 +90,8 @@ CASE(step_call_chain)
 {
 	unsigned int steps = step_bound(chain);
 
-	require(deepest == (BUILD_METHOD == FP ? 5 : 4));
-	require(own_tops == steps || sizeof(long) == 4);
+	require(deepest == CHAIN_DEPTH);
+	require(own_tops == steps);
 }
 #endif
 
@@ -97,7 +99,7 @@ CASE(step_call_chain)
 #ifndef BUILD_FP
 static __opaque void realigned(size_t size)
 {
-	char aligned[64] __attribute__((__aligned__(256)));
+	_Alignas(256) char aligned[64];
 
 	escape(aligned);
 	escape(alloca(size));

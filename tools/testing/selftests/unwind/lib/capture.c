@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
@@ -157,7 +158,7 @@ static bool next_record(struct perf_event_mmap_page *ring, struct record *record
 
 static uint64_t get_field(const struct record *record, struct field field)
 {
-	size_t skipped = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof(uint64_t) - field.size : 0;
+	size_t skipped = htobe16(1) == 1 ? sizeof(uint64_t) - field.size : 0;
 	uint64_t value = 0;
 
 	memcpy((char *)&value + skipped, record->raw + field.offset, field.size);

@@ -5,6 +5,7 @@
 #ifndef UNWIND_COMPARE_H
 #define UNWIND_COMPARE_H
 
+#include "runner.h"
 #include "stack.h"
 
 /* @trace is the first @frames of @stack, address by address. */
@@ -15,7 +16,6 @@ void compare_trace(const struct trace *trace, const struct stack *stack, unsigne
 		   unsigned int reasons);
 
 /* Print both side by side, and fail. */
-void mismatch(const struct trace *trace, const struct stack *stack, const char *what)
-	__attribute__((__noreturn__));
+__noreturn void mismatch(const struct trace *trace, const struct stack *stack, const char *what);
 
 #endif /* UNWIND_COMPARE_H */

@@ -13,13 +13,13 @@
 
 /* The function keeps its own frame, and its calls stay as they are written. */
 #ifdef __clang__
-#define __opaque __attribute__((__noinline__))
+#define __opaque __attribute_noinline__
 #else
 #define __opaque __attribute__((__noipa__))
 #endif
 
 /* After a call, keeps it from becoming a jump. */
-#define keep_frame() asm volatile("" ::: "memory")
+#define keep_frame() ({ asm volatile("" ::: "memory"); })
 
 struct test_case {
 	const char		*name;

@@ -6,19 +6,22 @@
 struct sframe_v2_fde {
 	int32_t		start;
 	uint32_t	size, rest[3];
-} __attribute__((__packed__));
+};
 
+#pragma pack(push, 1)
 struct sframe_v3_fde {
 	int64_t		start;
 	uint32_t	size, rest;
-} __attribute__((__packed__));
+};
+
+#pragma pack(pop)
 
 struct eh_frame_fde {
 	uint32_t	length, cie, start, size;
 };
 
 static unsigned int usable_methods = 1 << SFRAME | 1 << EH_FRAME | 1 << FP;
-static const ElfW(Phdr) *ignored_table;
+static const elf_phdr_t *ignored_table;
 
 void set_methods(const char *list)
 {
@@ -29,7 +32,7 @@ void set_methods(const char *list)
 		usable_methods |= !!strstr(list, method_names[method]) << method;
 }
 
-const ElfW(Phdr) *find_phdr(const struct dl_phdr_info *object, unsigned int type)
+const elf_phdr_t *find_phdr(const struct dl_phdr_info *object, unsigned int type)
 {
 	for (int i = 0; i < object->dlpi_phnum; i++) {
 		if (object->dlpi_phdr[i].p_type == type)
@@ -38,10 +41,10 @@ const ElfW(Phdr) *find_phdr(const struct dl_phdr_info *object, unsigned int type
 	return NULL;
 }
 
-const ElfW(Phdr) *find_segment(const struct dl_phdr_info *object, unsigned long addr)
+const elf_phdr_t *find_segment(const struct dl_phdr_info *object, unsigned long addr)
 {
 	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *phdr = &object->dlpi_phdr[i];
+		const elf_phdr_t *phdr = &object->dlpi_phdr[i];
 
 		if (phdr->p_type == PT_LOAD &&
 		    addr - object->dlpi_addr - phdr->p_vaddr < phdr->p_memsz)
@@ -117,7 +120,7 @@ void ignore_sframe_of(const struct dl_phdr_info *object)
 static const void *usable_table(const struct dl_phdr_info *object, enum method method,
 				unsigned int type)
 {
-	const ElfW(Phdr) *phdr = find_phdr(object, type);
+	const elf_phdr_t *phdr = find_phdr(object, type);
 
 	if (!phdr || !phdr->p_filesz || phdr == ignored_table || !(usable_methods & 1 << method))
 		return NULL;
