@@ -22,6 +22,9 @@ OBJECTS := $(SOURCES:%=$(OUTPUT)/obj/%.o)
 # With no frame pointers, only a deferred trace gets the stacks right.
 CFLAGS += -fomit-frame-pointer -pthread
 
+# QEMU's s390 cannot single-step a probed branch that stays within its page.
+$(OUTPUT)/obj/probes.o: CFLAGS += -falign-functions=4096
+
 $(OUTPUT)/obj/%.o: %.c $(wildcard *.h) $(UNWIND_LIB_HEADERS)
 	$(call msg,CC,,$@)
 	$(Q)mkdir -p $(@D) && $(CC) $(CFLAGS) -c $< -o $@

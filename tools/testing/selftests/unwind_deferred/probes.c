@@ -9,20 +9,17 @@
 
 #define PROBE	"unwind_deferred/probe"
 
-/* QEMU's s390 cannot single-step a probed branch that stays within its page. */
-#define __own_page	__attribute__((__aligned__(4096)))
-
 static unsigned long return_address;
 static unsigned int calls;
 
-static __opaque __own_page void note_return_address(void)
+static __opaque void note_return_address(void)
 {
 	return_address = (unsigned long)__builtin_return_address(0);
 	calls++;
 }
 
 /* One jump, which x86 and arm64 emulate, so that the task has left by the exit work. */
-static __opaque __own_page void probed(void)
+static __opaque void probed(void)
 {
 	note_return_address();
 }
