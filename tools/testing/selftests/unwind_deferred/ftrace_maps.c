@@ -49,8 +49,8 @@ static void watch_with_maps(void)
 
 static void read_build_id(const struct dl_phdr_info *object, char *hex)
 {
-	for (const Elf64_Phdr *phdr = object->dlpi_phdr;
-	     phdr < object->dlpi_phdr + object->dlpi_phnum; phdr++) {
+	for (unsigned int nr = 0; nr < object->dlpi_phnum; nr++) {
+		const Elf64_Phdr *phdr = &object->dlpi_phdr[nr];
 		static const struct {
 			ElfW(Nhdr)	header;
 			char		name[4];
