@@ -15,8 +15,9 @@ build_products()
 	echo /.git
 	[[ -e $SOURCE/.config || -e $SOURCE/include/generated ]] || return 0
 	"${git[@]}" init --quiet --bare
+	# Debian's .gitignore ends by ignoring the whole top level; undo that.
 	"${git[@]}" -C "$SOURCE" --work-tree=. ls-files --others --ignored --exclude-standard \
-		--directory | sed 's|^|/|'
+		--directory --exclude={'!/*/','!/K*','!/Makefile','!/MAINTAINERS'} | sed 's|^|/|'
 }
 
 # copy_source WORK-DIRECTORY

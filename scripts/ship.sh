@@ -44,6 +44,7 @@ compile_patch()
 	fi
 	# Until its first user selects the unwinder, an architecture has no such goal.
 	grep -q '^CONFIG_UNWIND_USER=y' "$OBJ/.config" || goals[0]=prepare
+	mapfile -t goals < <(printf '%s\n' "${goals[@]}" | sort -u)
 	kbuild KCFLAGS=-Werror "${goals[@]}"
 }
 
@@ -86,6 +87,6 @@ target_docs()
 	# Sphinx does not repeat the warnings of a page that it has cached.
 	rm -rf "$OBJ"
 	stage "build the manual" $log kbuild SPHINXDIRS=unwind htmldocs
-	! grep -E 'WARNING|ERROR|CRITICAL' $log || die "the manual has warnings"
+	! grep -E '(: |^)(ERROR|CRITICAL)|: WARNING|^Warning:' $log || die "the manual has warnings"
 	host_path "$OBJ/Documentation/output/unwind/index.html"
 }

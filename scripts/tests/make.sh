@@ -34,6 +34,24 @@ test_bad_arguments_get_one_line()
 	refuses "say what to profile" profile
 }
 
+test_a_built_source_tree_is_copied_clean()
+{
+	local tree
+
+	mkdir -p "my linux"/{kernel,include/generated} "a checkout"
+	cp -r /checkout/{Makefile,scripts} "a checkout"
+	printf 'VERSION = 7\nPATCHLEVEL = 3\n' | tee "my linux/Kbuild" >"my linux/Makefile"
+	printf '%s\n' '*.o' /include/generated/ '/*' >"my linux/.gitignore"
+	touch "my linux"/{.config,kernel/a.c,kernel/a.o,include/generated/b.h}
+	tree=$(user_make tree WORK=try KERNEL_SRC="$PWD/my linux")
+	echo changed >"my linux/kernel/a.c"
+	user_make tree WORK=try KERNEL_SRC="$PWD/my linux"
+	mv "$tree" copy
+	rm -r "${tree%/*}"
+	holds <(find copy -type f | sort) copy/Kbuild copy/Makefile copy/kernel/a.c
+	holds copy/kernel/a.c changed
+}
+
 test_image_takes_other_spellings()
 {
 	[[ $(user_make image ARCH=amd64 | tail -n 1) == */obj/x86_64*/arch/x86/boot/bzImage ]]
