@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2153
 #
 # make bench. Each part leaves "name value" lines in $BENCH/figures/, and
 # bench.py compares them.
@@ -29,9 +29,9 @@ bench_kernel()
 # Kbuild only reads the source, so this needs no tree of its own.
 bench_baseline()
 (
-	FLAVOUR=unpatched TREE=$SOURCE
+	export FLAVOUR=unpatched
 	select_arch "$ARCH"
-	count_instructions baseline
+	TREE=$SOURCE count_instructions baseline
 )
 
 # The toolchain's own C++ compiler runs in the x86-64 guest.

@@ -41,7 +41,7 @@ lint_checkpatch()
 	tree_tool export /tmp/series "Lint <lint@localhost.localdomain>"
 	cd "$TREE" || return
 	printf '%s\n' /tmp/series/*.patch | grep -v 0000-cover-letter |
-		xargs -P "$(nproc)" -n 1 scripts/checkpatch.pl --quiet --terse --showfile \
+		xargs -P "$(nproc)" -n 1 scripts/checkpatch.pl --quiet --terse --no-summary --showfile \
 			--show-types --no-signoff --ignore FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID
 }
 
