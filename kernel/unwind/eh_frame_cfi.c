@@ -436,7 +436,7 @@ int eh_frame_run_cfi(struct eh_frame_func *func, unsigned long pc, struct unwind
 	state.row = (struct cfi_row) {};
 	memset(state.initial, 0, sizeof(state.initial));
 
-	if (run_record(&state, &func->cie)) {
+	if (run_record(&state, &func->cie) && !func->cie.err) {
 		memcpy(state.initial, state.row.columns, sizeof(state.initial));
 		run_record(&state, &func->fde);
 	}

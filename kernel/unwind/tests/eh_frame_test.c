@@ -556,6 +556,26 @@ static void passes_read_errors_on(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cfa_before_hole(test, built, built.image.size, 200), -E2BIG);
 }
 
+/* Found by the fuzzer: the FDE's instructions were still read, at the trace's cost. */
+static void stops_at_bad_cie(struct kunit *test)
+{
+	struct unwind_memory mem = { .faults_left = 8, .work_left = SZ_8K };
+	struct built built = build_program(test->priv, X86_64, alloc_big(test, SZ_2K), SZ_2K);
+	int result;
+
+	((u8 *)test->priv)[CIE_AT + 17] = 0x3f;
+	built.mem = &mem;
+	built.image.addr = copy_before_hole(test, built.image.size);
+	built.hdr.addr = built.image.addr;
+
+	pagefault_disable();
+	result = cfa_at(built, FUNC_START);
+	pagefault_enable();
+
+	KUNIT_EXPECT_EQ(test, result, -EOPNOTSUPP);
+	KUNIT_EXPECT_LT(test, SZ_8K - mem.work_left, SZ_2K);
+}
+
 static struct kunit_case eh_frame_cases[] = {
 	KUNIT_CASE_PARAM(decodes_row, row_gen_params),
 	KUNIT_CASE_PARAM(reads_cie, cie_gen_params),
@@ -567,6 +587,7 @@ static struct kunit_case eh_frame_cases[] = {
 	KUNIT_CASE(limits_state_depth),
 	KUNIT_CASE(limits_record_size),
 	KUNIT_CASE(passes_read_errors_on),
+	KUNIT_CASE(stops_at_bad_cie),
 	{}
 };
 
