@@ -13,6 +13,7 @@
 
 #define MAX_SLOTS	(sizeof(long) * CHAR_BIT)
 #define CHURN_ROUNDS	6
+#define LOAD_EVENT	"syscalls:sys_enter_getppid"
 
 /* Return: the path of @file in the extra instance @nr. The next call overwrites it. */
 static const char *extra(unsigned int nr, const char *file)
@@ -116,12 +117,19 @@ CASE(ftrace_instances_come_and_go)
 	instance_set("buffer_size_kb", "8192");
 	instance_set("options/overwrite", "0");
 	instance_enable("syscalls/sys_enter_getppid", NULL);
+
+	/*
+	 * With two probes on the tracepoint, a third patches no kernel text.
+	 * QEMU can keep running the int3 that patching puts there for a moment.
+	 */
+	require(!mkdir(extra(1, ""), 0700));
+	require(!write_file(extra(1, "set_event"), LOAD_EVENT));
 	subject_release(&load);
 
 	for (unsigned int i = 0; i < CHURN_ROUNDS; i++) {
 		require(!mkdir(extra(0, ""), 0700));
 		require(!write_file(extra(0, "options/userstacktrace_maps"), "1"));
-		require(!write_file(extra(0, "set_event"), "sched:sched_switch raw_syscalls:*"));
+		require(!write_file(extra(0, "set_event"), LOAD_EVENT));
 		for (unsigned int toggle = 0; toggle < 4 + i % 2; toggle++)
 			require(!write_file(extra(0, DELAY_OPTION), toggle % 2 ? "0" : "1"));
 		require(!rmdir(extra(0, "")));
@@ -129,6 +137,7 @@ CASE(ftrace_instances_come_and_go)
 
 	require(!kill(load.pid, SIGKILL));
 	require(waitpid(load.pid, NULL, 0) == load.pid);
+	remove_extras();
 
 	/* One event for each entry, so cookies and stacks take turns. */
 	text = instance_text();
