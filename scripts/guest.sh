@@ -37,8 +37,10 @@ qemu_command()
 {
 	local console bus extra
 
+	# With a thread for each CPU, an x86 guest that patches its own text can still
+	# run a breakpoint after its removal, and oops.
 	case $ARCH in
-	x86_64) qemu=(qemu-system-x86_64 -cpu max) console=ttyS0 bus=pci ;;
+	x86_64) qemu=(qemu-system-x86_64 -cpu max -accel "tcg,thread=single") console=ttyS0 bus=pci ;;
 	arm64) qemu=(qemu-system-aarch64 -M virt -cpu "max,pauth-impdef=on") console=ttyAMA0 bus=device ;;
 	s390) qemu=(qemu-system-s390x -cpu max) console=ttysclp0 bus=ccw ;;
 	esac
