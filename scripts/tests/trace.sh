@@ -24,5 +24,5 @@ test_trace_names_frames_after_exit()
 		CMD='name=$(printf "/tmp/a\n => \033%%s"); cp program "$name"; "$name"'
 	grep -F '(/tmp/a\012\040=>\040\033%s+0x' output | grep -o '^ => [a-z_]*' >names
 	holds names ' => inner' ' => outer' ' => main' ' => _start'
-	[[ $(grep -c $'\033' output) == 0 ]]
+	[[ $(<output) != *$'\033'* ]]
 }
