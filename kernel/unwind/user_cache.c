@@ -51,9 +51,10 @@ void unwind_cache_insert(struct unwind_rule_cache *cache, unsigned long key,
 	index = intern_rule(cache, rule);
 	if (index >= 0) {
 		for (; likely_again && way; way--) {
+			if (!set[way - 1])
+				continue;
 			/* Pairs with smp_load_acquire() in unwind_cache_lookup(). */
-			if (set[way - 1])
-				smp_store_release(&set[way], set[way - 1]);
+			smp_store_release(&set[way], set[way - 1]);
 		}
 		/* Publishes the rule, for the same reader. */
 		smp_store_release(&set[way], key << UNWIND_CACHE_RULE_BITS | index);

@@ -209,13 +209,14 @@ static bool same_contents(const struct vm_area_struct *a, const struct vm_area_s
 static struct unwind_span find_header(struct vm_area_struct *text)
 {
 	unsigned long guess = text->vm_start - (text->vm_pgoff << PAGE_SHIFT);
-	VMA_ITERATOR(vmi, text->vm_mm, guess);
 	struct vm_area_struct *vma;
+	struct vma_iterator vmi;
 
 	if (vma_is_anonymous(text) || (text->vm_flags & (VM_IO | VM_PFNMAP)) ||
 	    text->vm_pgoff > text->vm_start >> PAGE_SHIFT)
 		return (struct unwind_span) {};
 
+	vma_iter_init(&vmi, text->vm_mm, guess);
 	vma = vma_find(&vmi, text->vm_end);
 	for (int i = 0; vma && i < MAX_HEADER_DISTANCE; i++, vma = vma_prev(&vmi)) {
 		if (vma->vm_pgoff || !same_contents(vma, text))

@@ -10,5 +10,5 @@ build()
 
 run()
 {
-	"$OUT/install/run_kselftest.sh"
+	LC_ALL=C "$OUT/install/run_kselftest.sh"
 }

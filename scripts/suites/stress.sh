@@ -15,5 +15,5 @@ build()
 run()
 {
 	[[ $ARCH != x86_64 ]] || export TRACES=1000000
-	"$OUT/install/run_kselftest.sh"
+	LC_ALL=C "$OUT/install/run_kselftest.sh"
 }

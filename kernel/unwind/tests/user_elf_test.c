@@ -131,8 +131,8 @@ static void program_header_limit(struct kunit *test)
 
 static int elf_init(struct kunit *test)
 {
-	static const Elf64_Ehdr ehdr = EHDR(64, EM_S390);
-	static const Elf64_Phdr phdrs[] = PHDRS;
+	static const struct elf64_hdr ehdr = EHDR(64, EM_S390);
+	static const struct elf64_phdr phdrs[] = PHDRS;
 	struct file64 *file = kunit_kzalloc(test, sizeof(*file), GFP_KERNEL);
 
 	if (!file)

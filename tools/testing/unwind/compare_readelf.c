@@ -122,7 +122,8 @@ static void add_row(unsigned long addr, const char *cfa, const char *fp, char *r
 		ra = strcpy(fixed_ra, "c-8");
 
 	if (*ra)
-		snprintf(text, TEXT_SIZE, "%s %s %s%s", cfa, fp, ra, func.is_signal ? " signal" : "");
+		snprintf(text, TEXT_SIZE, "%s %s %s%s", cfa, fp, ra,
+			 func.is_signal ? " signal" : "");
 	else
 		snprintf(text, TEXT_SIZE, "%s %s", cfa, fp);
 }

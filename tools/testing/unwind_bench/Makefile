@@ -14,13 +14,15 @@ all: $(addprefix $(O)/,sample_cost_tables sample_cost_fp idle_cost hop.so)
 
 $(O)/sample_cost_tables: CFLAGS += $(TABLES)
 $(O)/sample_cost_fp: CFLAGS += $(FRAME_POINTERS)
-$(O)/sample_cost_%: sample_cost.c chain.c chain.h clock.h
-	$(CC) $(CFLAGS) -o $@ $(filter %.c,$^)
+$(O)/sample_cost_%: sample_cost.c chain.c chain.h clock.h hop.h $(O)/links.h
+	$(CC) $(CFLAGS) -I$(O) -o $@ $(filter %.c,$^)
 
 $(O)/idle_cost: idle_cost.c clock.h
 	$(CC) $(CFLAGS) -static -o $@ $<
 
-$(O)/hop.so: hop.c
+$(O)/hop.so: hop.c hop.h
 	$(CC) $(CFLAGS) $(TABLES) -shared -fPIC -o $@ $<
+
+include links.mk
 
 .PHONY: all

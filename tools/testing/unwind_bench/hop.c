@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Many copies of this library make a stack that changes object at every frame. */
+#include "hop.h"
 
-void hop(void (**next)(void *));
-
-void hop(void (**next)(void *))
+void hop(const struct hop *next)
 {
-	(*next)(next + 1);
+	next->call(next + 1);
 	asm volatile("");
 }

@@ -25,6 +25,7 @@
 
 #include "chain.h"
 #include "clock.h"
+#include "hop.h"
 
 #define PAGE		4096
 /* Room for all the records of a run, so that none wraps. */
@@ -156,17 +157,17 @@ static void *load_copy(const char *library)
 
 static void sample_through_objects(int count, const char *library)
 {
-	void (*hops[CHAIN_MAX_DEPTH + 1])(void *);
+	struct hop hops[CHAIN_MAX_DEPTH + 1];
 
 	if (count < 1 || count > CHAIN_MAX_DEPTH)
 		errx(2, "the count must be from 1 to %d", CHAIN_MAX_DEPTH);
 
 	for (int i = 0; i < count; i++)
-		hops[i] = load_copy(library);
-	hops[count] = (void *)take_samples;
+		hops[i].call = load_copy(library);
+	hops[count].call = (void *)take_samples;
 
 	frames_wanted = count;
-	hops[0](hops + 1);
+	hops[0].call(hops + 1);
 }
 
 int main(int argc, char **argv)

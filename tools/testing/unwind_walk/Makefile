@@ -35,10 +35,11 @@ fuzz: $(O)/fuzz_walk $(O)/seeds
 $(O)/include/made: Makefile
 	@for header in $(EMPTY); do install -D -m 644 /dev/null $(@D)/$$header.h; done
 	@for header in $(REAL); do ln -sfr $(srctree)/$$header.h $(@D)/$${header#*include/}.h; done
+	@grep -m 1 'define unsafe_op_wrap' $(srctree)/include/linux/uaccess.h >$(@D)/linux/uaccess.h
 	@touch $@
 
-$(O)/bench_walk: bench_walk.c ../unwind_bench/chain.c $(DEPS)
-	$(CC) $(CPPFLAGS) -DOWN_MEMORY $(CFLAGS) -o $@ $(filter %.c,$^) -lunwind
+$(O)/bench_walk: bench_walk.c ../unwind_bench/chain.c $(O)/links.h $(DEPS)
+	$(CC) $(CPPFLAGS) -I$(O) -DOWN_MEMORY $(CFLAGS) -o $@ $(filter %.c,$^) -lunwind
 
 $(O)/fuzz_walk: fuzz_walk.c $(DEPS)
 	clang $(CPPFLAGS) $(CFLAGS) $(FUZZ_CFLAGS) -fsanitize=fuzzer,address,undefined \
@@ -48,6 +49,8 @@ $(O)/seeds: make_seeds.c seed_library.c fuzz_walk.h $(O)/include/made
 	$(CC) -O2 -shared -fPIC -nostdlib -Wa,--gsframe,--no-warn -o $(O)/seed.so seed_library.c
 	$(CC) $(CPPFLAGS) $(CFLAGS) -o $(O)/make_seeds make_seeds.c
 	mkdir -p $@ && $(O)/make_seeds $(O)/seed.so $@ && touch $@
+
+include ../unwind_bench/links.mk
 
 .PHONY: all fuzz
 .DELETE_ON_ERROR:

@@ -2,10 +2,11 @@
 /* The code of fuzz_walk's seeds: a few kinds of frame, a PLT and a signal trampoline. */
 #include <alloca.h>
 
-void use(void *memory);
-void plain(void);
-void dynamic(int size);
-void realigned(int size);
+/* Weak, so that calls to it go through the PLT. */
+#pragma weak use
+void use(void *memory)
+{
+}
 
 void plain(void)
 {
@@ -27,7 +28,7 @@ void realigned(int size)
 	use(alloca(size));
 }
 
-asm("	mov $15, %rax; syscall\n"
-    "	syscall; test %rax, %rax; jl 1f; jz 1f; 1: ret\n"
-    "	.cfi_startproc; .cfi_def_cfa %rbx, 16; .cfi_register %rip, %rdi; nop; nop; .cfi_endproc\n"
-    "	.cfi_startproc; .cfi_signal_frame; nop; nop; .cfi_undefined %rip; nop; .cfi_endproc\n");
+asm("mov $15, %rax; syscall");
+asm("syscall; test %rax, %rax; jl 1f; jz 1f; 1: ret");
+asm(".cfi_startproc; .cfi_def_cfa %rbx, 16; .cfi_register %rip, %rdi; nop; nop; .cfi_endproc");
+asm(".cfi_startproc; .cfi_signal_frame; nop; nop; .cfi_undefined %rip; nop; .cfi_endproc");

@@ -26,7 +26,8 @@ make_damaged_modules()
 	header=$(grep -obUaPm 1 '(\xe2\xde|\xde\xe2)\x03' "$module" | head -n 1 | cut -d : -f 1)
 	cp "$module" "$dir/bad_table.ko"
 	printf '\1\1\1\1' |
-		dd of="$dir/bad_table.ko" bs=1 seek=$((header + FIRST_FDE_SIZE)) conv=notrunc status=none
+		dd of="$dir/bad_table.ko" bs=1 seek=$((header + FIRST_FDE_SIZE)) \
+		   conv=notrunc status=none
 }
 
 # start_spinner vmlinux|MODULE-FILE leaf|asm|init
@@ -72,7 +73,8 @@ in_transition()
 # What livepatch has held against the spinner, apart from being on a CPU.
 refusals()
 {
-	dmesg | sed -n "/$marker/,\$ s|.*klp_try_switch_task: $task:[0-9]* ||p" | grep -v 'is running'
+	dmesg | sed -n "/$marker/,\$ s|.*klp_try_switch_task: $task:[0-9]* ||p" |
+		grep -v 'is running'
 }
 
 is_settled()

@@ -185,7 +185,8 @@ static void check_wrapper_step(const struct trace *trace, const struct stack *st
 CASE(vdso_wrapper_through_back_chain)
 {
 	find_vdso();
-	vdso_getres = dlsym(dlopen(vdso.dlpi_name, RTLD_NOW | RTLD_NOLOAD), "__kernel_clock_getres");
+	vdso_getres = dlsym(dlopen(vdso.dlpi_name, RTLD_NOW | RTLD_NOLOAD),
+			    "__kernel_clock_getres");
 	require(vdso_getres);
 
 	set_methods("fp");

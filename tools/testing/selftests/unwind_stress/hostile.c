@@ -124,7 +124,7 @@ CASE(changing_tables)
 
 static void make_tables_wait(void)
 {
-	const ElfW(Phdr) *sframe;
+	const Elf64_Phdr *sframe;
 	unsigned long table;
 
 	lib = load_private_hop(&lib_fd);

@@ -44,7 +44,8 @@ inject_faults()
 {
 	local dir start end
 
-	read -r start end < <(grep -A 1 -w 'T unwind_user_mm_get' /proc/kallsyms | cut -d ' ' -f 1 | xargs)
+	read -r start end < <(grep -A 1 -w 'T unwind_user_mm_get' /proc/kallsyms |
+			      cut -d ' ' -f 1 | xargs)
 	for dir in "$DEBUG"/{failslab,fail_page_alloc}; do
 		echo "0x$start" >"$dir/require-start" && echo "0x$end" >"$dir/require-end" &&
 			echo N >"$dir/ignore-gfp-wait" && echo 0 >"$dir/verbose" &&

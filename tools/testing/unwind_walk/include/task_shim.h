@@ -22,14 +22,13 @@
 
 #undef static_assert
 #define static_assert(condition, ...)	_Static_assert(condition, #condition)
-#define struct_group_tagged(tag, name, members...) __struct_group(tag, name, , members)
-#define array_index_nospec(index, size)	(index)
+#define struct_group_tagged(tag, name, members...) \
+	__struct_group(tag, name, /* no attributes */, members)
+#define array_index_nospec(index, ...)	(index)
 #define umin(a, b)			min_t(u64, a, b)
 #define U32_MAX				UINT32_MAX
 #define U64_MAX				UINT64_MAX
 #define notrace
-#undef noinline
-#define noinline			__attribute__((__noinline__))
 #define __read_mostly
 
 #define PAGE_SHIFT			12
@@ -37,7 +36,7 @@
 #define offset_in_page(addr)		((addr) % PAGE_SIZE)
 #define untagged_addr(addr)		(addr)
 
-#define kvzalloc_obj(object, flags)	calloc(1, sizeof(object))
+#define kvzalloc_obj(object, ...)	calloc(1, sizeof(object))
 #define kvfree				free
 #define get_random_u32_below(limit)	(rand() % (limit))
 #define cmpxchg				__sync_val_compare_and_swap
@@ -45,13 +44,13 @@
 
 /* Locks */
 
-typedef int spinlock_t, seqlock_t;
-
-#define guard(kind)			(void)
-#define spin_trylock(lock)		true
-#define read_seqbegin(lock)		0
-#define read_seqretry(lock, seq)	((seq) != 0)
-#define mmap_read_lock_killable(mm)	0
+#define spinlock_t			int
+#define seqlock_t			int
+#define guard(...)			(void)
+#define spin_trylock(...)		true
+#define read_seqbegin(...)		0
+#define read_seqretry(lock, seq)	(*(lock) != (seq))
+#define mmap_read_lock_killable(...)	0
 #define spin_lock_init			nothing
 #define spin_unlock			nothing
 #define seqlock_init			nothing
@@ -68,8 +67,8 @@ enum { VM_READ = 1, VM_EXEC = 4, VM_IO = 8, VM_PFNMAP = 16 };
 enum { FAULT_FLAG_ALLOW_RETRY = 1, FAULT_FLAG_KILLABLE = 2, FAULT_FLAG_TRIED = 4 };
 enum { VM_FAULT_SIGSEGV = 1, VM_FAULT_ERROR = 1, VM_FAULT_RETRY = 2, VM_FAULT_COMPLETED = 4 };
 
-typedef s64 ktime_t;
-typedef unsigned int vm_fault_t;
+#define ktime_t		s64
+#define vm_fault_t	u32
 
 struct inode {
 	u64 i_ino;
@@ -97,12 +96,12 @@ struct vma_iterator {
 	int			index;
 };
 
-#define VMA_ITERATOR(name, mm, addr)	struct vma_iterator name = { mm, addr }
+#define vma_iter_init(vmi, mm, addr)	(*(vmi) = (struct vma_iterator) { mm, addr })
 #define file_inode(file)		(file)
-#define inode_get_ctime(inode)		0
+#define inode_get_ctime(...)		0
 #define timespec64_to_ktime(time)	(time)
 #define vma_is_anonymous(vma)		(!(vma)->vm_file)
-#define userfaultfd_armed(vma)		false
+#define userfaultfd_armed(...)		false
 #define lock_vma_under_rcu		vma_lookup
 #define mmap_lock_speculate_try_begin(mm, seq)	(!((*(seq) = (mm)->lock_seq) & 1))
 
@@ -124,7 +123,7 @@ static inline struct vm_area_struct *vma_prev(struct vma_iterator *vmi)
 
 static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long addr)
 {
-	VMA_ITERATOR(vmi, mm, addr);
+	struct vma_iterator vmi = { mm, addr };
 
 	return vma_find(&vmi, addr + 1);
 }
@@ -133,7 +132,8 @@ static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned l
 
 enum { PF_EXITING = 1, PF_KTHREAD = 2 };
 
-#define X86_REGS(type)	type ax, bx, cx, dx, si, di, bp, sp, ip, r8, r9, r10, r11, r12, r13, r14, r15
+#define X86_REGS(type) \
+	struct { type ax, bx, cx, dx, si, di, bp, sp, ip, r8, r9, r10, r11, r12, r13, r14, r15; }
 
 struct pt_regs {
 	X86_REGS(unsigned long);
@@ -151,16 +151,17 @@ extern struct task_struct the_task;
 
 #define current				(&the_task)
 #define task_pt_regs(task)		(&(task)->regs)
-#define user_mode(regs)			true
+#define user_mode(...)			true
 #define user_64bit_mode(regs)		(!(regs)->is_32bit)
-#define syscall_get_nr(task, regs)	((regs)->syscall_nr)
-#define fatal_signal_pending(task)	false
-#define is_uprobe_at_func_entry(regs)	false
+#define syscall_get_nr(...)		(current->regs.syscall_nr)
+#define fatal_signal_pending(...)	false
+#define is_uprobe_at_func_entry(...)	false
 #define cond_resched			nothing
 #define might_fault			nothing
 #define pagefault_disable		nothing
 #define pagefault_enable		nothing
-#define trace_unwind_user_end(trace, stats, outcome)	((void)(outcome))
+#define trace_unwind_user_end(trace, stats, outcome) \
+	((void)(trace), (void)(stats), (void)(outcome))
 
 /* No real signal frame is crossed here, so the layouts need not be the kernel's. */
 struct sigcontext_64 { X86_REGS(u64); };
@@ -173,8 +174,8 @@ long copy_from_user_nofault(void *dst, const void *src, size_t size);
 vm_fault_t handle_mm_fault(struct vm_area_struct *vma, unsigned long addr, unsigned int flags,
 			   struct pt_regs *regs);
 
-#define scoped_user_read_access(ptr, label)
-#define scoped_user_read_access_size(ptr, size, label)
+#define scoped_user_read_access(...)
+#define scoped_user_read_access_size(...)
 
 #ifdef OWN_MEMORY
 #define load_from_user(x, ptr)	((x) = *(ptr), 0)
@@ -182,6 +183,6 @@ vm_fault_t handle_mm_fault(struct vm_area_struct *vma, unsigned long addr, unsig
 #define load_from_user(x, ptr)	copy_from_user_nofault(&(x), ptr, sizeof(x))
 #endif
 
-#define unsafe_get_user(x, ptr, label)	do { if (load_from_user(x, ptr)) goto label; } while (0)
+#define unsafe_get_user(x, ptr, label)	unsafe_op_wrap(load_from_user(x, ptr), label)
 
 #endif /* _TOOLS_UNWIND_TASK_SHIM_H */
