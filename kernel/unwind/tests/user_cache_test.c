@@ -37,16 +37,21 @@ static unsigned long next_in_set(struct unwind_rule_cache *cache, unsigned long 
 	return key;
 }
 
-static void every_key_bit_counts(struct kunit *test)
+/* Only the slot's copy of the key can tell it from the others of its set. */
+static void only_the_same_key_hits(struct kunit *test)
 {
-	const unsigned long key = GENMASK(UNWIND_CACHE_KEY_BITS - 1, 0);
+	unsigned long *set = unwind_cache_set(test->priv, 3);
 
-	KUNIT_EXPECT_FALSE(test, check(test, key, 100));
-	insert(test->priv, key, 100, true);
-	KUNIT_EXPECT_TRUE(test, check(test, key, 100));
+	KUNIT_EXPECT_FALSE(test, check(test, 3, 100));
+	insert(test->priv, 3, 100, true);
+	KUNIT_EXPECT_TRUE(test, check(test, 3, 100));
+	KUNIT_EXPECT_FALSE(test, check(test, next_in_set(test->priv, 3), 100));
 
-	for (int bit = 0; bit < UNWIND_CACHE_KEY_BITS; bit++)
-		KUNIT_EXPECT_FALSE(test, check(test, key ^ BIT(bit), 100));
+	for (int bit = 0; bit < UNWIND_CACHE_KEY_BITS; bit++) {
+		*set ^= BIT(UNWIND_CACHE_RULE_BITS + bit);
+		KUNIT_EXPECT_FALSE(test, check(test, 3, 100));
+		*set ^= BIT(UNWIND_CACHE_RULE_BITS + bit);
+	}
 }
 
 static void full_set_drops_its_oldest(struct kunit *test)
@@ -143,7 +148,7 @@ static int cache_init(struct kunit *test)
 }
 
 static struct kunit_case cache_cases[] = {
-	KUNIT_CASE(every_key_bit_counts),
+	KUNIT_CASE(only_the_same_key_hits),
 	KUNIT_CASE(full_set_drops_its_oldest),
 	KUNIT_CASE(one_off_keys_spare_the_newest),
 	KUNIT_CASE(too_many_rules_are_misses),
