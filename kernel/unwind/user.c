@@ -23,6 +23,7 @@ struct walk {
 	struct unwind_user_state	state;
 	unsigned long			*next_entry;
 	unsigned long			*end_entry;
+	unsigned int			switches;
 	struct unwind_user_stats	stats;
 	struct unwind_memory		mem;
 	struct unwind_user_rules	rules;
@@ -83,6 +84,31 @@ static enum unwind_user_outcome enter_callers_object(struct walk *walk)
 	return err ? unwind_user_outcome_of(err) : UNWIND_USER_STEPPED;
 }
 
+/*
+ * Go's run time calls on a stack of its own, and its frame pointers lead back to one
+ * that may lie lower. That looks much like junk, so believe it only in the middle
+ * of a chain of frame pointers, well clear of this stack, and within one object.
+ */
+static enum unwind_user_outcome step_to_lower_stack(struct walk *walk,
+						    const struct unwind_rule *rule)
+{
+	struct unwind_user_state caller = walk->state;
+	struct unwind_rule any_direction = *rule;
+
+	if (rule->method != UNWIND_USER_FP || caller.method != UNWIND_USER_FP ||
+	    walk->switches++ >= UNWIND_USER_MAX_SWITCHES)
+		return UNWIND_USER_BAD_FRAME;
+
+	any_direction.flags |= UNWIND_RULE_SIGNAL;
+	if (unwind_user_apply(&caller, &any_direction) != UNWIND_USER_INTERRUPTED ||
+	    (long)(walk->state.sp - caller.sp) < UNWIND_USER_MIN_SWITCH ||
+	    !unwind_object_holds(&walk->rules.object, caller.ip - 1))
+		return UNWIND_USER_BAD_FRAME;
+
+	walk->state = caller;
+	return UNWIND_USER_STEPPED;
+}
+
 static enum unwind_user_outcome step_from_caller(struct walk *walk)
 {
 	struct unwind_user_state *state = &walk->state;
@@ -95,6 +121,8 @@ static enum unwind_user_outcome step_from_caller(struct walk *walk)
 		return unwind_user_outcome_of(PTR_ERR(rule));
 
 	outcome = unwind_user_apply(state, rule);
+	if (outcome == UNWIND_USER_BAD_FRAME)
+		return step_to_lower_stack(walk, rule);
 	if (outcome != UNWIND_USER_NO_INFO || !state->sp_lost)
 		return outcome;
 
@@ -173,7 +201,7 @@ static enum unwind_user_outcome walk_stack(struct walk *walk)
 {
 	enum unwind_user_outcome outcome;
 
-	/* Only a signal frame can lead down the stack, and so round in a circle. */
+	/* A signal frame can lead down the stack, and so round in a circle. */
 	for (int signals = 0; signals <= UNWIND_USER_MAX_SIGNALS; signals++) {
 		outcome = walk_run(walk);
 		if (is_dead_end(outcome) && is_at_initial_sp(&walk->state))
@@ -196,6 +224,7 @@ enum unwind_user_outcome unwind_user_from(const struct unwind_user_state *top,
 	walk.state.mem = &walk.mem;
 	walk.next_entry = trace->entries;
 	walk.end_entry = trace->entries + max_entries;
+	walk.switches = 0;
 	walk.stats = (struct unwind_user_stats) {};
 	walk.mem = (struct unwind_memory)UNWIND_USER_MEMORY_INIT;
 	unwind_user_rules_init(&walk.rules);

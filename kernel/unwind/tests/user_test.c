@@ -44,7 +44,7 @@ static void link_frame(struct kunit *test, int frame, unsigned long next, unsign
 
 	if (!(rule.flags & UNWIND_RULE_CFA_LOADED))
 		poke_user(test, addr + rule.cfa.offset + rule.ra.offset, ra);
-	else if (next == addr + FRAME_SIZE)
+	else if (next)
 		poke_user(test, next + rule.cfa.addend + rule.ra.offset, ra);
 }
 
@@ -115,6 +115,35 @@ static void garbage_is_no_frame(struct kunit *test)
 	expect_trace(test, MAX_FRAMES, 0, UNWIND_USER_BAD_FRAME);
 	stack->want[0] = -128;
 	expect_trace(test, MAX_FRAMES, 0, UNWIND_USER_BAD_FRAME);
+}
+
+/* Link the frames at these places, in this order, and trace them. */
+static void expect_route(struct kunit *test, const int *places, int count, unsigned int frames)
+{
+	struct stack *stack = test->priv;
+
+	build_stack(test, count, 8);
+	for (int i = 0; i < count - 1; i++)
+		link_frame(test, places[i], frame_addr(stack, places[i + 1]), stack->want[i + 1]);
+	poke_user(test, frame_addr(stack, places[count - 1]), 0);
+	if (!ARCH_UNWIND_USER_NATIVE_ABI->sp_offset)
+		poke_user(test, frame_addr(stack, places[count - 2]), 0);
+
+	expect_trace(test, MAX_FRAMES, frames,
+		     frames == count ? UNWIND_USER_OUTERMOST : UNWIND_USER_BAD_FRAME);
+}
+
+static void switches_to_lower_stacks(struct kunit *test)
+{
+	static const int far[] = { 0, 300, 200, 201, 100, 101, 102 };
+	static const int near[] = { 0, 300, 298, 299 };
+	static const int too_often[] = { 0, 300, 200, 100, 50, 51 };
+	/* A back chain names the caller's frame, so it goes wrong one frame sooner. */
+	const int sooner = !!ARCH_UNWIND_USER_NATIVE_ABI->sp_offset;
+
+	expect_route(test, far, ARRAY_SIZE(far), ARRAY_SIZE(far));
+	expect_route(test, near, ARRAY_SIZE(near), 3 - sooner);
+	expect_route(test, too_often, ARRAY_SIZE(too_often), 5 - sooner);
 }
 
 static void map_code(struct kunit *test, unsigned long addr, unsigned long prot)
@@ -220,6 +249,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(complete_and_then_cached),
 	KUNIT_CASE(room_for_all_and_for_one_less),
 	KUNIT_CASE(garbage_is_no_frame),
+	KUNIT_CASE(switches_to_lower_stacks),
 	KUNIT_CASE(unmapped_object_is_noticed),
 	KUNIT_CASE(more_objects_than_fit),
 	KUNIT_CASE(fault_budget),
