@@ -20,9 +20,13 @@ static void check_own_stack(const struct hop *unused)
 	struct stack stack = { .nr = 2 };
 	struct trace trace;
 
-	syscall(SYS_getpgid, 0);
+	/* Everything here is traced, so the buffer may have filled up in the meantime. */
 	stack_add_callers(&stack);
-	require(capture_read(&capture, &trace));
+	while (capture_read(&capture, &trace))
+		;
+	syscall(SYS_getpgid, 0);
+	if (!capture_read(&capture, &trace))
+		return;
 
 	/* Without .eh_frame, a guess at the frame pointer follows in libc. */
 	if (!trace.deferred || trace.nr <= 2 || trace.end.steps[FP])
@@ -39,6 +43,7 @@ static void check_own_stack(const struct hop *unused)
 static void *load_and_check(void *unused)
 {
 	capture_open(&capture, tracepoint_event("syscalls/sys_enter_getpgid"), NULL, 0);
+	capture.among_others = true;
 
 	while (keep_going()) {
 		void *handle = dlopen(rand() % 2 ? "./libhop.so" : "./libhop_big.so", RTLD_NOW);

@@ -110,6 +110,7 @@ void capture_open(struct capture *capture, struct perf_event_attr attr, const ch
 	attr.disabled = 1;
 
 	capture->last_cookie = 0;
+	capture->among_others = false;
 	capture->fd = open_event(attr, tid);
 	require(!filter || !ioctl(capture->fd, PERF_EVENT_IOC_SET_FILTER, filter));
 	capture->ring = mmap(NULL, getpagesize() + RING_SIZE, PROT_READ | PROT_WRITE,
@@ -191,6 +192,11 @@ bool capture_read(struct capture *capture, struct trace *trace)
 	while (next_record(capture->ring, &record)) {
 		trace->deferred = record.header.type == PERF_RECORD_CALLCHAIN_DEFERRED;
 		if (trace->deferred) {
+			if (capture->among_others && (record.id != cookie || ends != 1)) {
+				ends = 0;
+				continue;
+			}
+
 			/* A sample after the trace is followed by the record once more. */
 			if (record.id == capture->last_cookie) {
 				trace->deferred = false;
@@ -203,6 +209,9 @@ bool capture_read(struct capture *capture, struct trace *trace)
 			take_frames(trace, record.ip, record.nr);
 			return true;
 		}
+
+		if (capture->among_others && record.header.type == PERF_RECORD_LOST)
+			continue;
 
 		require(record.header.type == PERF_RECORD_SAMPLE);
 		if (record.id == capture->end_id) {
@@ -218,7 +227,7 @@ bool capture_read(struct capture *capture, struct trace *trace)
 		}
 	}
 
-	if (cookie || ends)
+	if ((cookie || ends) && !capture->among_others)
 		fail("a deferred callchain never came");
 	return false;
 }

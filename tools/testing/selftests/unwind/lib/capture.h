@@ -48,6 +48,7 @@ struct capture {
 	int				end_fd;
 	uint64_t			end_id;
 	uint64_t			last_cookie;
+	bool				among_others;	/* Pass over their traces. */
 	struct perf_event_mmap_page	*ring;
 };
 
