@@ -270,7 +270,6 @@ static noinline void test_synthetic_regs(struct kunit *test)
 static struct kunit_case stacktrace_cases[] = {
 	KUNIT_CASE(test_irq),
 	KUNIT_CASE(test_nested_irq),
-	KUNIT_CASE(test_nmi),
 	KUNIT_CASE(test_graph_tracer),
 	KUNIT_CASE(test_inside_graph_return),
 	KUNIT_CASE(test_kretprobes),
@@ -286,4 +285,17 @@ static struct kunit_suite stacktrace_suite = {
 	.test_cases	= stacktrace_cases,
 	.attr.speed	= KUNIT_SPEED_VERY_SLOW,
 };
-kunit_test_suite(stacktrace_suite);
+
+/* Apart, because it depends on the PMU and on perf's throttling. */
+static struct kunit_case nmi_cases[] = {
+	KUNIT_CASE(test_nmi),
+	{}
+};
+
+static struct kunit_suite nmi_suite = {
+	.name		= "arm64_stacktrace_nmi",
+	.test_cases	= nmi_cases,
+	.attr.speed	= KUNIT_SPEED_VERY_SLOW,
+};
+
+kunit_test_suites(&stacktrace_suite, &nmi_suite);
