@@ -83,15 +83,20 @@ static void write_map(struct trace_array *tr, struct vm_area_struct *vma, u64 co
 	trace_buffer_unlock_commit_nostack(buffer, event);
 }
 
-static bool holds(const struct vm_area_struct *vma, unsigned long ip)
+/* Never waits for a lock, which the process could keep for as long as it likes. */
+static struct vm_area_struct *try_lock_vma(unsigned long ip, bool *has_mmap_lock)
 {
-	return ip >= vma->vm_start && ip < vma->vm_end;
+	struct mm_struct *mm = current->mm;
+	struct vm_area_struct *vma = lock_vma_under_rcu(mm, ip);
+
+	*has_mmap_lock = !vma && mmap_read_trylock(mm);
+	return *has_mmap_lock ? vma_lookup(mm, ip) : vma;
 }
 
 static bool holds_any(const struct vm_area_struct *vma, const unsigned long *ips, unsigned int nr)
 {
 	while (nr--) {
-		if (holds(vma, ips[nr]))
+		if (ips[nr] >= vma->vm_start && ips[nr] < vma->vm_end)
 			return true;
 	}
 	return false;
@@ -102,20 +107,26 @@ void trace_user_unwind_maps(struct trace_array *tr, const struct unwind_stacktra
 			    u64 cookie)
 {
 	char *path_buf __free(kfree) = kmalloc(PATH_MAX, GFP_KERNEL);
-	struct mm_struct *mm = current->mm;
-	struct vm_area_struct *vma = NULL;
+	unsigned long start = 0, end = 0;
 
-	if (!path_buf || !trace->nr || mmap_read_lock_killable(mm))
-		return;
+	for (unsigned int i = 0; path_buf && i < trace->nr; i++) {
+		struct vm_area_struct *vma;
+		bool has_mmap_lock;
 
-	for (unsigned int i = 0; i < trace->nr; i++) {
-		if (vma && holds(vma, trace->entries[i]))
+		if (trace->entries[i] >= start && trace->entries[i] < end)
 			continue;
 
-		vma = vma_lookup(mm, trace->entries[i]);
-		if (vma && !holds_any(vma, trace->entries, i))
-			write_map(tr, vma, cookie, path_buf);
-	}
+		vma = try_lock_vma(trace->entries[i], &has_mmap_lock);
+		if (vma) {
+			start = vma->vm_start;
+			end = vma->vm_end;
+			if (!holds_any(vma, trace->entries, i))
+				write_map(tr, vma, cookie, path_buf);
+		}
 
-	mmap_read_unlock(mm);
+		if (has_mmap_lock)
+			mmap_read_unlock(current->mm);
+		else if (vma)
+			vma_end_read(vma);
+	}
 }
