@@ -32,7 +32,9 @@ def frame_costs(figures: Figures) -> Iterator[str]:
 
 def pairs() -> Iterator[tuple[str, str, str, str]]:
     """A title, the two figures to compare, and what to call the second."""
-    yield "a whole sample, all methods", "whole.20", "unpatched.depth.20", "unpatched"
+    yield "a whole sample, no frame pointers", "whole.20", "unpatched.depth.20", "unpatched"
+    yield "the same, with frame pointers", "whole.fp.20", "unpatched.depth.20", "unpatched"
+    yield "the same, with tables turned off", "fp.depth.20", "unpatched.depth.20", "unpatched"
     yield "the first sample of a process", "first.20", "whole.20", "a warm one"
     for operation in ("fork", "exec", "mmap", "syscall"):
         yield f"{operation}, not traced", f"ours.{operation}", f"unpatched.{operation}", "unpatched"

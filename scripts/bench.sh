@@ -29,7 +29,7 @@ bench_kernel()
 # Kbuild only reads the source, so this needs no tree of its own.
 bench_baseline()
 (
-	export FLAVOUR=unpatched
+	export FLAVOUR=unpatched FRAGMENTS="configs/lean.config ${FRAGMENTS:-}"
 	select_arch "$ARCH"
 	TREE=$SOURCE count_instructions baseline
 )

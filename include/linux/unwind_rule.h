@@ -128,10 +128,14 @@ struct unwind_rule {
  * struct unwind_row - what a table says about one address
  * @rule: the rule that holds there
  * @func_start: the first address of the function around it
+ * @start: an address from which the rule holds
+ * @end: an address up to which it holds
  */
 struct unwind_row {
 	struct unwind_rule	rule;
 	unsigned long		func_start;
+	unsigned long		start;
+	unsigned long		end;
 };
 
 #endif /* _LINUX_UNWIND_RULE_H */

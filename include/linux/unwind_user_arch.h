@@ -12,6 +12,7 @@
 #include <linux/unwind_rule.h>
 #include <linux/unwind_user_types.h>
 
+struct arch_uprobe;
 struct pt_regs;
 struct unwind_memory;
 
@@ -61,6 +62,21 @@ int unwind_user_peek(const struct unwind_user_state *state, void *dst,
 		     unsigned long addr, u32 len);
 int unwind_user_peek_word(const struct unwind_user_state *state, unsigned long addr,
 			  unsigned long *word);
+
+/* Return: whether @len bytes of @code are those of @pattern, in which '?' matches any. */
+static inline bool unwind_user_code_matches(const u8 *code, const char *pattern, int len)
+{
+	for (int i = 0; i < len; i++) {
+		if ((u8)pattern[i] != code[i] && pattern[i] != '?')
+			return false;
+	}
+	return true;
+}
+
+#ifdef CONFIG_UPROBES
+/* Return: the uprobe whose breakpoint hides the frame's instruction, or NULL. */
+const struct arch_uprobe *unwind_user_uprobe(const struct unwind_user_state *state);
+#endif
 
 /**
  * arch_unwind_user_reg - read a register of an interrupted frame

@@ -276,7 +276,7 @@ static int read_cie(struct eh_frame_func *func, u64 offset)
 static int read_fde(struct eh_frame_func *func, u64 offset, unsigned long pc)
 {
 	struct unwind_reader *reader = &func->fde;
-	unsigned long start, size;
+	unsigned long start;
 	u32 cie_distance;
 	int err;
 
@@ -289,13 +289,13 @@ static int read_fde(struct eh_frame_func *func, u64 offset, unsigned long pc)
 		return err;
 
 	start = eh_frame_read_address(reader, func->abi, func->encoding);
-	size = wrap(func->abi, read_number(reader, func->abi, func->encoding));
+	func->size = wrap(func->abi, read_number(reader, func->abi, func->encoding));
 	if (func->has_augmentation)
 		unwind_reader_skip(reader, unwind_read_uleb128(reader));
 
 	if (reader->err || start != func->start)
 		return unwind_reader_fail(reader, -EINVAL);
-	return pc - start < size ? 0 : -ENOENT;
+	return pc - start < func->size ? 0 : -ENOENT;
 }
 
 /**
@@ -331,6 +331,5 @@ int eh_frame_find(const struct eh_frame_table *table, struct unwind_memory *mem,
 	if (err)
 		return err;
 
-	row->func_start = func.start;
-	return eh_frame_run_cfi(&func, pc, &row->rule);
+	return eh_frame_run_cfi(&func, pc, row);
 }

@@ -6,6 +6,8 @@
  * The instructions have no branches, so the size of the records bounds the work.
  * Only the registers that a rule names are followed.
  */
+#include <linux/minmax.h>
+
 #include "eh_frame_internal.h"
 
 enum column { COLUMN_RA, COLUMN_FP, COLUMN_AUX, COLUMN_SP, NR_COLUMNS };
@@ -34,6 +36,7 @@ struct cfi_row {
  * @func: the function
  * @pc: the address whose row is wanted
  * @distance: how far the current row starts before @pc
+ * @left: how far it is known to reach after @pc
  * @depth: how many rows are in @remembered
  * @row: the current row
  * @initial: the columns as the CIE left them
@@ -43,6 +46,7 @@ struct cfi_state {
 	const struct eh_frame_func	*func;
 	unsigned long			pc;
 	unsigned long			distance;
+	unsigned long			left;
 	unsigned int			depth;
 	struct cfi_row			row;
 	struct unwind_loc		initial[NR_COLUMNS];
@@ -132,8 +136,10 @@ static __always_inline bool advance(struct cfi_state *state, u32 factored)
 {
 	u64 delta = (u64)factored * state->func->code_align;
 
-	if (delta > state->distance)
+	if (delta > state->distance) {
+		state->left = min_t(u64, state->left, delta - state->distance);
 		return false;
+	}
 	state->distance -= delta;
 	return true;
 }
@@ -143,8 +149,10 @@ static bool advance_to(struct cfi_state *state, struct unwind_reader *reader)
 {
 	unsigned long addr = eh_frame_read_address(reader, state->func->abi, state->func->encoding);
 
-	if (addr > state->pc)
+	if (addr > state->pc) {
+		state->left = min(state->left, addr - state->pc);
 		return false;
+	}
 	if (state->pc - addr > state->distance)
 		unwind_reader_fail(reader, -EINVAL);
 	state->distance = state->pc - addr;
@@ -420,7 +428,7 @@ static int make_rule(const struct eh_frame_func *func, const struct cfi_row *row
 }
 
 /* Both readers of @func must be at their instructions. Return: as eh_frame_find(). */
-int eh_frame_run_cfi(struct eh_frame_func *func, unsigned long pc, struct unwind_rule *rule)
+int eh_frame_run_cfi(struct eh_frame_func *func, unsigned long pc, struct unwind_row *row)
 {
 	const struct unwind_abi *abi = func->abi;
 	struct cfi_state state;
@@ -432,6 +440,7 @@ int eh_frame_run_cfi(struct eh_frame_func *func, unsigned long pc, struct unwind
 	state.func = func;
 	state.pc = pc;
 	state.distance = pc - func->start;
+	state.left = func->size - state.distance;
 	state.depth = 0;
 	state.row = (struct cfi_row) {};
 	memset(state.initial, 0, sizeof(state.initial));
@@ -441,5 +450,15 @@ int eh_frame_run_cfi(struct eh_frame_func *func, unsigned long pc, struct unwind
 		run_record(&state, &func->fde);
 	}
 
-	return func->cie.err ?: func->fde.err ?: make_rule(func, &state.row, rule);
+	row->func_start = func->start;
+	row->start = pc - state.distance;
+	row->end = pc + state.left;
+
+	/* An expression can depend on the address, as that of a PLT does. */
+	if (state.row.cfa_kind == CFA_EXPRESSION) {
+		row->start = pc;
+		row->end = pc + 1;
+	}
+
+	return func->cie.err ?: func->fde.err ?: make_rule(func, &state.row, &row->rule);
 }

@@ -13,6 +13,7 @@
  * struct eh_frame_func - a function's FDE, and the CIE that it shares with others
  * @abi: the ABI of the table
  * @start: the function's address
+ * @size: its size
  * @code_align: the unit of advances through the code
  * @data_align: the unit of most offsets
  * @ra_column: the register whose rule gives the return address
@@ -25,6 +26,7 @@
 struct eh_frame_func {
 	const struct unwind_abi	*abi;
 	unsigned long		start;
+	unsigned long		size;
 	u32			code_align;
 	s32			data_align;
 	u8			ra_column;
@@ -38,7 +40,7 @@ struct eh_frame_func {
 unsigned long eh_frame_read_address(struct unwind_reader *reader, const struct unwind_abi *abi,
 				    u8 encoding);
 
-int eh_frame_run_cfi(struct eh_frame_func *func, unsigned long pc, struct unwind_rule *rule);
+int eh_frame_run_cfi(struct eh_frame_func *func, unsigned long pc, struct unwind_row *row);
 
 int eh_frame_read_cfa_expr(struct unwind_reader *reader, const struct unwind_abi *abi,
 			   unsigned long pc, struct unwind_cfa *cfa);

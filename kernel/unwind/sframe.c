@@ -5,6 +5,8 @@
  * The table may be hostile, and may change at any time. Nothing here takes a lock
  * or allocates, so it runs in any context in which the table can be read.
  */
+#include <linux/minmax.h>
+
 #include "sframe_internal.h"
 
 /* Enough for the rows of most functions. */
@@ -193,35 +195,44 @@ static int find_func(const struct sframe_table *table, struct unwind_memory *mem
 	return -ENOENT;
 }
 
-static int find_rule(const struct sframe_table *table, const struct unwind_abi *abi,
-		     struct sframe_func *func, u32 offset, struct unwind_rule *rule)
+static int find_row(const struct sframe_table *table, const struct unwind_abi *abi,
+		    struct sframe_func *func, unsigned long pc, struct unwind_row *row)
 {
+	u32 offset = pc - row->func_start, left = func->size - offset;
 	struct sframe_fre fre = {}, found = {};
 	int err;
+
+	if (func->info & SFRAME_FDE_PC_MASK) {
+		offset %= func->rep_size;
+		left = min(left, func->rep_size - offset);
+	}
+
+	for (u32 count = func->nr_fres; count; count--) {
+		err = sframe_next_fre(func, &fre);
+		if (err)
+			return err;
+		if (fre.start > offset) {
+			left = min(left, fre.start - offset);
+			break;
+		}
+		found = fre;
+	}
+
+	row->start = pc - (offset - found.start);
+	row->end = pc + left;
+	if (found.words_pos)
+		return sframe_decode_fre(table, abi, func, &found, &row->rule);
 
 	/*
 	 * In version 3, no rows means no caller. But the assembler also drops the
 	 * rows of a signal trampoline that it cannot describe, and keeps its FDE.
 	 */
-	if (!func->nr_fres && table->version == SFRAME_VERSION_3 &&
-	    func->type == SFRAME_FDE_TYPE_DEFAULT && !(func->info & SFRAME_FDE_SIGNAL)) {
-		*rule = (struct unwind_rule) { .flags = UNWIND_RULE_OUTERMOST };
-		return 0;
-	}
+	if (func->nr_fres || table->version != SFRAME_VERSION_3 ||
+	    func->type != SFRAME_FDE_TYPE_DEFAULT || (func->info & SFRAME_FDE_SIGNAL))
+		return -EOPNOTSUPP;
 
-	if (func->info & SFRAME_FDE_PC_MASK)
-		offset %= func->rep_size;
-
-	for (u32 left = func->nr_fres; left; left--) {
-		err = sframe_next_fre(func, &fre);
-		if (err)
-			return err;
-		if (fre.start > offset)
-			break;
-		found = fre;
-	}
-
-	return found.words_pos ? sframe_decode_fre(table, abi, func, &found, rule) : -EOPNOTSUPP;
+	row->rule = (struct unwind_rule) { .flags = UNWIND_RULE_OUTERMOST };
+	return 0;
 }
 
 /**
@@ -252,5 +263,5 @@ int sframe_find(const struct sframe_table *table, struct unwind_memory *mem,
 		return err;
 
 	row->func_start = table->span.addr + func.start;
-	return find_rule(table, abi, &func, pc - row->func_start, &row->rule);
+	return find_row(table, abi, &func, pc, row);
 }

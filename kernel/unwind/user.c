@@ -93,14 +93,12 @@ static enum unwind_user_outcome step_to_lower_stack(struct walk *walk,
 						    const struct unwind_rule *rule)
 {
 	struct unwind_user_state caller = walk->state;
-	struct unwind_rule any_direction = *rule;
 
 	if (rule->method != UNWIND_USER_FP || caller.method != UNWIND_USER_FP ||
 	    walk->switches++ >= UNWIND_USER_MAX_SWITCHES)
 		return UNWIND_USER_BAD_FRAME;
 
-	any_direction.flags |= UNWIND_RULE_SIGNAL;
-	if (unwind_user_apply(&caller, &any_direction) != UNWIND_USER_INTERRUPTED ||
+	if (unwind_user_switch_stack(&caller, rule) != UNWIND_USER_STEPPED ||
 	    (long)(walk->state.sp - caller.sp) < UNWIND_USER_MIN_SWITCH ||
 	    !unwind_object_holds(&walk->rules.object, caller.ip - 1))
 		return UNWIND_USER_BAD_FRAME;
@@ -109,14 +107,14 @@ static enum unwind_user_outcome step_to_lower_stack(struct walk *walk,
 	return UNWIND_USER_STEPPED;
 }
 
-static enum unwind_user_outcome step_from_caller(struct walk *walk)
+/* @rule is what the cache has for the frame, or NULL. */
+static enum unwind_user_outcome step_from_caller(struct walk *walk, const struct unwind_rule *rule)
 {
 	struct unwind_user_state *state = &walk->state;
 	enum unwind_user_outcome outcome;
-	const struct unwind_rule *rule;
 	int err;
 
-	rule = unwind_user_caller_rule(&walk->rules, state);
+	rule = rule ?: unwind_user_caller_rule(&walk->rules, state);
 	if (IS_ERR(rule))
 		return unwind_user_outcome_of(PTR_ERR(rule));
 
@@ -130,14 +128,17 @@ static enum unwind_user_outcome step_from_caller(struct walk *walk)
 	return err ? unwind_user_outcome_of(err) : unwind_user_apply(state, rule);
 }
 
+#define NOT_RECORDED	ERR_PTR(-EAGAIN)
+
 /*
  * The hot loop: record frames and step out of them, for as long as they are in
  * the current object and have everyday rules in the cache. It calls nothing, and
  * works on copies that can stay in registers.
  *
- * Return: whether the frame at which it stopped has been recorded.
+ * Return: the cached rule or NULL for the last frame that it recorded, or
+ * NOT_RECORDED if it has stepped out of that frame too.
  */
-static noinline bool walk_warm(struct walk *walk)
+static noinline const struct unwind_rule *walk_warm(struct walk *walk)
 {
 	const unsigned long first_ip = walk->rules.object.id.start + 1;
 	const unsigned long size = walk->rules.object.id.end - walk->rules.object.id.start;
@@ -145,7 +146,7 @@ static noinline bool walk_warm(struct walk *walk)
 	const struct unwind_keys keys = walk->rules.keys;
 	struct unwind_user_frame frame = walk->state.frame;
 	unsigned long *entry = walk->next_entry;
-	bool recorded = false;
+	const struct unwind_rule *last = NOT_RECORDED;
 
 	while (likely(frame.ip - first_ip < size && entry != walk->end_entry)) {
 		const struct unwind_rule *rule;
@@ -159,14 +160,14 @@ static noinline bool walk_warm(struct walk *walk)
 
 		if (unlikely(!rule ||
 			     !unwind_user_try_apply(&frame, ARCH_UNWIND_USER_NATIVE_ABI, rule))) {
-			recorded = true;
+			last = rule;
 			break;
 		}
 	}
 
 	walk->state.frame = frame;
 	walk->next_entry = entry;
-	return recorded;
+	return last;
 }
 
 static enum unwind_user_outcome walk_run(struct walk *walk)
@@ -174,8 +175,10 @@ static enum unwind_user_outcome walk_run(struct walk *walk)
 	enum unwind_user_outcome outcome = step_from_interrupted(walk);
 
 	while (outcome == UNWIND_USER_STEPPED) {
-		if (walk_warm(walk))
-			outcome = step_from_caller(walk);
+		const struct unwind_rule *rule = walk_warm(walk);
+
+		if (rule != NOT_RECORDED)
+			outcome = step_from_caller(walk, rule);
 		else if (!unwind_object_holds(&walk->rules.object, walk->state.ip - 1))
 			outcome = enter_callers_object(walk);
 		else
@@ -194,7 +197,15 @@ static bool is_dead_end(enum unwind_user_outcome outcome)
 /* The entry points of ld.so and musl have no CFI, but leave SP where exec put it. */
 static bool is_at_initial_sp(const struct unwind_user_state *state)
 {
-	return !state->sp_lost && current->mm->start_stack - state->sp <= -state->abi->sp_offset;
+	const struct unwind_abi *abi = state->abi;
+	unsigned long link;
+
+	if (state->sp_lost || current->mm->start_stack - state->sp > -abi->sp_offset)
+		return false;
+
+	/* So does a function without a frame, but that has somewhere to return to. */
+	return !abi->has_link_register || !unwind_user_has_regs(state) ||
+	       (!arch_unwind_user_reg(state, abi->ra, &link) && !link);
 }
 
 static enum unwind_user_outcome walk_stack(struct walk *walk)

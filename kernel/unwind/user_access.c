@@ -11,9 +11,6 @@
 
 #include "user_access.h"
 
-/* What a read costs besides its bytes, so that tiny reads use up the budget too. */
-#define READ_OVERHEAD		64
-
 /* A fault may drop the lock to wait for I/O, and reclaim may win a race. */
 #define MAX_FAULTS_PER_PAGE	3
 
@@ -24,6 +21,14 @@ static bool may_fault_in(struct vm_area_struct *vma)
 
 	/* Devices have side effects, and a userfaultfd handler may never answer. */
 	return !(vma->vm_flags & (VM_IO | VM_PFNMAP)) && !userfaultfd_armed(vma);
+}
+
+/* A task that has begun to exit gets no more signals, so nothing could end its wait. */
+static bool is_dying(void)
+{
+	return (current->flags & (PF_EXITING | PF_POSTCOREDUMP)) ||
+	       (READ_ONCE(current->signal->flags) & SIGNAL_GROUP_EXIT) ||
+	       fatal_signal_pending(current);
 }
 
 /*
@@ -37,7 +42,7 @@ static int fault_in(struct unwind_memory *mem, unsigned long addr, bool tried)
 	vm_fault_t ret = VM_FAULT_SIGSEGV;
 	struct vm_area_struct *vma;
 
-	if ((current->flags & PF_EXITING) || fatal_signal_pending(current))
+	if (is_dying())
 		return -EFAULT;
 	if (!mem->faults_left)
 		return -E2BIG;
@@ -77,7 +82,7 @@ static int read_in_page(struct unwind_memory *mem, void *dst, unsigned long addr
 
 int unwind_user_read(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
 {
-	u64 work = (u64)len + READ_OVERHEAD;
+	u64 work = (u64)len + UNWIND_READ_OVERHEAD;
 
 	if (work > mem->work_left)
 		return -E2BIG;
@@ -109,8 +114,11 @@ int unwind_user_peek_word(const struct unwind_user_state *state, unsigned long a
 	u32 half = 0;
 	int err;
 
-	if (state->abi->word_size == sizeof(*word))
+	if (state->abi->word_size == sizeof(*word)) {
+		if (unwind_user_try_read(state->mem, word, addr, sizeof(*word)))
+			return 0;
 		return unwind_user_peek(state, word, addr, sizeof(*word));
+	}
 
 	err = unwind_user_peek(state, &half, (u32)addr, sizeof(half));
 	*word = half;

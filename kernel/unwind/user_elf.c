@@ -11,8 +11,6 @@
 
 #include "user_elf.h"
 
-#define PT_GNU_SFRAME	(PT_LOOS + 0x474e554)
-
 struct phdr_table {
 	u64	offset;
 	u16	count;

@@ -21,7 +21,8 @@
 /* Odd, which the sequence of an mm is only while nothing about it is certain. */
 #define MM_SEQ_UNKNOWN		1
 
-#define KEY_LIMIT		BIT(UNWIND_OBJECT_KEY_BITS)
+#define KEY_HALF		BIT(UNWIND_OBJECT_KEY_BITS - 1)
+#define MAX_TEXT_SIZE		(KEY_HALF / 2)
 
 /* Return: the current process's state, which lives as long as its mm, or NULL. */
 struct unwind_user_mm *unwind_user_mm_get(void)
@@ -34,7 +35,7 @@ struct unwind_user_mm *unwind_user_mm_get(void)
 	if (likely(umm))
 		return umm;
 
-	/* A profiler must not be the reason for an OOM kill. */
+	/* Better no trace than an OOM kill. */
 	umm = kvzalloc_obj(*umm, GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	if (!umm)
 		return NULL;
@@ -113,14 +114,15 @@ static void splice(struct unwind_user_mm *umm, unsigned int index, unsigned int 
 
 /*
  * Each object gets fresh keys, so the rules of one that has gone need no sweep:
- * nothing looks them up again. It takes 2 PiB of text to run out and start over.
+ * nothing looks them up again. After 16 TiB of text, start over in the other half
+ * of all keys, which traces that are still under way do not use.
  */
 static unsigned long allocate_keys(struct unwind_user_mm *umm, unsigned long count)
 {
-	if (count > KEY_LIMIT - umm->next_key) {
+	if (count >= KEY_HALF - umm->next_key % KEY_HALF) {
 		unwind_cache_forget_keys(&umm->cache);
 		splice(umm, 0, umm->nr_objects, 0);
-		umm->next_key = UNWIND_KEY_FIRST_ELF;
+		umm->next_key = (~umm->next_key & KEY_HALF) + UNWIND_KEY_FIRST_ELF;
 	}
 	umm->next_key += count;
 	return umm->next_key - count;
@@ -134,8 +136,10 @@ static void remember(struct unwind_user_mm *umm, struct unwind_object *object)
 	write_seqlock(&umm->lock);
 
 	/* The key after the last byte's is for a call that ends the mapping. */
-	object->first_key = object->is_elf ? allocate_keys(umm, id->end - id->start + 1) :
-					     UNWIND_KEY_NOT_ELF;
+	if (object->is_elf)
+		object->first_key = allocate_keys(umm, id->end - id->start + UNWIND_CACHE_BLOCK);
+	else
+		object->first_key = UNWIND_KEY_NOT_ELF;
 
 	index = first_above(umm, id->start);
 	end = index;
@@ -269,7 +273,7 @@ static void open_tables(struct unwind_memory *mem, const struct unwind_abi *abi,
 	struct unwind_elf_tables tables;
 	int err = -EINVAL;
 
-	if (map.text_end - map.text_start < KEY_LIMIT - UNWIND_KEY_FIRST_ELF)
+	if (map.text_end - map.text_start <= MAX_TEXT_SIZE)
 		err = unwind_elf_find_tables(mem, abi, &map, pc, &tables);
 
 	object->is_elf = !err;

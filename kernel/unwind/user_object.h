@@ -13,12 +13,13 @@
 #define UNWIND_USER_MAX_OBJECTS		120
 
 /* The low bits of a cache key name one byte of one object. */
-#define UNWIND_OBJECT_KEY_BITS		(UNWIND_CACHE_KEY_BITS - 4)
+#define UNWIND_OBJECT_KEY_BITS		(UNWIND_CACHE_KEY_BITS - 5)
 /* Nothing is ever cached under this one. */
 #define UNWIND_KEY_UNCACHED		1
 /* This one stands for every byte of every object that is not ELF. */
 #define UNWIND_KEY_NOT_ELF		2
-#define UNWIND_KEY_FIRST_ELF		3
+/* No block of keys has those of two objects. */
+#define UNWIND_KEY_FIRST_ELF		UNWIND_CACHE_BLOCK
 
 /*
  * An executable mapping, and enough of what it maps to notice a replacement.

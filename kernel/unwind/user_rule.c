@@ -44,6 +44,10 @@ int unwind_user_enter_object(struct unwind_user_rules *rules,
 	rules->keys.mask = object->first_key >= UNWIND_KEY_FIRST_ELF ? ULONG_MAX : 0;
 	rules->keys.bias = UNWIND_KEY_METHODS(rules->methods) + object->first_key -
 			   (object->id.start & rules->keys.mask);
+
+	/* One process can run code of both kinds, as Wine does. */
+	if (state->abi->word_size != sizeof(long))
+		rules->keys.bias += UNWIND_KEY_COMPAT;
 	return err;
 }
 
@@ -144,11 +148,39 @@ static int find_planted_rule(const struct unwind_user_rules *rules,
 	return 0;
 }
 
-static int find_rule(const struct unwind_user_rules *rules,
-		     const struct unwind_user_state *state, bool interrupted,
-		     const u8 *code, struct unwind_rule *rule)
+/* As find_row(), but by way of the cache. */
+static int find_table_rule(struct unwind_user_rules *rules, const struct unwind_user_state *state,
+			   unsigned long pc, struct unwind_rule *rule)
 {
+	struct unwind_rule_cache *cache = &rules->umm->cache;
+	unsigned long id = unwind_key(rules->keys, pc).id;
+	const struct unwind_rule *cached;
 	struct unwind_row row;
+	int err;
+
+	cached = unwind_cache_lookup_row(cache, id);
+	if (!cached) {
+		rules->misses++;
+		cond_resched();
+
+		err = find_row(rules, state, pc, &row);
+		if (err)
+			return err;
+
+		/* Or the cache would hold each rule both with the mark and without. */
+		unwind_user_classify(state->abi, &row.rule);
+		if (rules->keys.mask)
+			unwind_cache_insert_row(cache, id, pc - row.start, row.end - pc, &row.rule);
+	}
+
+	*rule = cached ? *cached : row.rule;
+	rule->flags &= ~UNWIND_RULE_EVERYDAY;
+	return 0;
+}
+
+static int find_rule(struct unwind_user_rules *rules, const struct unwind_user_state *state,
+		     bool interrupted, const u8 *code, struct unwind_rule *rule)
+{
 	int err;
 
 	/* Before the tables, which say nothing or the wrong thing about these. */
@@ -159,10 +191,8 @@ static int find_rule(const struct unwind_user_rules *rules,
 	}
 
 	/* A call can be the last instruction of its function. */
-	err = find_row(rules, state, state->ip - !interrupted, &row);
-	if (!err)
-		*rule = row.rule;
-	else if (err != -ENOENT)
+	err = find_table_rule(rules, state, state->ip - !interrupted, rule);
+	if (err && err != -ENOENT)
 		return err;
 
 	if (arch_unwind_user_mend_rule(state->abi, code, !err, rule))
@@ -177,24 +207,16 @@ static int find_rule(const struct unwind_user_rules *rules,
 	return find_fp_rule(rules, state, NULL, rule);
 }
 
-static const struct unwind_rule *get_rule(struct unwind_user_rules *rules,
-					  const struct unwind_user_state *state,
-					  bool interrupted)
+/* Work out a rule that has no slot in the cache, and give it one. */
+static const struct unwind_rule *make_rule(struct unwind_user_rules *rules,
+					   const struct unwind_user_state *state,
+					   struct unwind_key key)
 {
-	unsigned long key = unwind_key(rules->keys, state->ip) |
-			    (interrupted ? UNWIND_KEY_INTERRUPTED : 0);
-	struct unwind_rule_cache *cache = &rules->umm->cache;
+	bool cacheable = rules->object.first_key != UNWIND_KEY_UNCACHED;
+	bool interrupted = key.id & UNWIND_KEY_INTERRUPTED;
 	const struct unwind_rule *rule;
 	struct code_window code = {};
-	bool cacheable = rules->object.first_key != UNWIND_KEY_UNCACHED;
 	int err;
-
-	rule = unwind_cache_lookup(cache, key);
-	if (rule)
-		return rule;
-
-	rules->misses++;
-	cond_resched();
 
 	/* Other code shares one key, so its rule must not depend on the code. */
 	if (rules->object.is_elf && read_code(rules, state, &code))
@@ -209,32 +231,39 @@ static const struct unwind_rule *get_rule(struct unwind_user_rules *rules,
 
 	rule = err ? &no_table : &rules->decoded;
 	if (cacheable)
-		unwind_cache_insert(cache, key, rule, !interrupted);
+		unwind_cache_insert(&rules->umm->cache, key, rule, !interrupted);
 	return rule;
 }
 
-/* Return: the rule for a frame that has made a call, or an error pointer. */
+/* Return: the rule for a frame that has made a call and has no slot, or an error pointer. */
 const struct unwind_rule *unwind_user_caller_rule(struct unwind_user_rules *rules,
 						  const struct unwind_user_state *state)
 {
-	return get_rule(rules, state, false);
+	return make_rule(rules, state, unwind_key(rules->keys, state->ip));
 }
 
 /* Return: the rule for a frame that can be at any instruction, or an error pointer. */
 const struct unwind_rule *unwind_user_interrupted_rule(struct unwind_user_rules *rules,
 						       const struct unwind_user_state *state)
 {
-	const struct unwind_rule *rule = get_rule(rules, state, true);
+	struct unwind_key key = unwind_key(rules->keys, state->ip);
+	const struct unwind_rule *rule;
 	struct code_window code;
 	int err;
 
+	key.id |= UNWIND_KEY_INTERRUPTED;
+	rule = unwind_cache_lookup(&rules->umm->cache, key) ?: make_rule(rules, state, key);
 	if (IS_ERR(rule) || rule->method != no_table.method)
 		return rule;
 
 	/* Never cached: JIT code changes, and a uprobe hides an instruction. */
 	read_code(rules, state, &code);
 	err = find_fp_rule(rules, state, code_at(&code), &rules->decoded);
-	return err ? ERR_PTR(err) : &rules->decoded;
+	if (err)
+		return ERR_PTR(err);
+
+	unwind_user_classify(state->abi, &rules->decoded);
+	return &rules->decoded;
 }
 
 /* Return: 0 if the frame's table or signal frame gave away its SP, or else why not. */

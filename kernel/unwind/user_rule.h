@@ -15,9 +15,9 @@ struct unwind_keys {
 	unsigned long	bias;
 };
 
-static __always_inline unsigned long unwind_key(struct unwind_keys keys, unsigned long ip)
+static __always_inline struct unwind_key unwind_key(struct unwind_keys keys, unsigned long ip)
 {
-	return (ip & keys.mask) + keys.bias;
+	return (struct unwind_key) { .addr = ip & keys.mask, .id = (ip & keys.mask) + keys.bias };
 }
 
 /**
@@ -26,8 +26,8 @@ static __always_inline unsigned long unwind_key(struct unwind_keys keys, unsigne
  * @keys: how addresses in it become cache keys
  * @umm: the process's objects and cache
  * @methods: the sysctl's value for this trace
- * @misses: how many rules were not in the cache
- * @decoded: the last of those
+ * @misses: how many addresses had to be looked up in tables
+ * @decoded: the last rule that had no slot in the cache
  */
 struct unwind_user_rules {
 	struct unwind_object	object;
@@ -43,8 +43,9 @@ struct unwind_user_rules {
  * the methods among them, a change of the sysctl needs no flush. No method has
  * bit 0.
  */
-#define UNWIND_KEY_INTERRUPTED		BIT(UNWIND_OBJECT_KEY_BITS)
-#define UNWIND_KEY_METHODS(methods)	((unsigned long)(methods) << UNWIND_OBJECT_KEY_BITS)
+#define UNWIND_KEY_COMPAT		BIT(UNWIND_OBJECT_KEY_BITS)
+#define UNWIND_KEY_INTERRUPTED		BIT(UNWIND_OBJECT_KEY_BITS + 1)
+#define UNWIND_KEY_METHODS(methods)	((methods) * UNWIND_KEY_INTERRUPTED)
 
 /* unwind_user_enter_object() sets up the rest. */
 static inline void unwind_user_rules_init(struct unwind_user_rules *rules)

@@ -137,15 +137,15 @@ static int get_saved(const struct unwind_user_state *state, const struct unwind_
 
 /* Every step must move up the stack, but for the few kinds that a trace has few of. */
 static bool is_plausible(const struct unwind_user_state *state, const struct unwind_rule *rule,
-			 unsigned long cfa)
+			 unsigned long cfa, bool other_stack)
 {
 	unsigned long sp = cfa + state->abi->sp_offset;
 
 	if (cfa & (state->abi->word_size - 1))
 		return false;
 
-	/* The handler may have run on an alternate stack. */
-	if (rule->flags & UNWIND_RULE_SIGNAL)
+	/* A handler may have run on an alternate stack. */
+	if (other_stack || (rule->flags & UNWIND_RULE_SIGNAL))
 		return true;
 
 	/* With no frame, the return address is in a register or the caller's save area. */
@@ -169,22 +169,22 @@ static enum unwind_user_outcome cross_signal(struct unwind_user_state *state,
 	return err ? unwind_user_outcome_of(err) : UNWIND_USER_INTERRUPTED;
 }
 
-/**
- * unwind_user_apply - step from a frame to its caller
- * @state: the frame, and afterwards the caller. Unchanged on %UNWIND_USER_NO_INFO.
- * @rule: how to get there
- *
- * Return: the outcome.
- */
-enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
-					   const struct unwind_rule *rule)
+/* Of a caller's registers, only those in its &unwind_user_frame are known. */
+static enum unwind_user_outcome arrive(struct unwind_user_state *state,
+				       const struct unwind_rule *rule)
+{
+	state->regs = NULL;
+	state->sigcontext = 0;
+
+	return rule->flags & UNWIND_RULE_SIGNAL ? UNWIND_USER_INTERRUPTED : UNWIND_USER_STEPPED;
+}
+
+static enum unwind_user_outcome apply(struct unwind_user_state *state,
+				      const struct unwind_rule *rule, bool other_stack)
 {
 	const struct unwind_abi *abi = state->abi;
 	unsigned long cfa, link, ra, fp;
 	int err;
-
-	if (rule->flags & UNWIND_RULE_OUTERMOST)
-		return UNWIND_USER_OUTERMOST;
 
 	err = get_cfa(state, rule, &cfa, &link);
 	if (err)
@@ -198,7 +198,7 @@ enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
 		return state->method == UNWIND_USER_FP ? UNWIND_USER_OUTERMOST :
 							 UNWIND_USER_NO_INFO;
 
-	if (!is_plausible(state, rule, cfa))
+	if (!is_plausible(state, rule, cfa, other_stack))
 		return UNWIND_USER_BAD_FRAME;
 
 	if (rule->ra.how == UNWIND_SAME && !abi->has_link_register)
@@ -216,8 +216,30 @@ enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
 		return unwind_user_outcome_of(err);
 
 	unwind_user_move(&state->frame, abi, rule, cfa, ra, fp);
-	state->regs = NULL;
-	state->sigcontext = 0;
+	return arrive(state, rule);
+}
 
-	return rule->flags & UNWIND_RULE_SIGNAL ? UNWIND_USER_INTERRUPTED : UNWIND_USER_STEPPED;
+/**
+ * unwind_user_apply - step from a frame to its caller
+ * @state: the frame, and afterwards the caller. Unchanged on %UNWIND_USER_NO_INFO.
+ * @rule: how to get there
+ *
+ * Return: the outcome.
+ */
+enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
+					   const struct unwind_rule *rule)
+{
+	if (rule->flags & UNWIND_RULE_OUTERMOST)
+		return UNWIND_USER_OUTERMOST;
+	if (unwind_user_try_apply(&state->frame, ARCH_UNWIND_USER_NATIVE_ABI, rule))
+		return arrive(state, rule);
+
+	return apply(state, rule, false);
+}
+
+/* The same for a caller that is on another stack, which may be a lower one. */
+enum unwind_user_outcome unwind_user_switch_stack(struct unwind_user_state *state,
+						  const struct unwind_rule *rule)
+{
+	return apply(state, rule, true);
 }

@@ -15,6 +15,8 @@ int unwind_user_load_interrupted(struct unwind_user_state *state);
 void unwind_user_classify(const struct unwind_abi *abi, struct unwind_rule *rule);
 enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
 					   const struct unwind_rule *rule);
+enum unwind_user_outcome unwind_user_switch_stack(struct unwind_user_state *state,
+						  const struct unwind_rule *rule);
 
 static __always_inline void unwind_user_move(struct unwind_user_frame *frame,
 					     const struct unwind_abi *abi,
@@ -37,8 +39,8 @@ static __always_inline void unwind_user_move(struct unwind_user_frame *frame,
 }
 
 /*
- * Step out of a frame that has made a call, if its rule is of the everyday kind
- * and all goes well. Otherwise change nothing: unwind_user_apply() finds out why.
+ * Step out of a frame, if its rule is of the everyday kind and all goes well.
+ * Otherwise change nothing: unwind_user_apply() finds out why.
  */
 static __always_inline bool unwind_user_try_apply(struct unwind_user_frame *frame,
 						  const struct unwind_abi *abi,

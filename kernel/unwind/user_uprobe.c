@@ -50,3 +50,9 @@ int unwind_uprobe_fix_interrupted(struct unwind_user_state *state)
 
 	return arch_unwind_user_leave_uprobe(state) ?: unwind_uprobe_fix_return(state);
 }
+
+/* It is known only while its handler runs. */
+const struct arch_uprobe *unwind_user_uprobe(const struct unwind_user_state *state)
+{
+	return state->regs && current->utask ? current->utask->auprobe : NULL;
+}

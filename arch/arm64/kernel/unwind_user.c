@@ -148,8 +148,10 @@ static int stub_depth(const u8 *code)
 static u32 next_insn(const struct unwind_user_state *state, const u8 *code)
 {
 #ifdef CONFIG_UPROBES
-	if (state->regs && current->utask && current->utask->auprobe)
-		return le32_to_cpu(current->utask->auprobe->insn);
+	const struct arch_uprobe *auprobe = unwind_user_uprobe(state);
+
+	if (auprobe)
+		return le32_to_cpu(auprobe->insn);
 #endif
 	return insn_at(code, 0);
 }

@@ -142,13 +142,10 @@ static const struct stub {
 /* Return: whether @code is at offset @at of @stub, as far as it can be seen. */
 static bool is_at(const u8 *code, const struct stub *stub, int at)
 {
+	int first = max(0, at - UNWIND_USER_CODE_REACH);
 	int end = min(stub->len, at + UNWIND_USER_CODE_REACH);
 
-	for (int i = max(0, at - UNWIND_USER_CODE_REACH); i < end; i++) {
-		if (stub->code[i] != '?' && stub->code[i] != code[i - at])
-			return false;
-	}
-	return true;
+	return unwind_user_code_matches(code - at + first, stub->code + first, end - first);
 }
 
 static bool in_plt(const u8 *code)
@@ -174,8 +171,10 @@ static bool saves_registers(const u8 *insn)
 static const u8 *next_insn(const struct unwind_user_state *state, const u8 *code)
 {
 #ifdef CONFIG_UPROBES
-	if (state->regs && current->utask && current->utask->auprobe)
-		return (const u8 *)current->utask->auprobe->insn;
+	const struct arch_uprobe *auprobe = unwind_user_uprobe(state);
+
+	if (auprobe)
+		return (const u8 *)auprobe->insn;
 #endif
 	return code;
 }

@@ -90,13 +90,9 @@ struct pattern {
 static const struct pattern *match(const struct pattern *pattern, const u8 *code)
 {
 	for (; pattern->bytes; pattern++) {
-		const u8 *start = code - pattern->at;
-		int i = 0;
-
-		while (i < pattern->len &&
-		       (pattern->bytes[i] == '?' || (u8)pattern->bytes[i] == start[i]))
-			i++;
-		if (i == pattern->len)
+		/* An instruction's first byte rules out most, and is never a '?'. */
+		if ((u8)pattern->bytes[pattern->at] == *code &&
+		    unwind_user_code_matches(code - pattern->at, pattern->bytes, pattern->len))
 			return pattern;
 	}
 	return NULL;
@@ -251,9 +247,9 @@ static const struct pattern clone_tail[] = {
 static const u8 *without_uprobe(const struct unwind_user_state *state, const u8 *code, u8 *copy)
 {
 #ifdef CONFIG_UPROBES
-	const struct arch_uprobe *auprobe = current->utask ? current->utask->auprobe : NULL;
+	const struct arch_uprobe *auprobe = unwind_user_uprobe(state);
 
-	if (state->regs && auprobe) {
+	if (auprobe) {
 		memcpy(copy, code - UNWIND_USER_CODE_REACH, UNWIND_USER_CODE_REACH);
 		memcpy(copy + UNWIND_USER_CODE_REACH, auprobe->insn, UNWIND_USER_CODE_REACH);
 		return copy + UNWIND_USER_CODE_REACH;

@@ -63,14 +63,20 @@ static void build_stack(struct kunit *test, int frames, unsigned long stride)
 		link_frame(test, frames - 2, 0, stack->want[frames - 1]);
 }
 
+static enum unwind_user_outcome trace_from(struct stack *stack,
+					   const struct unwind_user_state *top, unsigned int room)
+{
+	stack->trace.entries = stack->entries;
+	return unwind_user_from(top, &stack->trace, room, &stack->stats);
+}
+
 static void expect_trace(struct kunit *test, unsigned int room, unsigned int frames,
 			 enum unwind_user_outcome outcome)
 {
 	struct stack *stack = test->priv;
 	struct unwind_user_state top = top_frame(stack);
 
-	stack->trace.entries = stack->entries;
-	KUNIT_EXPECT_EQ(test, unwind_user_from(&top, &stack->trace, room, &stack->stats), outcome);
+	KUNIT_EXPECT_EQ(test, trace_from(stack, &top, room), outcome);
 	KUNIT_ASSERT_EQ(test, stack->trace.nr, frames);
 	KUNIT_EXPECT_MEMEQ(test, stack->entries, stack->want, frames * sizeof(long));
 }
@@ -88,6 +94,43 @@ static void complete_and_then_cached(struct kunit *test)
 
 	expect_trace(test, MAX_FRAMES, 10, UNWIND_USER_OUTERMOST);
 	KUNIT_EXPECT_EQ(test, stack->stats.misses, 0);
+}
+
+static void word_sizes_share_no_rule(struct kunit *test)
+{
+	struct unwind_abi narrow = *ARCH_UNWIND_USER_NATIVE_ABI;
+	struct stack *stack = test->priv;
+	struct unwind_user_state top;
+
+	build_stack(test, 10, 8);
+	expect_trace(test, MAX_FRAMES, 10, UNWIND_USER_OUTERMOST);
+
+	narrow.word_size = sizeof(u32);
+	top = top_frame(stack);
+	top.abi = &narrow;
+	trace_from(stack, &top, MAX_FRAMES);
+	KUNIT_EXPECT_GT(test, stack->stats.misses, 0);
+}
+
+/* With a link register, the entry point's SP is also that of a leaf that it has called. */
+static void entry_point_is_outermost(struct kunit *test)
+{
+	struct stack *stack = test->priv;
+	struct unwind_user_state top;
+	struct pt_regs regs = {};
+
+	build_stack(test, 1, 8);
+	top = top_frame(stack);
+	top.fp = 0;
+	top.regs = &regs;
+	KUNIT_EXPECT_NE(test, trace_from(stack, &top, MAX_FRAMES), UNWIND_USER_OUTERMOST);
+
+	current->mm->start_stack = stack->base;
+	KUNIT_EXPECT_EQ(test, trace_from(stack, &top, MAX_FRAMES), UNWIND_USER_OUTERMOST);
+
+	memset(&regs, 0x10, sizeof(regs));
+	KUNIT_EXPECT_EQ(test, trace_from(stack, &top, MAX_FRAMES) != UNWIND_USER_OUTERMOST,
+			top.abi->has_link_register);
 }
 
 static void room_for_all_and_for_one_less(struct kunit *test)
@@ -211,6 +254,17 @@ static void fault_budget(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, read_byte(&mem, stack->want[0]), 0);
 }
 
+static void exiting_task_waits_for_no_page(struct kunit *test)
+{
+	struct unwind_memory mem = UNWIND_USER_MEMORY_INIT;
+	struct stack *stack = test->priv;
+
+	current->flags |= PF_POSTCOREDUMP;
+	KUNIT_EXPECT_EQ(test, read_byte(&mem, stack->base), -EFAULT);
+	current->flags &= ~PF_POSTCOREDUMP;
+	KUNIT_EXPECT_EQ(test, read_byte(&mem, stack->base), 0);
+}
+
 static void work_budget(struct kunit *test)
 {
 	struct unwind_memory mem = UNWIND_USER_MEMORY_INIT;
@@ -247,12 +301,15 @@ static int stack_init(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(complete_and_then_cached),
+	KUNIT_CASE(word_sizes_share_no_rule),
+	KUNIT_CASE(entry_point_is_outermost),
 	KUNIT_CASE(room_for_all_and_for_one_less),
 	KUNIT_CASE(garbage_is_no_frame),
 	KUNIT_CASE(switches_to_lower_stacks),
 	KUNIT_CASE(unmapped_object_is_noticed),
 	KUNIT_CASE(more_objects_than_fit),
 	KUNIT_CASE(fault_budget),
+	KUNIT_CASE(exiting_task_waits_for_no_page),
 	KUNIT_CASE(work_budget),
 	KUNIT_CASE(only_what_the_task_can_read),
 	{}

@@ -11,8 +11,10 @@ DECODER_DIR := $(srctree)/kernel/unwind
 ROOTS ?= /usr/lib
 
 # Files to time lookups in.
-FILES ?= $(O)/samples/x86_64-v3.so $(shell $(CC) -print-file-name=libc.so.6)
-FUZZ_SECONDS ?= 900
+FILES ?= $(O)/samples/x86_64-v3.so $(shell $(CC) -print-file-name=libc.so.6) \
+	 $(patsubst %,$(O)/samples/functions-%.so,1000 10000 100000)
+
+include fuzz.mk
 
 ARCHES := x86_64 aarch64 s390x
 # V2_<arch> is the prefix of an "as" and an "ld" from binutils 2.41 to 2.45.
@@ -22,7 +24,6 @@ CPPFLAGS := -D_GNU_SOURCE -DCONFIG_UNWIND_USER -Iinclude -iquote $(DECODER_DIR) 
 	    -I$(srctree)/tools/include -include linux/kernel.h
 CFLAGS := -std=gnu11 -O2 -g -Wall -Werror -fno-strict-aliasing
 LDLIBS := -ldw -lelf
-FUZZ_CC := clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 DECODERS := reader sframe sframe_row sframe_prepare eh_frame eh_frame_cfi eh_frame_expr
 HEADERS := $(wildcard *.h include/*/*.h $(DECODER_DIR)/*.h $(DECODER_DIR)/tests/*.h \
@@ -38,15 +39,15 @@ SAMPLES := $(ARCHES:%=$(O)/samples/%-v3.so) $(V2_ARCHES:%=$(O)/samples/%-v2.so)
 all: $(PROGRAMS)
 
 check: $(PROGRAMS) $(SAMPLES) $(FUZZER) $(O)/fuzz/seeds
+	@$(MAKE) -C ../unwind_walk O=$(abspath $(O))/fuzz/walk fuzzer
 	@./check.sh $(O) $(SAMPLES) -- $(ROOTS)
 
 speed: $(O)/speed $(FILES)
 	@$^
+	@./count.sh $^
 
 fuzz: $(FUZZER) $(O)/fuzz/seeds
-	@mkdir -p $(O)/fuzz/corpus
-	$(FUZZER) -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$(O)/fuzz/ \
-		$(O)/fuzz/corpus $(O)/fuzz/seeds
+	$(RUN_FUZZER) $< $(FUZZ_SECONDS)
 
 clean:
 	$(RM) -r $(O)/*.o $(O)/samples $(O)/fuzz/*.o $(O)/fuzz/seeds $(PROGRAMS) $(FUZZER)
@@ -63,7 +64,7 @@ $(PROGRAMS): %: %.o $(DECODERS:%=$(O)/%.o)
 
 $(O)/fuzz/%.o: %.c $(HEADERS) Makefile
 	@mkdir -p $(@D)
-	$(FUZZ_CC) $(CPPFLAGS) $(CFLAGS) -O1 -c -o $@ $<
+	$(FUZZ_CC) $(CPPFLAGS) -DHOSTILE_MEMORY $(CFLAGS) -O1 -c -o $@ $<
 
 $(FUZZER): %: %.o $(DECODERS:%=$(O)/fuzz/%.o)
 	$(FUZZ_CC) -o $@ $^
@@ -93,6 +94,11 @@ $(O)/samples/%-v3.so: $(O)/samples/%/compiled Makefile
 
 $(O)/samples/%-v2.so: $(O)/samples/%/compiled Makefile
 	$(call link_sample,$(V2_$*))
+
+# That many functions of one shape, to show how a lookup grows with their number.
+$(O)/samples/functions-%.so: samples/many.S
+	@mkdir -p $(@D)
+	$(CC) -DCOUNT=$* -shared -nostdlib -Wa,--gsframe -Wl,--eh-frame-hdr -o $@ $<
 
 $(O)/fuzz/seeds: make_seeds.sh $(SAMPLES)
 	./make_seeds.sh $@ $(SAMPLES:.so=.small)

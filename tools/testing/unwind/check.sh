@@ -29,18 +29,6 @@ against_readelf()
 	readelf --sframe "$1" | "$out/compare_readelf" "${version%.so}" "$1"
 }
 
-# shellcheck disable=SC2317,SC2329
-fuzz_briefly()
-{
-	local corpus=$out/fuzz/brief-corpus
-
-	rm -rf "$corpus"
-	cp -r "$out/fuzz/seeds" "$corpus"
-	"$out/fuzz/fuzz_decoders" -seed=1 -runs=200000 -verbosity=0 -print_funcs=0 \
-		-print_final_stats=1 -artifact_prefix="$out/fuzz/" "$corpus" 2>&1 |
-		sed '/Recommended dictionary/,/End of recommended/d'
-}
-
 echo "TAP version 13"
 
 while [[ $1 != -- ]]; do
@@ -57,7 +45,9 @@ for root; do
 done
 
 check "random tables decode to their rules" "$out/round_trip" 1 2000
-check "a short seeded pass of the fuzzer" fuzz_briefly
+check "a short seeded pass of the decoders' fuzzer" ./run_fuzzer.sh "$out/fuzz/fuzz_decoders" brief
+RUNS=20000 check "a short seeded pass of the state machine's fuzzer" \
+	./run_fuzzer.sh "$out/fuzz/walk/fuzz_walk" brief
 
 echo "1..$count"
 exit $failed

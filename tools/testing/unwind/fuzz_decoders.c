@@ -53,10 +53,17 @@ int unwind_user_read(struct unwind_memory *mem, void *dst, unsigned long addr, u
 	return 0;
 }
 
+/* Leaves the read that is to fail to unwind_user_read(), which comes next. */
+int try_to_read(void *dst, unsigned long addr, unsigned int len)
+{
+	return nr_reads + 1 == input->failing_read ? -EFAULT : unwind_user_read(&mem, dst, addr, len);
+}
+
 static void reset_memory(void)
 {
 	memcpy(table, input->table, span.size);
 	nr_reads = 0;
+	mem.work_left = UINT32_MAX;
 }
 
 static void check_error(int err)
@@ -97,6 +104,13 @@ static void check_rule(const struct unwind_rule *rule)
 	assert(rule->aux.how != UNWIND_AT_REG && rule->aux.how != UNWIND_IN_REG);
 }
 
+static void check_row(const struct unwind_row *row, unsigned long pc)
+{
+	assert(pc - row->start < row->end - row->start);
+	assert(pc - row->start <= pc - row->func_start);
+	check_rule(&row->rule);
+}
+
 static int find_in_sframe(const struct sframe_table *sframe, struct unwind_memory *from)
 {
 	u32 fde = sframe_fde_offset(sframe, sframe->nr_fdes ? input->func % sframe->nr_fdes : 0);
@@ -110,7 +124,7 @@ static int find_in_sframe(const struct sframe_table *sframe, struct unwind_memor
 	memset(&row, 0xff, sizeof(row));
 	err = sframe_find(sframe, from, abi, pc, &row);
 	if (!err)
-		check_rule(&row.rule);
+		check_row(&row, pc);
 	return err;
 }
 
@@ -149,9 +163,10 @@ static int find_in_eh_frame(const struct eh_frame_table *eh_frame)
 				       input->func % eh_frame->nr_fdes * 8, 4, abi->big_endian);
 
 	memset(&row, 0xff, sizeof(row));
-	err = eh_frame_find(eh_frame, &mem, abi, abi->word_size == 4 ? (u32)pc : pc, &row);
+	pc = abi->word_size == 4 ? (u32)pc : pc;
+	err = eh_frame_find(eh_frame, &mem, abi, pc, &row);
 	if (!err)
-		check_rule(&row.rule);
+		check_row(&row, pc);
 	return err;
 }
 

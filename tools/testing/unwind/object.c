@@ -15,11 +15,13 @@
 #define PT_GNU_SFRAME	0x6474e554
 #endif
 
+unsigned long user_memory_bias;
+
 int unwind_user_read(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
 {
-	struct object *object = container_of(mem, struct object, mem);
-
-	memcpy(dst, object->mapping + (addr - object->image.addr), len);
+	/* No budget applies here. */
+	mem->work_left = UINT_MAX;
+	memcpy(dst, (void *)(addr + user_memory_bias), len);
 	return 0;
 }
 
@@ -77,7 +79,7 @@ static void map_segments(struct object *object)
 	}
 }
 
-/* Return: false if @path is no program or library of a known ABI. */
+/* Only one can be open at a time. Return: false if @path is no program or library of a known ABI. */
 bool object_open(struct object *object, const char *path)
 {
 	GElf_Ehdr header;
@@ -98,6 +100,7 @@ bool object_open(struct object *object, const char *path)
 		return false;
 	}
 	map_segments(object);
+	user_memory_bias = (unsigned long)object->mapping - object->image.addr;
 	return true;
 }
 

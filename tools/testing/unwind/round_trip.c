@@ -34,6 +34,8 @@ static unsigned long nr_lookups;
 static struct unwind_memory mem = { .is_kernel = true };
 static u8 buffer[MAX_FUNCS * (MAX_ROWS + 1) * MAX_ROW_SIZE];
 
+unsigned long user_memory_bias;
+
 int unwind_user_read(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
 {
 	abort();
@@ -325,6 +327,17 @@ static struct unwind_span encode_eh_frame(void *buf, struct unwind_span *hdr)
 	return build_eh_frame(buf, abi, &table, hdr);
 }
 
+/* The cache applies a row's rule to all of it. Only an expression may make it smaller. */
+static void check_extent(const struct unwind_row *row, unsigned long start,
+			 const struct func *func, u32 index, u32 offset)
+{
+	if (row->start - start == func->offsets[index] &&
+	    row->end - start == func->offsets[index + 1])
+		return;
+	if (row->start - start != offset || row->end - start != offset + 1)
+		errx(1, "lookup %lu: the row has another extent", nr_lookups);
+}
+
 /* Exactly one of the tables is given. */
 static void check_row(const struct sframe_table *sframe, const struct eh_frame_table *eh_frame,
 		      const struct func *func, u32 index, u32 offset)
@@ -344,6 +357,7 @@ static void check_row(const struct sframe_table *sframe, const struct eh_frame_t
 		errx(1, "%s: lookup %lu, of row %u for machine %d: %s",
 		     sframe ? "SFrame" : ".eh_frame", nr_lookups, index, abi->elf_machine,
 		     err ? strerror(-err) : "another rule");
+	check_extent(&row, start & mask, func, index, offset);
 	nr_lookups++;
 }
 

@@ -4,7 +4,9 @@
  *
  * Time lookups at random addresses in each FILE, side by side with libsframe and libdw.
  *
- * Our decoders keep nothing, and make a call for each read, as they do for user memory.
+ * Under callgrind, dump the instructions of each round instead; see count.sh.
+ *
+ * Our decoders keep nothing, and read through a buffer as they do for user memory.
  * libdw keeps each CIE and FDE that it has parsed, so it is timed both with a fresh
  * handle for each batch and with a warm one.
  */
@@ -14,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <valgrind/callgrind.h>
 
 #include "object.h"
 
@@ -102,8 +105,10 @@ static double time_batch(lookup_fn *lookup, const unsigned long *batch)
 {
 	double start = nanoseconds();
 
+	CALLGRIND_TOGGLE_COLLECT;
 	for (int i = 0; i < BATCH_SIZE; i++)
 		lookup(batch[i]);
+	CALLGRIND_TOGGLE_COLLECT;
 	return nanoseconds() - start;
 }
 
@@ -123,14 +128,19 @@ static void race(u32 nr_funcs, lookup_fn *ours, const char *library, lookup_fn *
 		 void (*before_their_batch)(void))
 {
 	double our_best = 1e18, their_best = 1e18;
+	char title[FILENAME_MAX];
 
+	snprintf(title, sizeof(title), "%s, %u functions: %s", basename(object.path), nr_funcs,
+		 library);
 	choose_addresses(ours, theirs);
-	for (int i = 0; i < NR_ROUNDS; i++) {
+
+	for (int i = 0; i < (RUNNING_ON_VALGRIND ? 1 : NR_ROUNDS); i++) {
 		our_best = min(our_best, time_lookup(ours, NULL));
+		CALLGRIND_DUMP_STATS_AT("ours");
 		their_best = min(their_best, time_lookup(theirs, before_their_batch));
+		CALLGRIND_DUMP_STATS_AT(title);
 	}
-	printf("%s, %u functions: %s %.0f ns; ours %.0f ns; ratio %.1f\n",
-	       basename(object.path), nr_funcs, library, their_best, our_best,
+	printf("%s %.0f ns; ours %.0f ns; ratio %.1f\n", title, their_best, our_best,
 	       their_best / our_best);
 }
 

@@ -4,7 +4,6 @@
 # of the decoders' harness, for a benchmark and a fuzzer.
 
 O ?= build
-FUZZ_SECONDS ?= 900
 srctree := ../../..
 
 SOURCES := $(patsubst %,$(srctree)/kernel/unwind/%.c,user user_access user_cache user_elf \
@@ -28,9 +27,10 @@ DEPS := $(SOURCES) $(O)/include/made Makefile \
 
 all: $(O)/bench_walk
 
-fuzz: $(O)/fuzz_walk $(O)/seeds
-	@mkdir -p $(O)/corpus
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$(O)/ $(O)/corpus $(O)/seeds
+fuzzer: $(O)/fuzz_walk $(O)/seeds
+
+fuzz: fuzzer
+	$(RUN_FUZZER) $(O)/fuzz_walk $(FUZZ_SECONDS)
 
 $(O)/include/made: Makefile
 	@for header in $(EMPTY); do install -D -m 644 /dev/null $(@D)/$$header.h; done
@@ -42,15 +42,14 @@ $(O)/bench_walk: bench_walk.c ../unwind_bench/chain.c $(O)/links.h $(DEPS)
 	$(CC) $(CPPFLAGS) -I$(O) -DOWN_MEMORY $(CFLAGS) -o $@ $(filter %.c,$^) -lunwind
 
 $(O)/fuzz_walk: fuzz_walk.c $(DEPS)
-	clang $(CPPFLAGS) $(CFLAGS) $(FUZZ_CFLAGS) -fsanitize=fuzzer,address,undefined \
-		-fno-sanitize-recover=all -o $@ $(filter %.c,$^)
+	$(FUZZ_CC) $(CPPFLAGS) $(CFLAGS) $(FUZZ_CFLAGS) -o $@ $(filter %.c,$^)
 
 $(O)/seeds: make_seeds.c seed_library.c fuzz_walk.h $(O)/include/made
 	$(CC) -O2 -shared -fPIC -nostdlib -Wa,--gsframe,--no-warn -o $(O)/seed.so seed_library.c
 	$(CC) $(CPPFLAGS) $(CFLAGS) -o $(O)/make_seeds make_seeds.c
 	mkdir -p $@ && $(O)/make_seeds $(O)/seed.so $@ && touch $@
 
-include ../unwind_bench/links.mk
+include ../unwind/fuzz.mk ../unwind_bench/links.mk
 
-.PHONY: all fuzz
+.PHONY: all fuzzer fuzz
 .DELETE_ON_ERROR:

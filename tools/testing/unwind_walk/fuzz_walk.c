@@ -8,6 +8,7 @@
  */
 #include <linux/unwind_user.h>
 
+#include "../../../kernel/unwind/user_object.h"
 #include "fuzz_walk.h"
 
 #define MAX_FRAMES	510
@@ -120,6 +121,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	is_hostile = true;
 	reads = 0;
 	current->flags = process->is_exiting ? PF_EXITING : 0;
+	if (mm.unwind_user && process->has_few_keys)
+		mm.unwind_user->next_key = BIT(UNWIND_OBJECT_KEY_BITS) - UNWIND_CACHE_BLOCK;
 	take_trace(cold);
 
 	unwind_user_mm_free(&mm);

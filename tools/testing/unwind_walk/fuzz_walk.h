@@ -12,7 +12,7 @@ struct process {
 	/* Which reads fail or give other bytes, in the last of the traces. */
 	u8	first_failure, failures, fault_result;
 	u8	changed_read, changed_byte, change;
-	u8	is_exiting, is_32bit, syscall_nr;
+	u8	is_exiting, has_few_keys, is_32bit, syscall_nr;
 	u8	methods, header_flags, text_flags, lock_seq_step;
 	u16	room;
 	u64	regs[17];

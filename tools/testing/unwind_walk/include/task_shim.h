@@ -19,6 +19,7 @@
 #include <linux/kconfig.h>
 #include <linux/kernel.h>
 #include <linux/stddef.h>
+#include <linux/unaligned.h>
 
 #undef static_assert
 #define static_assert(condition, ...)	_Static_assert(condition, #condition)
@@ -26,6 +27,7 @@
 	__struct_group(tag, name, /* no attributes */, members)
 #define array_index_nospec(index, ...)	(index)
 #define umin(a, b)			min_t(u64, a, b)
+#define PT_GNU_SFRAME			0x6474e554
 #define U32_MAX				UINT32_MAX
 #define U64_MAX				UINT64_MAX
 #define notrace
@@ -130,7 +132,8 @@ static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned l
 
 /* The task */
 
-enum { PF_EXITING = 1, PF_KTHREAD = 2 };
+enum { PF_EXITING = 1, PF_KTHREAD = 2, PF_POSTCOREDUMP = 4 };
+enum { SIGNAL_GROUP_EXIT = 1 };
 
 #define X86_REGS(type) \
 	struct { type ax, bx, cx, dx, si, di, bp, sp, ip, r8, r9, r10, r11, r12, r13, r14, r15; }
@@ -145,6 +148,7 @@ struct task_struct {
 	struct pt_regs		regs;
 	struct mm_struct	*mm;
 	unsigned int		flags;
+	struct { unsigned int flags; } signal[1];
 };
 
 extern struct task_struct the_task;
@@ -178,11 +182,12 @@ vm_fault_t handle_mm_fault(struct vm_area_struct *vma, unsigned long addr, unsig
 #define scoped_user_read_access_size(...)
 
 #ifdef OWN_MEMORY
-#define load_from_user(x, ptr)	((x) = *(ptr), 0)
+#define load_from_user(x, ptr)	((x) = get_unaligned(ptr), 0)
 #else
 #define load_from_user(x, ptr)	copy_from_user_nofault(&(x), ptr, sizeof(x))
 #endif
 
+#define get_user		load_from_user
 #define unsafe_get_user(x, ptr, label)	unsafe_op_wrap(load_from_user(x, ptr), label)
 
 #endif /* _TOOLS_UNWIND_TASK_SHIM_H */
