@@ -23,7 +23,8 @@ $(foreach build,fp sframe eh_frame,$(call program,throw_$(build),$(build),throw,
 	-lstdc++ -Xlinker --wrap=__gxx_personality_v0,$(call lacks,$(CROSS_COMPILE)g++)))
 
 # What does not depend on how the program itself is built.
-$(call program,process,eh_frame_fp,route mixed loading bad_tables methods limits events,-ldl)
+$(call program,process,eh_frame_fp,\
+	route mixed loading bad_tables methods limits events privileges,-ldl)
 $(foreach build,fp sframe sframe2 eh_frame sframe_fp sframe2_fp eh_frame_fp sframe_big eh_frame_big,\
 	$(call hop_library,$(build)))
 

@@ -134,6 +134,23 @@ CASE(link_to_userfaultfd_memory)
 	link_to(page, END_FAULT);
 }
 
+/* Of the guests that these tests run in, only x86's has protection keys. */
+#ifdef __x86_64__
+CASE(link_to_key_protected_memory)
+{
+	int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+	void *page = pages_up_the_stack();
+
+	if (key < 0)
+		skip("protection keys: %m");
+
+	/* Resident, so that only the key stands in the way. */
+	memset(page, 0, getpagesize());
+	require(!pkey_mprotect(page, getpagesize(), PROT_READ, key));
+	link_to(page, END_FAULT);
+}
+#endif
+
 /* A perf ring is the VM_IO mapping that every machine has. This one is all zeros. */
 CASE(link_to_device_memory)
 {

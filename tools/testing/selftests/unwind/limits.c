@@ -53,7 +53,9 @@ CASE(deeper_than_the_event_asks_for)
 	compare_frames(trap_trace(), &trap_stack, 10);
 }
 
-static unsigned int signals_left = 100;
+#define MAX_SIGNAL_FRAMES	64
+
+static unsigned int signals_left;
 
 static void signal_again(int sig)
 {
@@ -74,11 +76,60 @@ CASE(too_many_signal_frames)
 	set_sysctl(SYSCTL_MAX_STACK, "1000");
 	require(!sigaction(SIGUSR1, &action, NULL));
 	trap_watch();
-	raise(SIGUSR1);
 
+	signals_left = MAX_SIGNAL_FRAMES;
+	raise(SIGUSR1);
+	require(expect_complete()->end.steps[SIGNAL] == MAX_SIGNAL_FRAMES);
+
+	signals_left = MAX_SIGNAL_FRAMES + 1;
+	raise(SIGUSR1);
 	trace = trap_trace();
 	compare_trace(trace, &trap_stack, trace->nr, END_LIMIT);
-	require(trace->end.steps[SIGNAL] >= 32);
+	require(trace->end.steps[SIGNAL] == MAX_SIGNAL_FRAMES);
+}
+
+/* A call in a row of its own, which the kernel has to decode apart from the others. */
+#define CALL_IN_NEW_ROW(level)						\
+	case level:							\
+		asm volatile(".cfi_escape 0; nop # " #level);		\
+		slow_to_decode(level - 1);				\
+		asm volatile("# after " #level);			\
+		break
+
+/* Each of its rows comes after 400 KiB of DW_CFA_nop. */
+static __opaque void slow_to_decode(int levels)
+{
+	asm volatile(".rept 25600; .cfi_escape 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0; .endr");
+
+	switch (levels) {
+	CALL_IN_NEW_ROW(10);
+	CALL_IN_NEW_ROW(9);
+	CALL_IN_NEW_ROW(8);
+	CALL_IN_NEW_ROW(7);
+	CALL_IN_NEW_ROW(6);
+	CALL_IN_NEW_ROW(5);
+	CALL_IN_NEW_ROW(4);
+	CALL_IN_NEW_ROW(3);
+	CALL_IN_NEW_ROW(2);
+	CALL_IN_NEW_ROW(1);
+	default:
+		hit();
+		keep_frame();
+	}
+}
+
+/* The second trace goes on from what the first has decoded. */
+CASE(tables_built_to_be_slow)
+{
+	const struct trace *trace;
+
+	trap_watch();
+	slow_to_decode(10);
+	trace = trap_trace();
+	compare_trace(trace, &trap_stack, trace->nr, END_LIMIT);
+
+	slow_to_decode(10);
+	expect_complete();
 }
 
 /* No architecture has a part in this, and the others' test kernels lack CONFIG_MEMCG. */
