@@ -6,6 +6,7 @@
 on_request=yes
 time_limit=14400
 FLAVOUR=debug
+FRAGMENTS="configs/lean.config ${FRAGMENTS:-}"
 
 build()
 {
@@ -15,5 +16,6 @@ build()
 run()
 {
 	[[ $ARCH != x86_64 ]] || export TRACES=1000000
+	export MODULE=$OBJ/samples/trace_events/trace-events-sample.ko
 	LC_ALL=C "$OUT/install/run_kselftest.sh"
 }

@@ -144,28 +144,96 @@ CASE(userfaultfd_tables)
 	run_and_kill(make_tables_wait);
 }
 
+/* Return: an address that the tracer must not wait for, or cannot read. */
+static unsigned long pick_trap(void)
+{
+	const size_t size = getpagesize();
+	static char *traps;
+
+	if (!traps) {
+		traps = mmap(NULL, 4 * size, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+		map_userfault(traps, size);
+		mprotect(traps + size, size, PROT_EXEC);
+		mprotect(traps + 2 * size, size, PROT_NONE);
+		pkey_mprotect(traps + 3 * size, size, PROT_READ, pkey_alloc(0, PKEY_DISABLE_ACCESS));
+	}
+
+	switch (rand() % 6) {
+	case 0:
+		/* Device memory: the vDSO's data. */
+		return getauxval(AT_SYSINFO_EHDR) - (1 + rand() % 6) * size;
+	case 1:
+		return -size;
+	default:
+		return (unsigned long)traps + rand() % 4 * size;
+	}
+}
+
+static void point_tables_at_traps(void)
+{
+	static const unsigned int types[] = { PT_GNU_SFRAME, PT_GNU_EH_FRAME };
+
+	lib = load_private_hop(&lib_fd);
+	require(!mprotect((void *)lib.object.dlpi_addr, 1, PROT_READ | PROT_WRITE | PROT_EXEC));
+
+	for (int i = 0; i < ARRAY_SIZE(types); i++) {
+		Elf64_Phdr *phdr = (Elf64_Phdr *)find_phdr(&lib.object, types[i]);
+
+		phdr->p_vaddr = pick_trap() - lib.object.dlpi_addr;
+	}
+	trace_below_library();
+}
+
+CASE(tables_in_traps)
+{
+	run_and_kill(point_tables_at_traps);
+}
+
+/* The function's table does not know that both registers are wrong for a moment. */
+static __opaque void be_traced_with(unsigned long sp, unsigned long fp)
+{
+#if defined(__x86_64__)
+	long nr = SYS_getppid;
+
+	asm volatile("xchg %1, %%rsp; xchg %2, %%rbp; syscall; xchg %1, %%rsp; xchg %2, %%rbp"
+		     : "+a"(nr), "+S"(sp), "+D"(fp) : : "rcx", "r11");
+#elif defined(__aarch64__)
+	asm volatile("mov x9, sp; mov x10, x29; mov sp, %0; mov x29, %1; mov x8, %2; svc 0\n"
+		     "mov sp, x9; mov x29, x10"
+		     : : "r"(sp), "r"(fp), "i"(SYS_getppid) : "x0", "x8", "x9", "x10");
+#elif defined(__s390x__)
+	asm volatile("lgr 4,15; lgr 5,11; lgr 15,%0; lgr 11,%1; svc %2; lgr 15,4; lgr 11,5"
+		     : : "d"(sp), "d"(fp), "i"(SYS_getppid) : "2", "4", "5");
+#endif
+	/* A call, so that there is a frame to read. */
+	be_traced();
+	keep_frame();
+}
+
+static void point_registers_at_traps(void)
+{
+	unsigned long right = (unsigned long)&right & -16;
+
+	be_traced_with(rand() % 4 ? pick_trap() : right, rand() % 4 ? pick_trap() : right);
+}
+
+CASE(registers_in_traps)
+{
+	run_and_kill(point_registers_at_traps);
+}
+
 /* Never returns, so the frames above it are free to be overwritten. */
 static __opaque void litter_stack(unsigned long *frames, size_t words)
 {
-	const size_t size = getpagesize();
-	char *traps = mmap(NULL, 3 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	const unsigned long places[] = {
-		(unsigned long)traps,
-		(unsigned long)traps + size,
-		(unsigned long)traps + 2 * size,
-		getauxval(AT_SYSINFO_EHDR),
-		getauxval(AT_SYSINFO_EHDR) - 4 * size,	/* device memory: the vDSO's data */
-		(unsigned long)frames,
-		(unsigned long)printf,
-		(unsigned long)litter_stack,
-		-size,
-	};
+	for (;; be_traced()) {
+		const unsigned long places[] = {
+			pick_trap(), pick_trap(), getauxval(AT_SYSINFO_EHDR), (unsigned long)frames,
+			(unsigned long)printf, (unsigned long)litter_stack,
+		};
 
-	map_userfault(traps, size);
-	mprotect(traps + size, size, PROT_EXEC);
-
-	for (;; be_traced())
 		frames[rand() % words] = places[rand() % ARRAY_SIZE(places)] + rand() % 64 * 8;
+	}
 }
 
 static void have_junk_stack(void)

@@ -3,7 +3,7 @@
 #
 # Run all of stress's cases at once while perf and ftrace trace the whole machine,
 # until there have been $TRACES traces. For a kernel with debug checks: what they
-# find is on its console.
+# find is on its console. $MODULE is a module to load and unload meanwhile.
 
 cd "$(dirname "$0")" || exit
 # shellcheck source=/dev/null
@@ -11,8 +11,10 @@ cd "$(dirname "$0")" || exit
 
 readonly TRACING=/sys/kernel/tracing DEBUG=/sys/kernel/debug CGROUP=/sys/fs/cgroup
 readonly METHODS=/proc/sys/kernel/unwind_user_methods
-readonly HOSTILE="changing_tables userfaultfd_tables junk_stacks signal_storm fork_and_exec"
-: "${TRACES:=20000}"
+readonly HOSTILE="changing_tables userfaultfd_tables tables_in_traps registers_in_traps
+		  junk_stacks signal_storm fork_and_exec"
+readonly NO_MEMORY=7	# in enum unwind_user_outcome
+: "${TRACES:=20000}" "${MODULE:?name the file of a module}"
 
 tmp=$(mktemp -d)
 
@@ -33,7 +35,9 @@ churn()
 			sleep 0.3
 		done
 		start_ftrace unwind_churn sched/sched_switch
+		insmod "$MODULE" && echo >>"$tmp/loads"
 		sleep 2
+		rmmod "$(basename "$MODULE" .ko)"
 		rmdir $TRACING/instances/unwind_churn
 		echo 1 >/proc/sys/vm/drop_caches
 	done
@@ -44,7 +48,7 @@ inject_faults()
 {
 	local dir start end
 
-	read -r start end < <(grep -A 1 -w 'T unwind_user_mm_get' /proc/kallsyms |
+	read -r start end < <(grep -A 1 -w 't process_unwind_deferred' /proc/kallsyms |
 			      cut -d ' ' -f 1 | xargs)
 	for dir in "$DEBUG"/{failslab,fail_page_alloc}; do
 		echo "0x$start" >"$dir/require-start" && echo "0x$end" >"$dir/require-end" &&
@@ -76,10 +80,34 @@ run_round()
 	return $status
 }
 
-count_traces()
+# count_events INSTANCE
+count_events()
 {
 	awk '/^(entries|overrun):/ { sum += $2 } END { print sum }' \
-		$TRACING/instances/unwind_count/per_cpu/cpu*/stats
+		"$TRACING/instances/$1"/per_cpu/cpu*/stats
+}
+
+count_traces()
+{
+	count_events unwind_count
+}
+
+# count_ends INSTANCE FILTER
+count_ends()
+{
+	local event=$TRACING/instances/$1/events/unwind/unwind_user_end
+
+	mkdir "$TRACING/instances/$1" && echo "$2" >"$event/filter" && echo 1 >"$event/enable"
+}
+
+had_trouble()
+{
+	local starved loads
+
+	starved=$(count_events unwind_starved)
+	loads=$(wc -l <"$tmp/loads")
+	ktap_print_msg "$starved traces had no memory; the module was loaded $loads times"
+	((starved && loads))
 }
 
 no_leaks()
@@ -103,8 +131,8 @@ set_up()
 	{ [[ -e $CGROUP/cgroup.procs ]] || mount -t cgroup2 none $CGROUP; } &&
 		echo +memory >$CGROUP/cgroup.subtree_control && mkdir $CGROUP/unwind &&
 		echo 6M >$CGROUP/unwind/memory.high &&
-		mkdir $TRACING/instances/unwind_count &&
-		echo 1 >$TRACING/instances/unwind_count/events/unwind/enable &&
+		count_ends unwind_count 'frames >= 0' &&
+		count_ends unwind_starved "reason == $NO_MEMORY" &&
 		start_ftrace unwind_stress raw_syscalls/sys_enter &&
 		echo 510 >/proc/sys/kernel/perf_event_max_stack && inject_faults 10
 }
@@ -118,7 +146,7 @@ run_rounds()
 }
 
 ktap_print_header
-ktap_set_plan 4
+ktap_set_plan 5
 check "set up" set_up
 
 perf record --quiet --no-bpf-event --no-buildid --overwrite -o "$tmp/perf.data" -a \
@@ -134,7 +162,8 @@ wait $churner
 check "perf kept running" kill -TERM $perf
 wait $perf
 inject_faults 0
-rmdir $TRACING/instances/unwind_{count,stress} $CGROUP/unwind
+check "allocations failed, and a module came and went" had_trouble
+rmdir $TRACING/instances/unwind_{count,starved,stress} $CGROUP/unwind
 rm -r "$tmp"
 
 check "no leaks" no_leaks
