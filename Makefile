@@ -19,6 +19,9 @@ Take away:
   make -s series           write the patches for git am and print their folder
   make apply KERNEL_SRC=dir
                            put the series on your own tree, all or nothing
+  make -s deb [CONFIG=file|defconfig]
+                           build Debian packages from your configuration plus
+                           the series' options, and print the kernel's path
   make -s docs             build the manual and print its path
 
 Develop:
@@ -44,6 +47,7 @@ Variables:
   KERNEL_ARGS='...'        more for the kernel's command line
   QEMU_ARGS='...'          more for QEMU's command line
   KERNEL_SRC=dir           your own Linux 7.3 tree, which only apply changes
+  DEB=file                 boot this package's kernel, for run and profile
   FLAVOUR=name             build apart, with configs/name.config if there is one
   FRAGMENTS='...'          more config fragments, as paths in this checkout
   WORK=name                a separate tree and objects in the cache (default)
@@ -51,12 +55,12 @@ Variables:
   MIRROR=url               the Debian mirror (the one that the host's apt uses)
 endef
 
-TARGETS := demo profile run trace test image series apply docs
+TARGETS := demo profile run trace test image series apply deb docs
 TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series bench stress clean
 
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS
-VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS EVENTS
+VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS EVENTS CONFIG DEB
 
 # Hand each value on as it was typed, with no expansion by make or a shell.
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))

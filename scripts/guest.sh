@@ -8,7 +8,11 @@ readonly KERNEL_TROUBLE='WARNING:|BUG:|kernel BUG|Oops|Kernel panic|UBSAN:|detec
 need_guest()
 {
 	need_guest_root
-	need_kernel
+	if [[ ${DEB:-} ]]; then
+		unpack_package
+	else
+		need_kernel
+	fi
 }
 
 # Only /etc and a shell: the rest of the guest root comes over 9p.
@@ -45,7 +49,7 @@ qemu_command()
 	s390) qemu=(qemu-system-s390x -cpu max) console=ttysclp0 bus=ccw ;;
 	esac
 	qemu+=(-smp 2 -m 2G -nodefaults -display none -no-reboot
-	       -kernel "$OBJ/$IMAGE" -initrd "$1/initramfs"
+	       -kernel "${BOOT_IMAGE:-$OBJ/$IMAGE}" -initrd "$1/initramfs"
 	       -append "console=$console panic=-1 oops=panic loglevel=5 ${KERNEL_ARGS:-}")
 	export_dir usr "$GUEST_ROOT/usr" readonly=on
 	export_dir build /build readonly=on

@@ -86,12 +86,11 @@ wanted_options()
 		tac | sort -t = -k 1,1 -su
 }
 
-configure()
+# merge_options OPTIONS: add them to .config, and fail if Kconfig drops one.
+merge_options()
 {
 	local option lost=
 
-	rm -f "$OBJ"/.{configured,built}
-	kbuild tinyconfig
 	echo "$1" >"$OBJ/.wanted"
 	(cd "$OBJ" && "$TREE/scripts/kconfig/merge_config.sh" -m .config .wanted >/dev/null)
 	kbuild olddefconfig
@@ -102,6 +101,13 @@ configure()
 		esac || lost+=" $option"
 	done <<<"$1"
 	[[ -z $lost ]] || die "Kconfig does not accept$lost"
+}
+
+configure()
+{
+	rm -f "$OBJ"/.{configured,built}
+	kbuild tinyconfig
+	merge_options "$1"
 	mv "$OBJ/.wanted" "$OBJ/.configured"
 }
 

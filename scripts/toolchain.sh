@@ -49,6 +49,12 @@ bind()
 	mount --rbind "$1" "$TOOLCHAIN$2"
 }
 
+bind_file()
+{
+	touch "$TOOLCHAIN$2"
+	mount --bind -o ro "$1" "$TOOLCHAIN$2"
+}
+
 mount_toolchain()
 {
 	bind "$TOOLCHAIN" /
@@ -61,6 +67,8 @@ mount_toolchain()
 	bind "$CACHE" /cache
 	[[ -z ${SHARE:-} ]] || bind "$SHARE" /share
 	[[ -z ${KERNEL_SRC:-} ]] || bind "$KERNEL_SRC" /kernel-src
+	[[ ! -f ${CONFIG:-} ]] || bind_file "$CONFIG" /tmp/config
+	[[ -z ${DEB:-} ]] || bind_file "$DEB" /tmp/deb
 }
 
 # Only the workbench's own variables get in: the host's CFLAGS or MAKEFLAGS
