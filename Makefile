@@ -48,7 +48,7 @@ Variables:
   QEMU_ARGS='...'          more for QEMU's command line
   KERNEL_SRC=dir           your own Linux 7.3 tree, which only apply changes
   DEB=file                 boot this package's kernel, for run and profile
-  FLAVOUR=name             build apart, with configs/name.config if there is one
+  FLAVOUR=name             build apart, with configs/name{,-ARCH}.config if they exist
   FRAGMENTS='...'          more config fragments, as paths in this checkout
   WORK=name                a separate tree and objects in the cache (default)
   UNWIND_CACHE=dir         the cache (~/.cache/unwind_user)

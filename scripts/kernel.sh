@@ -75,9 +75,11 @@ is_fresh()
 # The options of all fragments. The last value of each counts.
 wanted_options()
 {
-	local fragments fragment flavour=configs/${FLAVOUR:-}.config
+	local fragments fragment flavour=
 
-	[[ -f /checkout/$flavour ]] || flavour=
+	for fragment in "configs/${FLAVOUR:-}"{,"-$ARCH"}.config; do
+		[[ ! -f /checkout/$fragment ]] || flavour+=" $fragment"
+	done
 	read -ra fragments <<<"configs/common.config configs/$ARCH.config $flavour ${FRAGMENTS:-}"
 	for fragment in "${fragments[@]}"; do
 		[[ -f /checkout/$fragment ]] || die "there is no fragment $fragment in the checkout"

@@ -50,7 +50,7 @@ enum unwind_user_outcome {
 /**
  * struct unwind_user_stats - what went into one trace
  * @frames: how many frames each method found; the top one is %UNWIND_USER_NONE's
- * @misses: how many rules had to be decoded
+ * @misses: how many addresses had to be looked up in tables
  */
 struct unwind_user_stats {
 	unsigned int	frames[NR_UNWIND_USER_METHODS];

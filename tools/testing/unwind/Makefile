@@ -39,7 +39,6 @@ SAMPLES := $(ARCHES:%=$(O)/samples/%-v3.so) $(V2_ARCHES:%=$(O)/samples/%-v2.so)
 all: $(PROGRAMS)
 
 check: $(PROGRAMS) $(SAMPLES) $(FUZZER) $(O)/fuzz/seeds
-	@$(MAKE) -C ../unwind_walk O=$(abspath $(O))/fuzz/walk fuzzer
 	@./check.sh $(O) $(SAMPLES) -- $(ROOTS)
 
 speed: $(O)/speed $(FILES)

@@ -8,18 +8,8 @@ set -uo pipefail
 
 out=$1
 shift
-count=0
-failed=0
-
-# check NAME COMMAND...
-check()
-{
-	local name=$1 result=ok
-	shift
-
-	"$@" 2>&1 | sed 's/^/# /' || { result="not ok"; failed=1; }
-	echo "$result $((++count)) $name"
-}
+# shellcheck source=/dev/null
+. ./tap.sh
 
 # shellcheck disable=SC2317,SC2329 # run by check
 against_readelf()
@@ -28,8 +18,6 @@ against_readelf()
 
 	readelf --sframe "$1" | "$out/compare_readelf" "${version%.so}" "$1"
 }
-
-echo "TAP version 13"
 
 while [[ $1 != -- ]]; do
 	name=$(basename "$1" .so)
@@ -45,9 +33,6 @@ for root; do
 done
 
 check "random tables decode to their rules" "$out/round_trip" 1 2000
-check "a short seeded pass of the decoders' fuzzer" ./run_fuzzer.sh "$out/fuzz/fuzz_decoders" brief
-RUNS=20000 check "a short seeded pass of the state machine's fuzzer" \
-	./run_fuzzer.sh "$out/fuzz/walk/fuzz_walk" brief
+check "a short seeded pass of the fuzzer" ./run_fuzzer.sh "$out/fuzz/fuzz_decoders" brief
 
-echo "1..$count"
-exit $failed
+finish

@@ -27,10 +27,11 @@ DEPS := $(SOURCES) $(O)/include/made Makefile \
 
 all: $(O)/bench_walk
 
-fuzzer: $(O)/fuzz_walk $(O)/seeds
+check: $(O)/fuzz_walk $(O)/seeds $(O)/bench_walk
+	@./check.sh $(O)
 
-fuzz: fuzzer
-	$(RUN_FUZZER) $(O)/fuzz_walk $(FUZZ_SECONDS)
+fuzz: $(O)/fuzz_walk $(O)/seeds
+	$(RUN_FUZZER) $< $(FUZZ_SECONDS)
 
 $(O)/include/made: Makefile
 	@for header in $(EMPTY); do install -D -m 644 /dev/null $(@D)/$$header.h; done
@@ -51,5 +52,5 @@ $(O)/seeds: make_seeds.c seed_library.c fuzz_walk.h $(O)/include/made
 
 include ../unwind/fuzz.mk ../unwind_bench/links.mk
 
-.PHONY: all fuzzer fuzz
+.PHONY: all check fuzz
 .DELETE_ON_ERROR:

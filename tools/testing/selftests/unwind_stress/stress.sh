@@ -18,12 +18,13 @@ readonly NO_MEMORY=7	# in enum unwind_user_outcome
 
 tmp=$(mktemp -d)
 
-# start_ftrace INSTANCE EVENT
+# start_ftrace INSTANCE EVENT WITH-MAPS
 start_ftrace()
 {
 	local dir=$TRACING/instances/$1
 
-	mkdir "$dir" && echo 1 | tee "$dir"/options/userstacktrace_{delay,maps} >/dev/null &&
+	mkdir "$dir" && echo 1 >"$dir/options/userstacktrace_delay" &&
+		echo "$3" >"$dir/options/userstacktrace_maps" &&
 		echo 1 >"$dir/events/$2/enable"
 }
 
@@ -34,7 +35,7 @@ churn()
 			echo $methods >$METHODS
 			sleep 0.3
 		done
-		start_ftrace unwind_churn sched/sched_switch
+		start_ftrace unwind_churn sched/sched_switch 1
 		insmod "$MODULE" && echo >>"$tmp/loads"
 		sleep 2
 		rmmod "$(basename "$MODULE" .ko)"
@@ -133,7 +134,7 @@ set_up()
 		echo 6M >$CGROUP/unwind/memory.high &&
 		count_ends unwind_count 'frames >= 0' &&
 		count_ends unwind_starved "reason == $NO_MEMORY" &&
-		start_ftrace unwind_stress raw_syscalls/sys_enter &&
+		start_ftrace unwind_stress raw_syscalls/sys_enter 0 &&
 		echo 510 >/proc/sys/kernel/perf_event_max_stack && inject_faults 10
 }
 
@@ -150,7 +151,7 @@ ktap_set_plan 5
 check "set up" set_up
 
 perf record --quiet --no-bpf-event --no-buildid --overwrite -o "$tmp/perf.data" -a \
-	-e cpu-clock -e page-faults -c 1000000 --call-graph fp,defer &
+	-e cpu-clock/period=10000000/ -e page-faults/period=10/ --call-graph fp,defer &
 perf=$!
 churn &
 churner=$!
