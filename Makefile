@@ -35,7 +35,9 @@ Develop:
   make toolchain-run [CMD='...']
                            run a command, or a shell, in the toolchain root
   make lint [CHECK='...']  series checkpatch shellcheck ruff mypy sparse
-  make check-series        compile what each patch touches, at that patch
+  make check-series        compile what each patch touches, at that patch, with W=1
+  make check-configs [CHECK='...']
+                           build and test other kernels: up-clang back-ends i386 rt
   make bench [SUITE='...'] measure and compare: kernel baseline profiles native
   make stress              race hostile processes on a kernel with debug checks
   make clean               remove objects and results; keep downloads and the tree
@@ -56,7 +58,8 @@ Variables:
 endef
 
 TARGETS := demo profile run trace test image series apply deb docs
-TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series bench stress clean
+TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series check-configs
+TARGETS += bench stress clean
 
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS

@@ -13,7 +13,7 @@ count_instructions()
 	local programs=$BENCH/$ARCH
 
 	mkdir -p "$programs"
-	make -s -C /build/linux/tools/testing/unwind_bench O="$programs" CROSS_COMPILE="$CROSS_COMPILE"
+	make -s -C "$TREE"/tools/testing/unwind_bench O="$programs" CROSS_COMPILE="$CROSS_COMPILE"
 	need_guest
 	say "  measure $1 on $TARGET"
 	QEMU_ARGS="-smp 1 -icount shift=0,sleep=off" KERNEL_ARGS="tsc=reliable" \
@@ -26,12 +26,11 @@ bench_kernel()
 	count_instructions costs
 }
 
-# Kbuild only reads the source, so this needs no tree of its own.
 bench_baseline()
 (
 	export FLAVOUR=unpatched FRAGMENTS="configs/lean.config ${FRAGMENTS:-}"
 	select_arch "$ARCH"
-	TREE=$SOURCE count_instructions baseline
+	count_instructions baseline
 )
 
 # The toolchain's own C++ compiler runs in the x86-64 guest.

@@ -56,11 +56,22 @@ need_tree()
 	tree_tool assemble
 }
 
+# Kbuild only reads the source, so the unpatched flavour needs no tree of its own.
+kernel_tree()
+{
+	[[ ${FLAVOUR:-} == unpatched ]] && echo "$SOURCE" || echo "$TREE"
+}
+
+# A flavour's fragment may have a line "# kbuild: VARIABLE=value...".
 kbuild()
 {
-	make -C "$TREE" --no-print-directory O="$OBJ" ARCH="$ARCH" \
+	local variables
+
+	read -ra variables <<<"$(grep -s '^# kbuild: ' "/checkout/configs/${FLAVOUR:-}.config" |
+				 cut -d ' ' -f 3-)"
+	make -C "$(kernel_tree)" --no-print-directory O="$OBJ" ARCH="$ARCH" \
 		CROSS_COMPILE="$CROSS_COMPILE" KBUILD_BUILD_USER=unwind \
-		KBUILD_BUILD_HOST=workbench -j"$(nproc)" "$@"
+		KBUILD_BUILD_HOST=workbench -j"$(nproc)" "${variables[@]}" "$@"
 }
 
 # is_fresh STAMP FIND-ARGUMENT...: nothing that find selects is newer than STAMP.
@@ -118,7 +129,7 @@ need_config()
 	local options
 
 	options=$(wanted_options)
-	if ! is_fresh "$OBJ/.configured" "$TREE" -name 'Kconfig*' ||
+	if ! is_fresh "$OBJ/.configured" "$(kernel_tree)" -name 'Kconfig*' ||
 	   [[ $options != "$(<"$OBJ/.configured")" ]]; then
 		stage "configure $TARGET" "/build/log/config-$TARGET.log" configure "$options"
 	fi
@@ -138,7 +149,7 @@ need_kernel()
 	local log=/build/log/kernel-$TARGET.log
 
 	need_config
-	if [[ ! -e $OBJ/$IMAGE ]] || ! is_fresh "$OBJ/.built" "$TREE" "$OBJ/.configured"; then
+	if [[ ! -e $OBJ/$IMAGE ]] || ! is_fresh "$OBJ/.built" "$(kernel_tree)" "$OBJ/.configured"; then
 		stage "build the $TARGET kernel (a first build takes some minutes)" "$log" build_kernel
 		grep -i 'warning:' "$log" >&2 || true
 	fi

@@ -45,7 +45,7 @@ compile_patch()
 	# Until its first user selects the unwinder, an architecture has no such goal.
 	grep -q '^CONFIG_UNWIND_USER=y' "$OBJ/.config" || goals[0]=prepare
 	mapfile -t goals < <(printf '%s\n' "${goals[@]}" | sort -u)
-	kbuild KCFLAGS=-Werror "${goals[@]}"
+	kbuild W=1 KCFLAGS=-Werror "${goals[@]}"
 }
 
 check_series_on()

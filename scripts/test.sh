@@ -22,7 +22,7 @@ readonly RESULTS=/build/results
 # collection and the kernel's runner, run_kselftest.sh, in $OUT/install.
 install_kselftests()
 {
-	make -C "$TREE/tools/testing/selftests" -j"$(nproc)" O="$OBJ" ARCH="$ARCH" \
+	make -C "$(kernel_tree)/tools/testing/selftests" -j"$(nproc)" O="$OBJ" ARCH="$ARCH" \
 		CROSS_COMPILE="$CROSS_COMPILE" FORCE_TARGETS=1 INSTALL_PATH="$OUT/install" \
 		TARGETS="$1" "${@:2}" install
 }

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2153
+#
+# make check-configs: the series in kernels that are unlike the workbench's.
+
+readonly VARIANTS="up-clang back-ends i386 rt"
+
+# test_variant ARCH FLAVOUR SUITES FRAGMENT-NAME...
+test_variant()
+{
+	say "== $1-$2, with ${*:4}"
+	ARCH=$1 FLAVOUR=$2 SUITE=$3 FRAGMENTS=$(printf 'configs/%s.config ' lean "${@:4}") \
+		/checkout/scripts/targets test
+}
+
+variant_up_clang()
+{
+	test_variant x86_64 clang "kunit selftests" up
+}
+
+# In the same objects, of which each change rebuilds few.
+variant_back_ends()
+{
+	local fragment
+
+	for fragment in no-sframe no-eh-frame no-tables; do
+		test_variant x86_64 clang "kunit smoke" up $fragment
+	done
+}
+
+build_i386()
+{
+	kbuild tinyconfig
+	merge_options "$(printf 'CONFIG_%s=y\n' PERF_EVENTS FTRACE UPROBE_EVENTS BINFMT_ELF)"
+	kbuild KCFLAGS=-Werror vmlinux
+}
+
+# A 32-bit kernel has no unwinder, so all of the series' hooks are stubs.
+variant_i386()
+{
+	ARCH=i386 CROSS_COMPILE='' OBJ=/build/obj/i386 \
+		stage "build an i386 kernel" /build/log/kernel-i386.log build_i386
+}
+
+# With lockdep, which knows what may nest in what on such a kernel.
+variant_rt()
+{
+	test_variant arm64 debug stress rt
+}
+
+target_check_configs()
+{
+	local name
+
+	for name in ${CHECK:-}; do
+		[[ " $VARIANTS " == *" $name "* ]] ||
+			die "CHECK=$name does not exist; choose from: $VARIANTS"
+	done
+	need_tree
+	for name in ${CHECK:-$VARIANTS}; do
+		"variant_${name//-/_}"
+	done
+}
