@@ -12,29 +12,62 @@
 #include "stress.h"
 #include "tables.h"
 
-#define MAX_LIFE_US	400000
+/* A child lives for up to so many traces, so that it gets going on a slow machine too. */
+#define MAX_LIFE_TRACES	2000
+#define MAX_LIFE_POLLS	50
+#define POLL_US		100000
 
 static struct hop_lib lib;
 static int lib_fd;
+static unsigned int *childs_traces;
+
+/* Enter the kernel, which is all that it takes to be traced. */
+static void be_traced(void)
+{
+	syscall(SYS_getppid);
+	__atomic_add_fetch(childs_traces, 1, __ATOMIC_RELAXED);
+}
+
+static unsigned int traces_so_far(void)
+{
+	return __atomic_load_n(childs_traces, __ATOMIC_RELAXED);
+}
+
+static void kill_in_time(pid_t child)
+{
+	unsigned int life = rand() % MAX_LIFE_TRACES;
+
+	for (int polls = 0; polls < MAX_LIFE_POLLS && traces_so_far() < life; polls++) {
+		usleep(rand() % POLL_US);
+		if (waitpid(child, NULL, WNOHANG) == child)
+			return;
+	}
+	require(!kill(child, SIGKILL) && waitpid(child, NULL, 0) == child);
+}
 
 static void run_and_kill(void (*victim)(void))
 {
 	unsigned int children = 0;
 
-	while (keep_going()) {
-		pid_t child = fork();
+	childs_traces = mmap(NULL, sizeof(*childs_traces), PROT_READ | PROT_WRITE,
+			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	require(childs_traces != MAP_FAILED);
+	srand(getpid());
 
+	while (keep_going()) {
+		pid_t child;
+
+		*childs_traces = 0;
+		child = fork();
 		if (!child) {
 			srand(getpid());
 			for (;;)
 				victim();
 		}
-		if (child < 0)
-			continue;
-
-		usleep(rand() % MAX_LIFE_US);
-		require(!kill(child, SIGKILL) && waitpid(child, NULL, 0) == child);
-		children++;
+		if (child > 0) {
+			kill_in_time(child);
+			children++;
+		}
 	}
 	require(children);
 }
@@ -73,8 +106,9 @@ static void *damage_library(void *unused)
 	static const int protections[] = { PROT_NONE, PROT_EXEC, PROT_READ, PROT_READ | PROT_EXEC };
 	const size_t size = getpagesize();
 
-	/* By now the other thread has made its calls, and needs the code no more. */
-	usleep(MAX_LIFE_US / 20);
+	/* After that, the other thread has made its calls, and needs the code no more. */
+	while (!traces_so_far())
+		usleep(POLL_US / 10);
 
 	for (;; be_traced()) {
 		char *page = pick_page();

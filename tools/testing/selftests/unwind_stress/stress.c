@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/sendfile.h>
-#include <sys/syscall.h>
 #include <time.h>
 
 #include "files.h"
@@ -21,11 +20,6 @@ bool keep_going(void)
 
 	end = end ?: time(NULL) + CASE_SECONDS;
 	return time(NULL) < end;
-}
-
-void be_traced(void)
-{
-	syscall(SYS_getppid);
 }
 
 void start_thread(void *(*function)(void *), void *argument)

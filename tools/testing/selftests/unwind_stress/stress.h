@@ -10,9 +10,6 @@
 /* Return: false once the case has run for its time. */
 bool keep_going(void);
 
-/* Enter the kernel, which is all that it takes to be traced. */
-void be_traced(void);
-
 void start_thread(void *(*function)(void *), void *argument);
 
 /* Load a copy of the library that can be damaged through @fd. */

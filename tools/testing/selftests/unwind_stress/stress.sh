@@ -12,7 +12,7 @@ cd "$(dirname "$0")" || exit
 readonly TRACING=/sys/kernel/tracing DEBUG=/sys/kernel/debug CGROUP=/sys/fs/cgroup
 readonly METHODS=/proc/sys/kernel/unwind_user_methods
 readonly HOSTILE="changing_tables userfaultfd_tables tables_in_traps registers_in_traps
-		  junk_stacks signal_storm fork_and_exec"
+		  junk_stacks signal_storm"
 readonly NO_MEMORY=7	# in enum unwind_user_outcome
 : "${TRACES:=20000}" "${MODULE:?name the file of a module}"
 
@@ -71,7 +71,10 @@ run_round()
 		./stress "$name" >"$tmp/$name" 2>&1 &
 		pids+=($!)
 	done
-	in_tight_memcg ./stress memory_pressure >"$tmp/memory_pressure" 2>&1 &
+	# These two would take most of the time, for few traces.
+	nice -n 5 ./stress fork_and_exec >"$tmp/fork_and_exec" 2>&1 &
+	pids+=($!)
+	in_tight_memcg nice -n 5 ./stress memory_pressure >"$tmp/memory_pressure" 2>&1 &
 	pids+=($!)
 
 	for pid in "${pids[@]}"; do
