@@ -91,9 +91,9 @@ CASE(too_many_signal_frames)
 /* A call in a row of its own, which the kernel has to decode apart from the others. */
 #define CALL_IN_NEW_ROW(level)						\
 	case level:							\
-		asm volatile(".cfi_escape 0; nop # " #level);		\
+		asm volatile(".cfi_escape 0");				\
 		slow_to_decode(level - 1);				\
-		asm volatile("# after " #level);			\
+		asm volatile("" : : "r"(level));			\
 		break
 
 /* Each of its rows comes after 400 KiB of DW_CFA_nop. */
