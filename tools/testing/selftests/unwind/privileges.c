@@ -25,7 +25,7 @@ static bool may_trace(pid_t pid, int cpu, bool in_kernel)
 		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_PAGE_FAULTS, .sample_period = 1,
 		.sample_type = PERF_SAMPLE_CALLCHAIN, .exclude_kernel = !in_kernel,
-		.defer_callchain = 1, .defer_output = 1,
+		.exclude_callchain_kernel = !in_kernel, .defer_callchain = 1, .defer_output = 1,
 	};
 	int fd = syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
 
