@@ -47,8 +47,10 @@ $(O)/fuzz_walk: fuzz_walk.c $(DEPS)
 
 $(O)/seeds: make_seeds.c seed_library.c fuzz_walk.h $(O)/include/made
 	$(CC) -O2 -shared -fPIC -nostdlib -Wa,--gsframe,--no-warn -o $(O)/seed.so seed_library.c
+	$(CC) -O2 -shared -fPIC -nostdlib -m32 -o $(O)/seed32.so seed_library.c
 	$(CC) $(CPPFLAGS) $(CFLAGS) -o $(O)/make_seeds make_seeds.c
-	mkdir -p $@ && $(O)/make_seeds $(O)/seed.so $@ && touch $@
+	mkdir -p $@ && $(O)/make_seeds $(O)/seed.so $@ && $(O)/make_seeds $(O)/seed32.so $@
+	touch $@
 
 include ../unwind/fuzz.mk ../unwind_bench/links.mk
 

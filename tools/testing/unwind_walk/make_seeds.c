@@ -24,35 +24,41 @@ static u64 pick_word(int slot, int jit_share)
 	return FILE_ADDR + text_start + rand() % text_size;
 }
 
-static void find_text(const u8 *file)
-{
-	const Elf64_Ehdr *ehdr = (const void *)file;
-	const Elf64_Phdr *phdrs = (const void *)(file + ehdr->e_phoff);
-
-	for (int i = 0; i < ehdr->e_phnum; i++) {
-		if (phdrs[i].p_type == PT_LOAD && (phdrs[i].p_flags & PF_X)) {
-			text_start = phdrs[i].p_vaddr;
-			text_size = phdrs[i].p_filesz;
-		}
-	}
-	if (!text_size)
-		errx(1, "the library has no text");
-}
+#define FIND_TEXT(file, bits) do {						\
+	const Elf##bits##_Ehdr *ehdr = (const void *)(file);			\
+	const Elf##bits##_Phdr *phdr = (const void *)ehdr + ehdr->e_phoff;	\
+										\
+	for (int i = 0; i < ehdr->e_phnum; i++, phdr++) {			\
+		if (phdr->p_type == PT_LOAD && (phdr->p_flags & PF_X)) {	\
+			text_start = phdr->p_vaddr;				\
+			text_size = phdr->p_filesz;				\
+		}								\
+	}									\
+} while (0)
 
 int main(int argc, char **argv)
 {
 	static u8 file[3 * PAGE_SIZE] __aligned(8);
 	FILE *in = argc == 3 ? fopen(argv[1], "r") : NULL;
+	bool is_32bit;
 
 	if (!in || !fread(file, 1, sizeof(file), in))
 		errx(2, "usage: make_seeds LIBRARY DIRECTORY");
-	find_text(file);
+
+	is_32bit = file[EI_CLASS] == ELFCLASS32;
+	if (is_32bit)
+		FIND_TEXT(file, 32);
+	else
+		FIND_TEXT(file, 64);
+	if (!text_size)
+		errx(1, "the library has no text");
 
 	for (int seed = 0; seed < SEEDS; seed++) {
 		struct process process = {
 			.first_failure = rand(), .failures = seed % 5,
 			.methods = 2 * (1 + seed % 7), .room = 509, .lock_seq_step = seed % 3,
 			.header_flags = VM_READ, .text_flags = VM_READ | VM_EXEC,
+			.is_32bit = is_32bit,
 		};
 		struct pt_regs regs = {
 			.ip = FILE_ADDR + text_start + rand() % text_size,
@@ -62,10 +68,13 @@ int main(int argc, char **argv)
 		FILE *out;
 
 		memcpy(process.regs, &regs, sizeof(process.regs));
-		for (int slot = 0; slot < STACK_SIZE / sizeof(u64); slot++)
+		for (int slot = 0; slot < STACK_SIZE / sizeof(u64); slot++) {
 			process.stack[slot] = pick_word(slot, seed % 3);
+			if (is_32bit)
+				process.stack[slot] |= pick_word(slot, seed % 3) << 32;
+		}
 
-		snprintf(path, sizeof(path), "%s/seed-%d", argv[2], seed);
+		snprintf(path, sizeof(path), "%s/seed%d-%d", argv[2], is_32bit ? 32 : 64, seed);
 		out = fopen(path, "w");
 		if (!out || !fwrite(&process, sizeof(process), 1, out) ||
 		    !fwrite(file, sizeof(file), 1, out) || fclose(out))
