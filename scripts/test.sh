@@ -31,9 +31,11 @@ install_kselftests()
 load_suite()
 {
 	arches=$ALL_ARCHES on_request='' no_boot='' time_limit=900
+	# The suite may look at ARCH, and may set the FLAVOUR that OBJ depends on.
+	select_arch "${2/host/x86_64}"
 	# shellcheck source=/dev/null
 	. "/checkout/scripts/suites/$1.sh"
-	select_arch "${2/host/x86_64}"
+	select_arch "$ARCH"
 	OUT=/build/suites/$2-$1
 	JOB=$RESULTS/$2-$1
 	TIMEOUT=${TIMEOUT:-$time_limit}

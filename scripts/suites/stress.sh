@@ -8,6 +8,9 @@ time_limit=14400
 FLAVOUR=debug
 FRAGMENTS="configs/lean.config ${FRAGMENTS:-}"
 
+# With KASAN's calls, emulating pointer authentication takes nearly half of the time.
+[[ $ARCH != arm64 ]] || QEMU_ARGS+=" -cpu max,pauth=off"
+
 build()
 {
 	install_kselftests unwind_stress
@@ -15,7 +18,8 @@ build()
 
 run()
 {
-	[[ $ARCH != x86_64 ]] || export TRACES=1000000
+	export TRACES=10000
+	[[ $ARCH != x86_64 ]] || TRACES=1000000
 	export MODULE=$OBJ/samples/trace_events/trace-events-sample.ko
 	LC_ALL=C "$OUT/install/run_kselftest.sh"
 }

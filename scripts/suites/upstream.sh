@@ -15,5 +15,7 @@ build()
 
 run()
 {
-	LC_ALL=C "$OUT/install/run_kselftest.sh" --override-timeout 7200
+	# ftracetest writes its logs beside itself.
+	cp -r "$OUT/install" /tmp
+	LC_ALL=C /tmp/install/run_kselftest.sh --override-timeout 7200
 }
