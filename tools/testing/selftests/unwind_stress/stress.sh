@@ -141,9 +141,12 @@ set_up()
 		echo 510 >/proc/sys/kernel/perf_event_max_stack && inject_faults 10
 }
 
+# One round may be too short for an allocation to fail.
 run_rounds()
 {
-	while (($(count_traces) < TRACES)); do
+	local rounds=0
+
+	while ((rounds++ < 3 || $(count_traces) < TRACES)); do
 		run_round || return
 		ktap_print_msg "$(count_traces) traces"
 	done
