@@ -22,8 +22,8 @@
 
 static_assert(BITS_PER_LONG == 64);
 static_assert(sizeof(struct unwind_rule) == 32, "rules are compared as bytes");
-static_assert(UNWIND_CACHE_RULES * sizeof(struct unwind_rule) == BIT(UNWIND_CACHE_RULE_BITS));
-static_assert(UNWIND_CACHE_RULES == ROW_RULE + 1);
+static_assert(sizeof(struct unwind_rule[UNWIND_CACHE_RULES]) == BIT(UNWIND_CACHE_RULE_BITS));
+static_assert(ROW_RULE + 1 == UNWIND_CACHE_RULES);
 static_assert(BIT(UNWIND_CACHE_KEY_BITS) / UNWIND_CACHE_BLOCK / UNWIND_CACHE_ROW_SETS ==
 	      (ROW_TAG >> __bf_shf(ROW_TAG)) + 1);
 

@@ -9,7 +9,7 @@
 #include "../../../arch/s390/include/asm/unwind_abi.h"
 #include "../../../arch/x86/include/asm/unwind_abi.h"
 
-static const struct unwind_abi *const test_abis[] = {
+static const struct unwind_abi *const test_abis[] __maybe_unused = {
 	&unwind_abi_x86_64, &unwind_abi_arm64, &unwind_abi_s390x, &unwind_abi_i386,
 };
 

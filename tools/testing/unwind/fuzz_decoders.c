@@ -56,7 +56,9 @@ int unwind_user_read(struct unwind_memory *mem, void *dst, unsigned long addr, u
 /* Leaves the read that is to fail to unwind_user_read(), which comes next. */
 int try_to_read(void *dst, unsigned long addr, unsigned int len)
 {
-	return nr_reads + 1 == input->failing_read ? -EFAULT : unwind_user_read(&mem, dst, addr, len);
+	if (nr_reads + 1 == input->failing_read)
+		return -EFAULT;
+	return unwind_user_read(&mem, dst, addr, len);
 }
 
 static void reset_memory(void)

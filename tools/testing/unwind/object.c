@@ -79,7 +79,7 @@ static void map_segments(struct object *object)
 	}
 }
 
-/* Only one can be open at a time. Return: false if @path is no program or library of a known ABI. */
+/* One at a time. Return: false if @path is no program or library of a known ABI. */
 bool object_open(struct object *object, const char *path)
 {
 	GElf_Ehdr header;

@@ -24,9 +24,9 @@ static u64 pick_word(int slot, int jit_share)
 	return FILE_ADDR + text_start + rand() % text_size;
 }
 
-#define FIND_TEXT(file, bits) do {						\
-	const Elf##bits##_Ehdr *ehdr = (const void *)(file);			\
-	const Elf##bits##_Phdr *phdr = (const void *)ehdr + ehdr->e_phoff;	\
+#define FIND_TEXT(file, ehdr_t, phdr_t) do {					\
+	const ehdr_t *ehdr = (const void *)(file);				\
+	const phdr_t *phdr = (const void *)ehdr + ehdr->e_phoff;		\
 										\
 	for (int i = 0; i < ehdr->e_phnum; i++, phdr++) {			\
 		if (phdr->p_type == PT_LOAD && (phdr->p_flags & PF_X)) {	\
@@ -47,9 +47,9 @@ int main(int argc, char **argv)
 
 	is_32bit = file[EI_CLASS] == ELFCLASS32;
 	if (is_32bit)
-		FIND_TEXT(file, 32);
+		FIND_TEXT(file, Elf32_Ehdr, Elf32_Phdr);
 	else
-		FIND_TEXT(file, 64);
+		FIND_TEXT(file, Elf64_Ehdr, Elf64_Phdr);
 	if (!text_size)
 		errx(1, "the library has no text");
 

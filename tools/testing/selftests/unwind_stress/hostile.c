@@ -190,7 +190,8 @@ static unsigned long pick_trap(void)
 		map_userfault(traps, size);
 		mprotect(traps + size, size, PROT_EXEC);
 		mprotect(traps + 2 * size, size, PROT_NONE);
-		pkey_mprotect(traps + 3 * size, size, PROT_READ, pkey_alloc(0, PKEY_DISABLE_ACCESS));
+		pkey_mprotect(traps + 3 * size, size, PROT_READ,
+			      pkey_alloc(0, PKEY_DISABLE_ACCESS));
 	}
 
 	switch (rand() % 6) {
