@@ -143,7 +143,12 @@ static void step_vdso(const char *methods, enum method method)
 
 CASE(vdso_through_sframe)
 {
+	char version[512];
+
 	find_vdso();
+	read_file("/proc/version", version, sizeof(version));
+	if (strstr(version, "clang") || strstr(version, "LLD"))
+		skip("only the GNU tools give the vDSO SFrame");
 	if (!hop_path("sframe"))
 		skip("the assembler has no SFrame");
 	step_vdso("sframe,eh_frame", SFRAME);
