@@ -4,6 +4,7 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 Figures = dict[str, float]
@@ -43,9 +44,9 @@ def pairs() -> Iterator[tuple[str, str, str, str]]:
         yield f"a sample, {what} {10 * count}", large, small, f"{what} {count}"
     yield "perf.data, bytes", "fp,defer.bytes", "dwarf.bytes", "DWARF mode"
     yield "record and report, microseconds", "fp,defer.microseconds", "dwarf.microseconds", "DWARF mode"
-    for unit in ("ns", "instructions"):
-        for other in ("libunwind", "glibc"):
-            yield f"a warm trace, {unit}", f"unwind_user.{unit}", f"{other}.{unit}", other
+    for other, unit, depth in product(("libunwind", "glibc"), ("ns", "instructions"), (40, 400)):
+        ours, theirs = (f"{tracer}.{depth}.{unit}" for tracer in ("unwind_user", other))
+        yield f"a warm trace of {depth}, {unit}", ours, theirs, other
 
 
 def report(figures: Figures) -> Iterator[str]:

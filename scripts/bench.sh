@@ -64,15 +64,17 @@ walk_instructions()
 
 bench_native()
 {
-	local tracer time
+	local tracer depth time
 
 	[[ $ARCH == x86_64 ]] || return 0
 	say "  measure the same source in user space"
 	make -s -C "$TREE/tools/testing/unwind_walk" O="$BENCH/native"
 	for tracer in unwind_user libunwind glibc; do
-		time=$("$BENCH/native/bench_walk" $tracer 40 100000)
-		echo "$tracer.ns $time"
-		echo "$tracer.instructions $(walk_instructions $tracer 40)"
+		for depth in 40 400; do
+			time=$("$BENCH/native/bench_walk" $tracer $depth $((2000000 / depth)))
+			echo "$tracer.$depth.ns $time"
+			echo "$tracer.$depth.instructions $(walk_instructions $tracer $depth)"
+		done
 	done >"$BENCH/figures/native"
 	make -s -C "$TREE/tools/testing/unwind" O="$BENCH/native" speed >"$BENCH/native/lookups"
 }
