@@ -15,6 +15,7 @@ run()
 {
 	local method program want got count=0
 
+	echo 512 >/proc/sys/kernel/perf_event_max_stack
 	echo 1..3
 	for method in sframe eh_frame fp; do
 		program=$OUT/sample_cost_tables want=whole got=refused
@@ -24,7 +25,7 @@ run()
 			want=refused
 		fi
 
-		if echo $method >/proc/sys/kernel/unwind_user_methods; then
+		if echo $method 2>/dev/null >/proc/sys/kernel/unwind_user_methods; then
 			"$program" depth 40 >/dev/null && got=whole || got=short
 		fi
 		[[ $got == "$want" ]] || printf 'not '
