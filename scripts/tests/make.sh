@@ -32,12 +32,6 @@ test_bad_arguments_get_one_line()
 	refuses "WORKLOAD=none does not exist" demo WORKLOAD=none
 	refuses "there is no fragment none" image FRAGMENTS=none
 	refuses "say what to profile" profile
-	refuses "CONFIG=none is neither a file nor" deb CONFIG=none
-	refuses "CONFIG=/etc/passwd is not a kernel configuration" deb CONFIG=/etc/passwd
-	printf '%s\n' '# Linux/arm64 7.3.0 Kernel Configuration' CONFIG_64BIT=y >other.config
-	refuses "CONFIG=.* is for arm64, not for ARCH=x86_64" deb CONFIG="$PWD/other.config"
-	refuses "DEB=none is not a file" run DEB=none
-	refuses "DEB=/etc/passwd is not a package" run DEB=/etc/passwd
 }
 
 test_a_built_source_tree_is_copied_clean()

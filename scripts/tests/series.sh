@@ -5,7 +5,7 @@
 
 tool()
 {
-	/checkout/scripts/tree.py "$PWD/repo" "$PWD/source" "$PWD/work" "$@"
+	/checkout/scripts/series/tree.py "$PWD/repo" "$PWD/source" "$PWD/work" "$@"
 }
 
 # Two patches: the first brings a whole file, and each adds a line to one list.

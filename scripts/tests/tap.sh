@@ -13,7 +13,7 @@ counts()
 	echo "$2" >job/status
 	printf '%s\n' "${@:3}" >job/stdout
 	expect $((failed > 0)) "^$passed passed, $failed failed, $skipped skipped\$" \
-		/checkout/scripts/tap.py job
+		/checkout/scripts/report/tap.py job
 }
 
 test_tap_counts_innermost_cases()

@@ -1,9 +1,9 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""Summarise what scripts/guest-record left.
+"""Summarise what scripts/guest/record left.
 
-usage: report.py GUEST-ROOT profile DIRECTORY
-       report.py GUEST-ROOT demo DIRECTORY...
+usage: profiles.py GUEST-ROOT profile DIRECTORY
+       profiles.py GUEST-ROOT demo DIRECTORY...
 
 A demo's directory holds one profile for each of COLUMNS. Writes the folded
 stacks beside each profile.

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2153
 #
-# make test. A suite is one file, scripts/suites/NAME.sh, which may define:
+# make test and make stress. A suite is one file, scripts/suites/NAME.sh, which
+# may define:
 #
 #   arches       the architectures that it runs on (all), or "host"
 #   on_request   not empty if it runs only when SUITE names it
@@ -128,5 +129,10 @@ target_test()
 	wait
 	((${#jobs[@]})) || die "SUITE=$SUITE does not run on $ARCH"
 	say "  each suite's output is in $(host_path "$RESULTS")"
-	/checkout/scripts/tap.py "${jobs[@]}"
+	/checkout/scripts/report/tap.py "${jobs[@]}"
+}
+
+target_stress()
+{
+	SUITE=stress target_test
 }

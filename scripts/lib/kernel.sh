@@ -42,7 +42,7 @@ follow_source()
 
 tree_tool()
 {
-	/checkout/scripts/tree.py /checkout "$SOURCE" /build "$@"
+	/checkout/scripts/series/tree.py /checkout "$SOURCE" /build "$@"
 }
 
 need_tree()
@@ -99,14 +99,20 @@ wanted_options()
 		tac | sort -t = -k 1,1 -su
 }
 
-# merge_options OPTIONS: add them to .config, and fail if Kconfig drops one.
+# try_options OPTIONS: add them to .config, as far as Kconfig lets them stand.
+try_options()
+{
+	echo "$1" >"$OBJ/.wanted"
+	(cd "$OBJ" && "$TREE/scripts/kconfig/merge_config.sh" -m .config .wanted >/dev/null)
+	kbuild olddefconfig
+}
+
+# merge_options OPTIONS: the same, but fail if Kconfig drops one.
 merge_options()
 {
 	local option lost=
 
-	echo "$1" >"$OBJ/.wanted"
-	(cd "$OBJ" && "$TREE/scripts/kconfig/merge_config.sh" -m .config .wanted >/dev/null)
-	kbuild olddefconfig
+	try_options "$1"
 	while read -r option; do
 		case $option in
 		*=n) ! grep -q "^${option%n}" "$OBJ/.config" ;;

@@ -10,7 +10,7 @@ test_variant()
 {
 	say "== $1-$2, with ${*:4}"
 	ARCH=$1 FLAVOUR=$2 SUITE=$3 FRAGMENTS=$(printf 'configs/%s.config ' lean "${@:4}") \
-		/checkout/scripts/targets test
+		/checkout/scripts/dispatch test
 }
 
 variant_up_clang()

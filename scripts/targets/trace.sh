@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# make trace. scripts/guest-trace records, and scripts/trace_report.py prints.
+# make trace. scripts/guest/trace records, and scripts/trace_report.py prints.
 
 target_trace()
 {
@@ -13,7 +13,7 @@ target_trace()
 	need_tree
 	need_guest
 
-	boot_guest "$job" "/checkout/scripts/guest-trace ${EVENTS@Q} ${CMD@Q}" || status=$?
+	boot_guest "$job" "/checkout/scripts/guest/trace ${EVENTS@Q} ${CMD@Q}" || status=$?
 	[[ -d $job/root ]] || return $status
 
 	vdso=$(find "$OBJ/arch" -name vdso.so.dbg -o -name vdso64.so.dbg | grep -vm 1 vdso32)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# One boot of our kernel in QEMU. scripts/guest-init is the other end.
+# One boot of our kernel in QEMU. scripts/guest/init is the other end.
 
 readonly KERNEL_TROUBLE='WARNING:|BUG:|kernel BUG|Oops|Kernel panic|UBSAN:|detected stall|blocked for more than'
 
@@ -15,15 +15,15 @@ need_guest()
 	fi
 }
 
-# Only /etc and a shell: the rest of the guest root comes over 9p.
+# Only /etc, a shell and the modules for 9p: the rest of the guest root comes over 9p.
 make_initramfs()
 (
 	dir=$(mktemp -d)
 	cd "$dir" || exit
 	mkdir busybox
 	cp "$GUEST_ROOT/usr/bin/busybox" busybox/
-	cp /checkout/scripts/guest-init init
-	cp -a "$GUEST_ROOT/etc" .
+	cp /checkout/scripts/guest/init init
+	cp -a "$GUEST_ROOT/etc" ${BOOT_MODULES:+"$BOOT_MODULES"} .
 	find "$GUEST_ROOT" -maxdepth 1 -type l -exec cp -a -t . {} +
 	find . | cpio --quiet -o -H newc -R 0:0
 	rm -rf "$dir"

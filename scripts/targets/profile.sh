@@ -29,11 +29,11 @@ target_profile()
 	[[ ${CMD:-} ]] || die "say what to profile: make profile CMD='...'"
 	need_tree
 	need_guest
-	boot_guest "$job" "/checkout/scripts/guest-record /job/out fp,defer bash -c ${CMD@Q}" ||
+	boot_guest "$job" "/checkout/scripts/guest/record /job/out fp,defer bash -c ${CMD@Q}" ||
 		status=$?
 	[[ -e $job/out/samples ]] || die "the guest made no profile"
 	keep_output "$job" "$out"
-	scripts/report.py "$GUEST_ROOT" profile "$out"
+	scripts/report/profiles.py "$GUEST_ROOT" profile "$out"
 	flame_graph "$out" "User stacks on $ARCH" "$out/stacks.folded"
 	return $status
 }
@@ -48,7 +48,7 @@ target_demo()
 {
 	local job=/build/run/$TARGET out=/checkout/out/demo-$TARGET all name workloads directories
 
-	all=$(sed -n 's/^workload_\(.*\)()$/\1/p' scripts/guest-demo | xargs)
+	all=$(sed -n 's/^workload_\(.*\)()$/\1/p' scripts/guest/demo | xargs)
 	[[ ${WORKLOAD:-} != all ]] || WORKLOAD=$all
 	read -ra workloads <<<"${WORKLOAD:-$DEFAULT_WORKLOADS}"
 	for name in "${workloads[@]}"; do
@@ -59,10 +59,10 @@ target_demo()
 	[[ ${workloads[*]} != *sframe* ]] ||
 		stage "build kallsyms with SFrame" /build/log/demo.log build_sframe_workload
 	: "${DURATION:=4}" "${TIMEOUT:=$((${#workloads[@]} * (600 + 60 * DURATION)))}"
-	boot_guest "$job" "OBJ=$OBJ /checkout/scripts/guest-demo $DURATION ${workloads[*]}"
+	boot_guest "$job" "OBJ=$OBJ /checkout/scripts/guest/demo $DURATION ${workloads[*]}"
 	keep_output "$job" "$out"
 	directories=("${workloads[@]/#/$out/}")
-	scripts/report.py "$GUEST_ROOT" demo "${directories[@]}"
+	scripts/report/profiles.py "$GUEST_ROOT" demo "${directories[@]}"
 	flame_graph "$out" "Debian's programs on $ARCH, traced by the kernel" \
 		"${directories[@]/%//fp,defer/stacks.folded}"
 }

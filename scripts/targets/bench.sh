@@ -7,7 +7,7 @@
 readonly BENCH=/build/bench
 readonly BENCH_PARTS="kernel baseline profiles native"
 
-# count_instructions FUNCTION: run one of guest-bench's, and keep what it prints.
+# count_instructions FUNCTION: run one of scripts/guest/bench's, and keep what it prints.
 count_instructions()
 {
 	local programs=$BENCH/$ARCH
@@ -18,7 +18,7 @@ count_instructions()
 	say "  measure $1 on $TARGET"
 	QEMU_ARGS="-smp 1 -icount shift=0,sleep=off" KERNEL_ARGS="tsc=reliable" \
 		TIMEOUT=${TIMEOUT:-3600} boot_guest "/build/run/$TARGET" \
-		"/checkout/scripts/guest-bench $programs $1" >>"$BENCH/figures/$ARCH"
+		"/checkout/scripts/guest/bench $programs $1" >>"$BENCH/figures/$ARCH"
 }
 
 bench_kernel()
@@ -96,6 +96,6 @@ target_bench()
 			"bench_$part"
 		done
 	done
-	scripts/bench.py "$BENCH"/figures/*
+	scripts/report/bench.py "$BENCH"/figures/*
 	[[ ! -e $BENCH/figures/native ]] || cat "$BENCH/native/lookups"
 }

@@ -1,29 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2153
 #
-# What leaves the workbench: the patches, a user's patched tree, and the manual.
-
-target_series()
-{
-	local out=/checkout/out/series
-
-	[[ ${AUTHOR:-} == ?*' <'?*'>' ]] ||
-		die "the patches need an author: set git's user.name and user.email, or AUTHOR='Name <address>'"
-	need_source
-	tree_tool check
-	rm -rf "$out"
-	tree_tool export "$out" "$AUTHOR"
-	host_path "$out"
-}
-
-target_apply()
-{
-	[[ ${KERNEL_SRC:-} ]] || die "say which tree to patch: make apply KERNEL_SRC=dir"
-	SOURCE=/cache/source
-	need_source
-	tree_tool check
-	tree_tool apply /kernel-src
-}
+# make check-series: what each patch touches compiles at that patch.
 
 # compile_patch FILE...: build what the finished kernel makes of these files.
 compile_patch()
@@ -59,7 +37,7 @@ check_series_on()
 	rm -f "$OBJ/.config"
 	[[ -e $work/linux ]] || stage "copy the kernel source" /build/log/tree.log copy_source $work
 	for patch in patches/*.patch; do
-		files=$(scripts/tree.py /checkout "$SOURCE" $work assemble-up-to "$patch")
+		files=$(scripts/series/tree.py /checkout "$SOURCE" $work assemble-up-to "$patch")
 		mapfile -t files < <(awk -F / -v arch="${ARCH%_64}" \
 			'$1 == "arch" && NF > 2 ? $2 == arch : $1 !~ /^(tools|Documentation|MAINTAINERS)$/' <<<"$files")
 		((${#files[@]} == 0)) ||
@@ -76,17 +54,4 @@ target_check_series()
 	for arch in $ARCHES; do
 		check_series_on "$arch"
 	done
-}
-
-target_docs()
-{
-	local log=/build/log/docs.log
-
-	need_tree
-	OBJ=/build/obj/docs
-	# Sphinx does not repeat the warnings of a page that it has cached.
-	rm -rf "$OBJ"
-	stage "build the manual" $log kbuild SPHINXDIRS=unwind htmldocs
-	! grep -E '(: |^)(ERROR|CRITICAL)|: WARNING|^Warning:' $log || die "the manual has warnings"
-	host_path "$OBJ/Documentation/output/unwind/index.html"
 }
