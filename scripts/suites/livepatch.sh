@@ -15,33 +15,20 @@ build()
 	make -C "$OBJ" -j"$(nproc)" ARCH="$ARCH" CROSS_COMPILE="$CROSS_COMPILE" \
 		M="$OUT/livepatch/test_modules" modules
 	"${CROSS_COMPILE}gcc" -o "$OUT"/livepatch/test_klp-call_getpid{,.c}
-
-	# The KUnit chain has wrong CFI on purpose. The Falkor workaround changes x30 in
-	# inline assembly, which the unwinder notices.
-	if [[ ! $OUT/table.tap -nt $OBJ/vmlinux ]]; then
-		{
-			CROSS_COMPILE=$CROSS_COMPILE "$OUT/livepatch/check-sframe.py" "$OBJ/vmlinux" \
-				chain_ qcom_link_stack_sanitisation >"$OUT/table.log" 2>&1 || printf 'not '
-			echo "ok 1 the table of vmlinux agrees with its code"
-			sed 's/^/# /' "$OUT/table.log"
-		} >"$OUT/table.partial"
-		mv "$OUT/table.partial" "$OUT/table.tap"
-	fi
 }
 
 run()
 {
-	local test tests status number=2
+	local test tests status number=1
 
 	cd "$OUT/livepatch" || return
 	# test-kprobe.sh needs KPROBES_ON_FTRACE, which arm64 does not have.
 	mapfile -t tests < <(find . -name 'test-*.sh' ! -name test-kprobe.sh | sort)
 
-	echo "1..$((${#tests[@]} + 2))"
-	cat "$OUT/table.tap"
+	echo "1..$((${#tests[@]} + 1))"
 	sed 's/^/# /' /sys/kernel/debug/kunit/arm64_stacktrace/results
 	grep -q '^ok' /sys/kernel/debug/kunit/arm64_stacktrace/results || printf 'not '
-	echo "ok 2 KUnit"
+	echo "ok 1 KUnit"
 
 	for test in "${tests[@]}"; do
 		KDIR=$OBJ "$test" 2>&1 | sed 's/^/# /'

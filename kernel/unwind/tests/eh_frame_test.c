@@ -559,7 +559,7 @@ static void passes_read_errors_on(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cfa_before_hole(test, built, built.image.size, 200), -E2BIG);
 }
 
-/* Found by the fuzzer: the FDE's instructions were still read, at the trace's cost. */
+/* Reading the FDE's instructions all the same would use up the trace's budget. */
 static void stops_at_bad_cie(struct kunit *test)
 {
 	struct unwind_memory mem = { .faults_left = 8, .work_left = SZ_8K };

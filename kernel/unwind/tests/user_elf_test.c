@@ -5,7 +5,6 @@
 #include "../user_elf.h"
 
 #define BIAS		0x70000000UL
-#define SFRAME_TYPE	0x6474e554
 
 static const struct unwind_abi abi64 = { .elf_machine = EM_S390, .word_size = 8 };
 static const struct unwind_abi abi32 = { .elf_machine = EM_386, .word_size = 4 };
@@ -20,7 +19,7 @@ struct file64 {
 	{ .p_type = PT_LOAD, .p_flags = PF_R, .p_filesz = 0x600 },		\
 	{ .p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_offset = 0x600,		\
 	  .p_vaddr = 0x1600, .p_filesz = 0x200 },				\
-	{ .p_type = SFRAME_TYPE, .p_vaddr = 0x400, .p_filesz = 0x40 },		\
+	{ .p_type = PT_GNU_SFRAME, .p_vaddr = 0x400, .p_filesz = 0x40 },		\
 	{ .p_type = PT_GNU_EH_FRAME, .p_vaddr = 0x500, .p_filesz = 0x20 },	\
 }
 

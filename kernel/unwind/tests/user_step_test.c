@@ -38,21 +38,21 @@ static const struct step_case step_cases[] = {
 	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x100, .ra = 0x108 + MARK,
 	  .fp = 0x100 + MARK },
 	{ "loaded cfa", { .cfa = { .reg = SP, .offset = 8, .addend = 0x100 }, .ra = AT_CFA(-48),
-			  .fp.how = UNWIND_LOST, .flags = UNWIND_RULE_CFA_LOADED },
+			  .fp = LOST, .flags = UNWIND_RULE_CFA_LOADED },
 	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x148, .ra = 0x118 + MARK,
 	  .fp = FP_IS_LOST },
 	{ "fp far from ra", { CFA(SP, 0x200), .ra = AT_CFA(-8), .fp = AT_CFA(-0x200) },
 	  UNWIND_USER_STEPPED, .cfa = 0x200, .ra = 0x1f8 + MARK, .fp = MARK },
 	{ "cfa from aux", { CFA(AUX, 32), .ra = AT_CFA(-8) },
 	  UNWIND_USER_STEPPED, .cfa = 0x220, .ra = 0x218 + MARK, .fp = OLD_FP },
-	{ "at a register", { CFA(SP, 0x100), .ra = { 8, UNWIND_AT_REG, FP },
-			     .fp = { 0, UNWIND_AT_REG, SP } },
+	{ "at a register", { CFA(SP, 0x100), .ra = AT_REG(FP, 8),
+			     .fp = AT_REG(SP, 0) },
 	  UNWIND_USER_STEPPED, .cfa = 0x100, .ra = 0x108 + MARK, .fp = MARK },
-	{ "in a register", { CFA(SP, 0x100), .ra = { 0, UNWIND_IN_REG, AUX },
-			     .fp = { 24, UNWIND_IN_REG, SP } },
+	{ "in a register", { CFA(SP, 0x100), .ra = IN_REG(AUX, 0),
+			     .fp = IN_REG(SP, 24) },
 	  UNWIND_USER_STEPPED, .cfa = 0x100, .ra = OLD_AUX, .fp = 24 },
 	{ "fp in an unknown register", { CFA(SP, 0x100), .ra = AT_CFA(-8),
-					 .fp = { 0, UNWIND_IN_REG, OTHER } },
+					 .fp = IN_REG(OTHER, 0) },
 	  UNWIND_USER_STEPPED, .cfa = 0x100, .ra = 0xf8 + MARK, .fp = FP_IS_LOST },
 	{ "signal frame goes down", { CFA(SP, -0x100), .ra = AT_CFA(0),
 				      .flags = UNWIND_RULE_SIGNAL },
@@ -61,7 +61,7 @@ static const struct step_case step_cases[] = {
 	  UNWIND_USER_STEPPED, .everyday = true, .sp_lost = true, .cfa = 0x110,
 	  .ra = 0x108 + MARK, .fp = OLD_FP },
 
-	{ "outermost", { .flags = UNWIND_RULE_OUTERMOST }, UNWIND_USER_OUTERMOST },
+	{ "outermost", OUTERMOST, UNWIND_USER_OUTERMOST },
 	{ "lost sp is not guessed", { CFA(SP, 0x100), .ra = AT_CFA(-8) },
 	  UNWIND_USER_NO_INFO, .sp_lost = true },
 	{ "cfa in an unknown register", { CFA(OTHER, 0x100), .ra = AT_CFA(-8) },
@@ -175,7 +175,7 @@ static void aux_is_followed(struct kunit *test)
 {
 	const struct unwind_rule saves = { CFA(SP, 32), .ra = AT_CFA(-8), .aux = AT_CFA(-16) };
 	const struct unwind_rule keeps = { CFA(SP, 16), .ra = AT_CFA(-8) };
-	const struct unwind_rule loses = { CFA(SP, 16), .ra = AT_CFA(-8), .aux.how = UNWIND_LOST };
+	const struct unwind_rule loses = { CFA(SP, 16), .ra = AT_CFA(-8), .aux = LOST };
 	const struct unwind_rule uses = { CFA(AUX, 8), .ra = AT_CFA(-8) };
 	struct unwind_user_state state = make_state(test, &abis[0]);
 	unsigned long sp = state.sp;

@@ -3,7 +3,6 @@
  * Whole traces of frame-pointer stacks in a real address space, and their limits.
  */
 #include "../user.h"
-#include "../user_access.h"
 #include "../user_object.h"
 #include "user_memory.h"
 
@@ -234,58 +233,6 @@ static void more_objects_than_fit(struct kunit *test)
 	KUNIT_EXPECT_LE(test, sizeof(*umm), SZ_64K);
 }
 
-static int read_byte(struct unwind_memory *mem, unsigned long addr)
-{
-	u8 byte;
-
-	guard(pagefault)();
-	return unwind_user_read(mem, &byte, addr, sizeof(byte));
-}
-
-static void fault_budget(struct kunit *test)
-{
-	struct unwind_memory mem = { .faults_left = 2, .work_left = UNWIND_USER_MAX_WORK };
-	struct stack *stack = test->priv;
-
-	build_scattered_stack(test, 3);
-	KUNIT_EXPECT_EQ(test, read_byte(&mem, stack->want[0]), 0);
-	KUNIT_EXPECT_EQ(test, read_byte(&mem, stack->want[1]), 0);
-	KUNIT_EXPECT_EQ(test, read_byte(&mem, stack->want[2]), -E2BIG);
-	KUNIT_EXPECT_EQ(test, read_byte(&mem, stack->want[0]), 0);
-}
-
-static void exiting_task_waits_for_no_page(struct kunit *test)
-{
-	struct unwind_memory mem = UNWIND_USER_MEMORY_INIT;
-	struct stack *stack = test->priv;
-
-	current->flags |= PF_POSTCOREDUMP;
-	KUNIT_EXPECT_EQ(test, read_byte(&mem, stack->base), -EFAULT);
-	current->flags &= ~PF_POSTCOREDUMP;
-	KUNIT_EXPECT_EQ(test, read_byte(&mem, stack->base), 0);
-}
-
-static void work_budget(struct kunit *test)
-{
-	struct unwind_memory mem = UNWIND_USER_MEMORY_INIT;
-	struct stack *stack = test->priv;
-	int reads = 0, err;
-
-	while (!(err = read_byte(&mem, stack->base)))
-		reads++;
-
-	KUNIT_EXPECT_EQ(test, err, -E2BIG);
-	KUNIT_EXPECT_EQ(test, reads, UNWIND_USER_MAX_WORK / 65);
-}
-
-static void only_what_the_task_can_read(struct kunit *test)
-{
-	struct unwind_memory mem = UNWIND_USER_MEMORY_INIT;
-
-	KUNIT_EXPECT_EQ(test, read_byte(&mem, map_user(test, PAGE_SIZE, PROT_NONE)), -EFAULT);
-	KUNIT_EXPECT_EQ(test, read_byte(&mem, (unsigned long)current), -EFAULT);
-}
-
 static int stack_init(struct kunit *test)
 {
 	struct stack *stack = kunit_kzalloc(test, sizeof(*stack), GFP_KERNEL);
@@ -308,10 +255,6 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(switches_to_lower_stacks),
 	KUNIT_CASE(unmapped_object_is_noticed),
 	KUNIT_CASE(more_objects_than_fit),
-	KUNIT_CASE(fault_budget),
-	KUNIT_CASE(exiting_task_waits_for_no_page),
-	KUNIT_CASE(work_budget),
-	KUNIT_CASE(only_what_the_task_can_read),
 	{}
 };
 

@@ -4,7 +4,7 @@
 # usage: check.sh OUTPUT-DIRECTORY SAMPLE... -- ROOT...
 #
 # Run each comparison, and print TAP. A sample is named ARCH-vVERSION.so.
-set -uo pipefail
+set -u
 
 out=$1
 shift

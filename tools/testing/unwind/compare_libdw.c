@@ -185,6 +185,8 @@ int main(int argc, char **argv)
 	if (nr_unchecked)
 		printf("libdw cannot decode %lu more\n", nr_unchecked);
 
-	/* Declining is never wrong, but more than one row in a thousand is a regression. */
-	return nr_disagreements || (!use_sframe && nr_declined + nr_lost > nr_rows / 1000);
+	/* Declining is never wrong, but much of it is a regression. SFrame can say less. */
+	if (use_sframe)
+		return nr_disagreements || nr_declined > nr_rows / 20;
+	return nr_disagreements || nr_declined + nr_lost > nr_rows / 1000;
 }

@@ -9,7 +9,7 @@
 #include "tests/builder.h"
 
 /**
- * struct input - what the fuzzer chooses. The Makefile's seeds follow this layout.
+ * struct input - what the fuzzer chooses. make_seeds.sh follows this layout.
  * @abi: an index into test_abis
  * @failing_read: the number of the read that fails, from 1
  * @changing_read: the number of the read before which a byte that it covers changes

@@ -3,23 +3,22 @@
 #
 # TAP for the check.sh here and in ../unwind_walk.
 
-count=0
-failed=0
+set -o pipefail
+# shellcheck source=/dev/null
+. ../selftests/kselftest/ktap_helpers.sh
 
 # check NAME COMMAND...
 check()
 {
-	local name=$1 result=ok
-	shift
-
-	"$@" 2>&1 | sed 's/^/# /' || { result="not ok"; failed=1; }
-	echo "$result $((++count)) $name"
+	"${@:2}" 2>&1 | sed 's/^/# /'
+	ktap_test_result "$1" test $? = 0
 }
 
+# The plan comes last, when the number of checks is known.
 finish()
 {
-	echo "1..$count"
-	exit $failed
+	ktap_set_plan $((KTAP_TESTNO - 1))
+	ktap_finished
 }
 
-echo "TAP version 13"
+ktap_print_header

@@ -43,7 +43,7 @@ $(O)/bench_walk: bench_walk.c ../unwind_bench/chain.c $(O)/links.h $(DEPS)
 	$(CC) $(CPPFLAGS) -I$(O) -DOWN_MEMORY $(CFLAGS) -o $@ $(filter %.c,$^) -lunwind
 
 $(O)/fuzz_walk: fuzz_walk.c $(DEPS)
-	$(FUZZ_CC) $(CPPFLAGS) $(CFLAGS) $(FUZZ_CFLAGS) -o $@ $(filter %.c,$^)
+	$(FUZZ_CC) $(CPPFLAGS) $(CFLAGS) -o $@ $(filter %.c,$^)
 
 $(O)/seeds: make_seeds.c seed_library.c fuzz_walk.h $(O)/include/made
 	$(CC) -O2 -shared -fPIC -nostdlib -Wa,--gsframe,--no-warn -o $(O)/seed.so seed_library.c

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # usage: check.sh OUTPUT-DIRECTORY
-set -uo pipefail
+set -u
 
 # shellcheck source=/dev/null
 . ../unwind/tap.sh

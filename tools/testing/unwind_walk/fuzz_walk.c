@@ -11,10 +11,6 @@
 #include "../../../kernel/unwind/user_object.h"
 #include "fuzz_walk.h"
 
-#define MAX_FRAMES	510
-#define JIT_ADDR	0x100000UL
-#define JIT_OBJECTS	200
-
 struct task_struct the_task;
 unsigned int unwind_user_methods;
 

@@ -20,7 +20,7 @@ static u64 pick_word(int slot, int jit_share)
 	if (rand() % 3 == 0)
 		return STACK_ADDR + sizeof(u64) * (slot + 1 + rand() % 6);
 	if (rand() % 4 < jit_share)
-		return 0x100010 + 2 * PAGE_SIZE * (rand() % 200);
+		return JIT_ADDR + 16 + 2 * PAGE_SIZE * (rand() % JIT_OBJECTS);
 	return FILE_ADDR + text_start + rand() % text_size;
 }
 
@@ -56,9 +56,9 @@ int main(int argc, char **argv)
 	for (int seed = 0; seed < SEEDS; seed++) {
 		struct process process = {
 			.first_failure = rand(), .failures = seed % 5,
-			.methods = 2 * (1 + seed % 7), .room = 509, .lock_seq_step = seed % 3,
+			.methods = 2 * (1 + seed % 7), .room = MAX_FRAMES - 1,
 			.header_flags = VM_READ, .text_flags = VM_READ | VM_EXEC,
-			.is_32bit = is_32bit,
+			.is_32bit = is_32bit, .lock_seq_step = seed % 3,
 		};
 		struct pt_regs regs = {
 			.ip = FILE_ADDR + text_start + rand() % text_size,

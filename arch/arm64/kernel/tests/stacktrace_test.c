@@ -236,8 +236,8 @@ static void test_library(struct kunit *test)
 	struct chain chain = { .links = { { chain_asm_call } }, .library_func = param->func };
 	unsigned long values[NR_LIBRARY_ARGS] = { [LENGTH] = 200, [BYTE] = 'b' };
 
-	if (system_uses_ttbr0_pan())
-		kunit_skip(test, "calls the uaccess routines directly");
+	if (system_uses_ttbr0_pan() && (param->args[0] == USER_PAGE || param->args[1] == USER_PAGE))
+		kunit_skip(test, "calls a uaccess routine directly");
 
 	values[PAGE_A] = page_with_string(test, values[LENGTH]);
 	values[PAGE_B] = page_with_string(test, values[LENGTH]);

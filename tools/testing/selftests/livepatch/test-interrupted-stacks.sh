@@ -10,7 +10,6 @@
 SURVEY=/sys/kernel/debug/stacktrace_survey
 MIN_SAMPLES=1000
 MIN_PERCENT=95
-ROUNDS=${ROUNDS:-1}
 
 # Copies, pipes, page faults, file systems, /proc, fork, exec and module loading.
 workload()
@@ -39,9 +38,7 @@ trap 'rm -r "$dir"' EXIT
 mkdir "$dir/work"
 
 {
-	for ((round = 0; round < ROUNDS; round++)); do
-		workload "$dir/work"
-	done
+	workload "$dir/work"
 	cat <&3 >"$dir/samples"
 } 3<$SURVEY
 

@@ -24,7 +24,7 @@ $(foreach build,fp sframe eh_frame,$(call program,throw_$(build),$(build),throw,
 
 # What does not depend on how the program itself is built.
 $(call program,process,eh_frame_fp,\
-	route mixed loading bad_tables methods limits events privileges,-ldl)
+	hop_lib route mixed loading bad_tables methods limits events privileges,-ldl)
 $(foreach build,fp sframe sframe2 eh_frame sframe_fp sframe2_fp eh_frame_fp sframe_big eh_frame_big,\
 	$(call hop_library,$(build)))
 

@@ -5,13 +5,11 @@
 #include <byteswap.h>
 #include <sys/mman.h>
 
-#include "hop.h"
+#include "route.h"
 #include "shape.h"
 
 #define SFRAME_MAGIC		0xdee2
 #define SFRAME_ABI_AARCH64_BE	1
-
-static struct hop_lib lib;
 
 static void *writable_table(const char *build, unsigned int type)
 {
@@ -111,11 +109,6 @@ CASE(sframe_fres_cut_off)
 }
 
 static struct eh_frame_hdr *index_header;
-
-static void travel_through_lib(void)
-{
-	travel_through(lib.fn);
-}
 
 static void point_index_outside(void)
 {

@@ -138,18 +138,9 @@ SHAPE(tail_call, 2)
 	keep_frame();
 }
 
-static __opaque void descend(unsigned int levels)
-{
-	if (levels > 1)
-		descend(levels - 1);
-	else
-		hit();
-	keep_frame();
-}
-
 static __opaque void descend_400(void)
 {
-	descend(400);
+	descend(399);
 	keep_frame();
 }
 

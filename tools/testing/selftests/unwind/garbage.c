@@ -134,7 +134,6 @@ CASE(link_to_userfaultfd_memory)
 	link_to(page, END_FAULT);
 }
 
-/* Of the guests that these tests run in, only x86's has protection keys. */
 #ifdef __x86_64__
 CASE(link_to_key_protected_memory)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * In a frame-pointer build the kernel must find no table, yet backtrace(3) needs
- * one. So the Makefile renames each .eh_frame to hidden_cfi, which the linker
+ * one. So rules.mk renames each .eh_frame to hidden_cfi, which the linker
  * does not index, and this file, linked last, hands it to libgcc.
  */
 #include "hidden_cfi.h"

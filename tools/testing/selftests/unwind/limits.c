@@ -4,20 +4,10 @@
  */
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/mount.h>
-#include <sys/stat.h>
 
+#include "cgroup.h"
 #include "files.h"
 #include "shape.h"
-
-static __opaque void descend(unsigned int levels)
-{
-	if (levels)
-		descend(levels - 1);
-	else
-		hit();
-	keep_frame();
-}
 
 CASE(deeper_than_the_kernel_traces)
 {
@@ -127,28 +117,21 @@ CASE(tables_built_to_be_slow)
 	slow_to_decode(10);
 	trace = trap_trace();
 	compare_trace(trace, &trap_stack, trace->nr, END_LIMIT);
+	require(trace->nr > 5);
 
 	slow_to_decode(10);
 	expect_complete();
 }
 
-/* No architecture has a part in this, and the others' test kernels lack CONFIG_MEMCG. */
+/* No architecture has a part in this, so one is enough. */
 #ifdef __x86_64__
-#define CGROUPS	"/sys/fs/cgroup"
-#define CGROUP	CGROUPS "/unwind_selftest"
-
-static void enter_cgroup(void)
-{
-	require(!write_file(CGROUP "/cgroup.procs", "0"));
-}
-
 static void trace_without_memory(void)
 {
 	int way_out = open(CGROUPS "/cgroup.procs", O_WRONLY);
 
 	/* Room for a few page faults, but not for the kernel's state of the process. */
 	require(!write_file(CGROUP "/memory.max", "32K"));
-	trap_rehearse(hit, enter_cgroup);
+	trap_rehearse(hit, cgroup_enter);
 	require(write(way_out, "0", 1) == 1);
 	expect_cut(1, END_NO_MEMORY);
 
@@ -160,18 +143,13 @@ CASE(no_memory)
 {
 	pid_t child;
 
-	if (access(CGROUPS "/cgroup.procs", F_OK))
-		mount("none", CGROUPS, "cgroup2", 0, NULL);
-	if (write_file(CGROUPS "/cgroup.subtree_control", "+memory"))
-		skip("there is no memory controller: %m");
-	require(!mkdir(CGROUP, 0700) || errno == EEXIST);
-
+	cgroup_create();
 	child = fork();
 	if (!child) {
 		trace_without_memory();
 		_exit(KSFT_PASS);
 	}
 	require_child_passed(child);
-	require(!rmdir(CGROUP));
+	cgroup_remove();
 }
 #endif

@@ -6,11 +6,9 @@
 #include <sys/mman.h>
 
 #include "files.h"
-#include "hop.h"
+#include "route.h"
 #include "shape.h"
 #include "userfault.h"
-
-static struct hop_lib lib;
 
 /* A case for each kind of table. @other is a library like @build with a larger frame. */
 #define TABLE_CASES(id)								\
@@ -59,25 +57,17 @@ TABLE_CASES(address_reuse)
 	}
 }
 
-static struct hop_lib load_fd(int fd)
-{
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return load_hop_file(path);
-}
-
 TABLE_CASES(rewritten_in_place)
 {
 	int fd = temp_file();
 	unsigned long address;
 
 	trap_watch();
-	lib = load_fd(copy_file(open_hop(build), fd));
+	lib = load_hop_fd(copy_file(open_hop(build), fd));
 	address = expect_through_lib(method);
 	require(!dlclose(lib.handle));
 
-	lib = load_fd(copy_file(open_hop(other), fd));
+	lib = load_hop_fd(copy_file(open_hop(other), fd));
 	require(expect_through_lib(method) == address);
 }
 
@@ -111,7 +101,7 @@ CASE(300_objects)
 	hop_fn_t *fns[300] = {};
 
 	for (int i = 0; i < ARRAY_SIZE(fns); i++)
-		fns[i] = load_fd(copy_file(i % 3 ? sframe : eh_frame, temp_file())).fn;
+		fns[i] = load_hop_fd(copy_file(i % 3 ? sframe : eh_frame, temp_file())).fn;
 	set_sysctl(SYSCTL_MAX_STACK, "1000");
 	trap_watch();
 
@@ -184,11 +174,6 @@ static size_t tables_size;
 static void move_pages(void *from, void *to)
 {
 	require(mremap(from, tables_size, tables_size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == to);
-}
-
-static void travel_through_lib(void)
-{
-	travel_through(lib.fn);
 }
 
 static void put_userfault_over_tables(void)

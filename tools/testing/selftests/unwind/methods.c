@@ -4,10 +4,9 @@
  */
 #include <dlfcn.h>
 #include <sys/auxv.h>
-#include <time.h>
 
 #include "files.h"
-#include "hop.h"
+#include "route.h"
 #include "shape.h"
 #include "stepper.h"
 
@@ -110,14 +109,6 @@ static void find_vdso(void)
 {
 	if (!find_object(getauxval(AT_SYSINFO_EHDR), &vdso))
 		skip("there is no vDSO");
-}
-
-static __opaque void call_vdso(void)
-{
-	struct timespec time;
-
-	clock_getres(CLOCK_MONOTONIC, &time);
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
 }
 
 static void check_vdso_step(const struct trace *trace, const struct stack *stack,

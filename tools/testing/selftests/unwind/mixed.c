@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
-#include "hop.h"
+#include "route.h"
 #include "shape.h"
 
 /* After a frame record, only another one gives SP back. */

@@ -8,7 +8,6 @@
 #include <sys/syscall.h>
 
 #include "files.h"
-#include "hop.h"
 #include "shape.h"
 
 #define SYSCTL_PARANOID	"/proc/sys/kernel/perf_event_paranoid"

@@ -10,28 +10,6 @@
 #include "shape.h"
 #include "stepper.h"
 
-#define UPROBE_EVENTS	TRACEFS "/uprobe_events"
-#define PROBE_EVENT	"unwind_selftest/probe"
-
-/* All of a case's probes make up one event, since removing an event is slow. */
-static void add_probe(char type, const void *addr)
-{
-	struct dl_phdr_info object;
-	const elf_phdr_t *text;
-	static bool defined;
-	char line[128];
-
-	require(find_object((unsigned long)addr, &object));
-	text = find_segment(&object, (unsigned long)addr);
-	snprintf(line, sizeof(line), "%c:" PROBE_EVENT " /proc/self/exe:%#lx", type,
-		 (unsigned long)(addr - object.dlpi_addr - text->p_vaddr + text->p_offset));
-	require(!write_file(UPROBE_EVENTS, line));
-
-	if (!defined)
-		undo_later(UPROBE_EVENTS, "-:" PROBE_EVENT);
-	defined = true;
-}
-
 static void watch_probes(void)
 {
 	capture_open(&trap_capture, tracepoint_event(PROBE_EVENT), NULL, 0);
@@ -48,7 +26,7 @@ static __opaque void note_own_stack(int sig)
 
 CASE(uprobe_at_entry)
 {
-	add_probe('p', note_own_stack);
+	add_uprobe('p', note_own_stack);
 	watch_probes();
 	note_own_stack(0);
 	expect_own(2);
@@ -56,7 +34,7 @@ CASE(uprobe_at_entry)
 
 CASE(uprobe_at_entry_of_handler)
 {
-	add_probe('p', note_own_stack);
+	add_uprobe('p', note_own_stack);
 	watch_probes();
 	signal(SIGUSR1, note_own_stack);
 	raise(SIGUSR1);
@@ -100,7 +78,7 @@ static void probe_every_other_instruction(unsigned int first)
 	step_through(straight, note_instruction);
 	require(nr_instructions > 8);
 	for (unsigned int i = first; i < nr_instructions; i += 2)
-		add_probe('p', (void *)instructions[i]);
+		add_uprobe('p', (void *)instructions[i]);
 
 	stack_add(&stack, 0, true);
 	stack_add(&stack, return_address, false);
@@ -139,7 +117,7 @@ static __opaque void pass_long_nop(void)
 /* After the first hit, the breakpoint becomes a call to a trampoline. */
 CASE(uprobe_optimized)
 {
-	add_probe('p', long_nop);
+	add_uprobe('p', long_nop);
 	watch_probes();
 	for (int i = 0; i < 3; i++) {
 		pass_long_nop();
@@ -189,12 +167,6 @@ static void handler(int sig)
 	keep_frame();
 }
 
-static __opaque void raise_usr1(void)
-{
-	raise(SIGUSR1);
-	keep_frame();
-}
-
 static int return_counter;
 
 static void count_returns(void)
@@ -213,26 +185,26 @@ static void expect_under_uretprobes(void (*subject)(void), uint64_t returns)
 
 CASE(under_nested_uretprobes)
 {
-	add_probe('r', outer);
-	add_probe('r', jump_to_inner);
-	add_probe('r', inner);
-	add_probe('r', hit);
+	add_uprobe('r', outer);
+	add_uprobe('r', jump_to_inner);
+	add_uprobe('r', inner);
+	add_uprobe('r', hit);
 	expect_under_uretprobes(outer, 4);
 }
 
 CASE(after_longjmp_past_uretprobe)
 {
-	add_probe('r', jump_and_hit);
-	add_probe('r', abandoned);
+	add_uprobe('r', jump_and_hit);
+	add_uprobe('r', abandoned);
 	expect_under_uretprobes(jump_and_hit, 1);
 }
 
 CASE(uretprobes_around_signal)
 {
 	signal(SIGUSR1, handler);
-	add_probe('r', raise_usr1);
-	add_probe('r', handler);
-	add_probe('r', inner);
+	add_uprobe('r', raise_usr1);
+	add_uprobe('r', handler);
+	add_uprobe('r', inner);
 	expect_under_uretprobes(raise_usr1, 3);
 }
 
@@ -248,9 +220,9 @@ CASE(at_uretprobes)
 	struct stack *stack = &trap_stack;
 	struct trace trace;
 
-	add_probe('r', hit);
-	add_probe('r', inner);
-	add_probe('r', outer);
+	add_uprobe('r', hit);
+	add_uprobe('r', inner);
+	add_uprobe('r', outer);
 	trap_rehearse(outer, watch_probes_instead);
 
 	for (int i = 0; i < 3; i++) {

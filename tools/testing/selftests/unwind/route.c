@@ -1,69 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <libgen.h>
-#include <limits.h>
-#include <sys/sendfile.h>
-
-#include "hop.h"
+#include "route.h"
 #include "shape.h"
 
-/* The libraries are beside the program. */
-static void __attribute__((__constructor__)) enter_own_directory(void)
-{
-	char program[PATH_MAX];
-
-	require(realpath("/proc/self/exe", program) && !chdir(dirname(program)));
-}
-
-const char *hop_path(const char *build)
-{
-	static char path[64];
-
-	snprintf(path, sizeof(path), "./libhop_%s.so", build);
-	return access(path, R_OK) ? NULL : path;
-}
-
-static const char *required_path(const char *build)
-{
-	const char *path = hop_path(build);
-
-	if (!path)
-		skip("libhop_%s.so was not built", build);
-	return path;
-}
-
-struct hop_lib load_hop_file(const char *path)
-{
-	struct hop_lib lib = { .handle = dlopen(path, RTLD_NOW) };
-
-	if (!lib.handle)
-		fail("%s", dlerror());
-	lib.fn = dlsym(lib.handle, "hop");
-	require(find_object((unsigned long)lib.fn, &lib.object));
-	return lib;
-}
-
-struct hop_lib load_hop(const char *build)
-{
-	return load_hop_file(required_path(build));
-}
-
-int open_hop(const char *build)
-{
-	return open(required_path(build), O_RDONLY);
-}
-
-int copy_file(int from, int to)
-{
-	off_t offset = 0;
-	ssize_t copied;
-
-	require(!lseek(to, 0, SEEK_SET));
-	while ((copied = sendfile(to, from, &offset, INT_MAX)))
-		require(copied > 0);
-	return to;
-}
+struct hop_lib lib;
 
 __opaque void travel(hop_fn_t * const *fns, unsigned int count)
 {
@@ -87,20 +26,7 @@ void travel_through(hop_fn_t *fn)
 	travel((hop_fn_t *[]) { fn, last_hop }, 2);
 }
 
-void *segment_pages(const struct hop_lib *lib, const void *addr, size_t *size)
+void travel_through_lib(void)
 {
-	const elf_phdr_t *segment = find_segment(&lib->object, (unsigned long)addr);
-	unsigned long start = lib->object.dlpi_addr + segment->p_vaddr;
-	unsigned long page = getpagesize();
-
-	*size = ((start + segment->p_memsz + page - 1) & -page) - (start & -page);
-	return (void *)(start & -page);
-}
-
-void *hop_table(const struct hop_lib *lib, unsigned int type)
-{
-	const elf_phdr_t *phdr = find_phdr(&lib->object, type);
-
-	require(phdr);
-	return (void *)(lib->object.dlpi_addr + phdr->p_vaddr);
+	travel_through(lib.fn);
 }

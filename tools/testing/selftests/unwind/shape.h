@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * For the files that are compiled once for each build. The Makefile defines one
+ * For the files that are compiled once for each build. builds.mk defines one
  * of BUILD_FP, BUILD_SFRAME (as the version) and BUILD_EH_FRAME.
  */
 #ifndef UNWIND_SHAPE_H
 #define UNWIND_SHAPE_H
+
+#include <signal.h>
+#include <time.h>
 
 #include "runner.h"
 #include "tables.h"
@@ -25,6 +28,31 @@
 static __opaque __maybe_unused void hit(void)
 {
 	trap_here();
+}
+
+/* The event, below @levels + 1 frames of this function. */
+static __opaque __maybe_unused void descend(unsigned int levels)
+{
+	if (levels)
+		descend(levels - 1);
+	else
+		hit();
+	keep_frame();
+}
+
+static __opaque __maybe_unused void raise_usr1(void)
+{
+	raise(SIGUSR1);
+	keep_frame();
+}
+
+/* Neither call waits for a stable clock, which a stepped task would never see. */
+static __opaque __maybe_unused void call_vdso(void)
+{
+	struct timespec time;
+
+	clock_getres(CLOCK_MONOTONIC, &time);
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
 }
 
 /* The trace is complete, and the build's method gave at least @steps of it. */

@@ -24,12 +24,6 @@ static void hit_in_handler(int sig)
 	keep_frame();
 }
 
-static __opaque void raise_usr1(void)
-{
-	raise(SIGUSR1);
-	keep_frame();
-}
-
 /* Once for the cold cache and once for the warm one. */
 static void expect_crossings(void (*subject)(void), unsigned int crossings)
 {

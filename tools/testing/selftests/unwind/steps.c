@@ -6,7 +6,6 @@
 #include <alloca.h>
 #include <signal.h>
 #include <sys/auxv.h>
-#include <time.h>
 
 #include "shape.h"
 #include "stepper.h"
@@ -133,15 +132,6 @@ CASE(step_plt)
 {
 	step_bound(call_libc);
 	require(deepest >= 2);
-}
-
-/* Neither call waits for a stable clock, which a stepped task would never see. */
-static __opaque void call_vdso(void)
-{
-	struct timespec time;
-
-	clock_getres(CLOCK_MONOTONIC, &time);
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
 }
 
 CASE(step_vdso)

@@ -10,9 +10,9 @@ include ../lib.mk
 UNWIND_LIB := ../unwind/lib
 include $(UNWIND_LIB)/library.mk
 
-SOURCES := tracer instance subject entry_context probes perf_limits perf_regs \
-	   ftrace_contexts ftrace_options ftrace_maps
-# Generic code, so the other architectures' kernels need not have BPF and cgroups.
+SOURCES := tracer instance known_syscall subject entry_context probes perf_limits \
+	   perf_regs ftrace_contexts ftrace_options ftrace_maps
+# No architecture has a part in these, so one is enough.
 ifeq ($(UNWIND_ARCH),x86_64)
 SOURCES += bpf memcg
 endif
@@ -21,6 +21,8 @@ OBJECTS := $(SOURCES:%=$(OUTPUT)/obj/%.o)
 
 # With no frame pointers, only a deferred trace gets the stacks right.
 CFLAGS += -fomit-frame-pointer -pthread
+
+$(OUTPUT)/obj/bpf.o: CFLAGS += -I$(top_srcdir)/tools/include
 
 # QEMU's s390 cannot single-step a probed branch that stays within its page.
 $(OUTPUT)/obj/probes.o: CFLAGS += -falign-functions=4096

@@ -2,7 +2,7 @@
 /*
  * The stack helpers of a BPF program on an event with deferred callchains.
  */
-#include <linux/bpf.h>
+#include <linux/filter.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -17,22 +17,12 @@ struct result {
 	uint64_t	ip[MAX_FRAMES];
 };
 
-#define INSN(op, dst, src, offset, value)	{ op, dst, src, offset, value }
-#define MOV(dst, src)		INSN(BPF_ALU64 | BPF_MOV | BPF_X, dst, src, 0, 0)
-#define SET(dst, value)		INSN(BPF_ALU64 | BPF_MOV | BPF_K, dst, 0, 0, value)
-#define CALL(helper)		INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper)
-#define STORE(base, src)	INSN(BPF_STX | BPF_MEM | BPF_DW, base, src, 0, 0)
-
-/* These loads take two instructions, the second of which is an offset. */
-#define LOAD_MAP(dst, fd)	INSN(BPF_LD | BPF_DW | BPF_IMM, dst, BPF_PSEUDO_MAP_FD, 0, fd)
-#define LOAD_VALUE(dst, fd)	INSN(BPF_LD | BPF_DW | BPF_IMM, dst, BPF_PSEUDO_MAP_VALUE, 0, fd)
-#define OFFSET(bytes)		INSN(0, 0, 0, 0, bytes)
-#define FIELD(name)		OFFSET(offsetof(struct result, name))
-
 static int bpf(int command, union bpf_attr *attr)
 {
 	int ret = syscall(SYS_bpf, command, attr, sizeof(*attr));
 
+	if (ret < 0 && errno == ENOSYS)
+		skip("there is no bpf()");
 	require(ret >= 0);
 	return ret;
 }
@@ -55,15 +45,22 @@ static const struct result *watch_faults(int flags)
 	int out = create_map(BPF_MAP_TYPE_ARRAY, sizeof(struct result), 1, BPF_F_MMAPABLE);
 	int stacks = create_map(BPF_MAP_TYPE_STACK_TRACE, MAX_FRAMES * 8, 1024, 0);
 	struct bpf_insn program[] = {
-		MOV(6, 1),
-		LOAD_VALUE(2, out), FIELD(ip), SET(3, MAX_FRAMES * 8), SET(4, flags),
-		CALL(get_stack),
-		LOAD_VALUE(1, out), FIELD(size), STORE(1, 0),
-		MOV(1, 6),
-		LOAD_MAP(2, stacks), OFFSET(0), SET(3, flags | BPF_F_REUSE_STACKID),
-		CALL(get_stackid),
-		LOAD_VALUE(1, out), FIELD(id), STORE(1, 0),
-		SET(0, 0), INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
+		BPF_MOV64_REG(BPF_REG_6, BPF_REG_1),
+		BPF_LD_MAP_VALUE(BPF_REG_2, out, offsetof(struct result, ip)),
+		BPF_MOV64_IMM(BPF_REG_3, MAX_FRAMES * 8),
+		BPF_MOV64_IMM(BPF_REG_4, flags),
+		BPF_EMIT_CALL(BPF_FUNC_get_stack),
+		BPF_LD_MAP_VALUE(BPF_REG_7, out, 0),
+		BPF_STX_MEM(BPF_DW, BPF_REG_7, BPF_REG_0, offsetof(struct result, size)),
+
+		BPF_MOV64_REG(BPF_REG_1, BPF_REG_6),
+		BPF_LD_MAP_FD(BPF_REG_2, stacks),
+		BPF_MOV64_IMM(BPF_REG_3, flags | BPF_F_REUSE_STACKID),
+		BPF_EMIT_CALL(BPF_FUNC_get_stackid),
+		BPF_STX_MEM(BPF_DW, BPF_REG_7, BPF_REG_0, offsetof(struct result, id)),
+
+		BPF_MOV64_IMM(BPF_REG_0, 0),
+		BPF_EXIT_INSN(),
 	};
 	static union bpf_attr attr;
 	struct result *result;
@@ -77,7 +74,7 @@ static const struct result *watch_faults(int flags)
 	attr.insn_cnt = ARRAY_SIZE(program);
 	attr.license = (uintptr_t)"GPL";
 
-	event = open_perf_event((struct perf_event_attr) {
+	event = try_open_event((struct perf_event_attr) {
 		.type		= PERF_TYPE_SOFTWARE,
 		.config		= PERF_COUNT_SW_PAGE_FAULTS_MIN,
 		.sample_type	= PERF_SAMPLE_CALLCHAIN,

@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "compare.h"
+#include "known_syscall.h"
 #include "subject.h"
 
 static void call_exit(void)
@@ -19,7 +20,7 @@ TRACER_CASE(exit_group)
 
 	watch_syscall(tracer, SYS_exit_group, subject.tid);
 	subject_finish(&subject);
-	expect_next_known(tracer, 0);
+	expect_next_known(tracer);
 }
 
 /* This event fires with PF_EXITING set, so the trace ends where it would have to fault. */
@@ -30,7 +31,7 @@ CASE(ftrace_process_exit)
 
 	ftrace_tracer.watch("sched/sched_process_exit", NULL, subject.tid);
 	subject_finish(&subject);
-	require(ftrace_tracer.read(&trace));
+	require(ftrace_tracer.read(&trace) && trace.nr);
 	compare_frames(&trace, known_stack(&trace, 0), trace.nr);
 }
 
@@ -51,7 +52,7 @@ TRACER_CASE(exec)
 	tracer->watch("sched/sched_process_exec", NULL, subject.tid);
 	subject_finish(&subject);
 
-	expect_next_known(tracer, 0);
+	expect_next_known(tracer);
 
 	/* The new program is at its first instruction, and has no callers. */
 	require(tracer->read(&trace));
@@ -64,7 +65,7 @@ TRACER_CASE(exec_from_thread)
 
 	watch_syscall(tracer, SYS_execve, subject.tid);
 	subject_finish(&subject);
-	expect_next_known(tracer, 0);
+	expect_next_known(tracer);
 }
 
 static unsigned long trampoline;
@@ -98,7 +99,7 @@ TRACER_CASE(signal_delivery)
 {
 	tracer->watch("signal/signal_deliver", NULL, 0);
 	take_signal();
-	expect_next_known(tracer, 0);
+	expect_next_known(tracer);
 }
 
 /* get_signal() runs the callbacks between the two events. */
@@ -108,8 +109,8 @@ TRACER_CASE(event_after_callback)
 	tracer->watch("signal/signal_deliver", NULL, 0);
 	take_signal();
 
-	expect_next_known(tracer, 0);
-	expect_next_known(tracer, 0);
+	expect_next_known(tracer);
+	expect_next_known(tracer);
 }
 
 /* Wait for a child on the same CPU, so that both the task and its FPU are switched out. */

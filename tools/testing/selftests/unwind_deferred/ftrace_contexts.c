@@ -7,12 +7,13 @@
 
 #include "compare.h"
 #include "instance.h"
+#include "known_syscall.h"
 #include "subject.h"
 #include "trap.h"
 
-static void trace_functions(const char *filter)
+static void trace_functions(pid_t tid, const char *filter)
 {
-	instance_create(0);
+	instance_create(tid);
 	instance_set("set_ftrace_filter", filter);
 	undo_later(INSTANCE "/current_tracer", "nop");
 	instance_set("current_tracer", "function");
@@ -28,9 +29,9 @@ CASE(ftrace_function_tracer)
 {
 	char buffer[4096];
 
-	trace_functions("*sys_getcwd");
+	trace_functions(0, "*sys_getcwd");
 	kernel_writes(buffer);
-	expect_next_known(&ftrace_tracer, 0);
+	expect_next_known(&ftrace_tracer);
 }
 
 /* A page fault's own events have the stack of the faulting instruction. */
@@ -40,9 +41,9 @@ CASE(ftrace_page_fault)
 
 	trap_set();
 #if defined(__s390x__)
-	trace_functions("do_protection_exception do_dat_exception");
+	trace_functions(0, "do_protection_exception do_dat_exception");
 #elif defined(__aarch64__)
-	trace_functions("do_mem_abort");
+	trace_functions(0, "do_mem_abort");
 #else
 	ftrace_tracer.watch("exceptions/page_fault_user", NULL, 0);
 #endif
@@ -55,16 +56,16 @@ CASE(ftrace_page_fault)
 	compare_frames(&trace, &trap_stack, trap_stack.nr);
 }
 
-/*
- * A new process has none of its tables mapped, so taking a trace faults, and
- * every function on the way is traced.
- */
 static void call_getppid(void)
 {
 	syscall(SYS_getppid);
 	known_syscall_at_depth(0);
 }
 
+/*
+ * A new process has none of its tables mapped, so taking a trace faults, and
+ * every function on the way is traced.
+ */
 CASE(ftrace_own_faults)
 {
 	struct subject subject = subject_start(call_getppid, false);
@@ -72,10 +73,7 @@ CASE(ftrace_own_faults)
 	const char *text, *next;
 	struct trace trace;
 
-	instance_create(subject.tid);
-	instance_set("set_ftrace_filter", "handle_mm_fault *unwind* *task_work* *sys_getppid");
-	undo_later(INSTANCE "/current_tracer", "nop");
-	instance_set("current_tracer", "function");
+	trace_functions(subject.tid, "handle_mm_fault *unwind* *task_work* *sys_getppid");
 	instance_enable("unwind/unwind_user_end", NULL);
 	subject_finish(&subject);
 
@@ -99,13 +97,13 @@ CASE(ftrace_nmi)
 	static char watched[4096];
 	const char *line;
 
-	require(open_perf_event((struct perf_event_attr) {
+	require(try_open_event((struct perf_event_attr) {
 		.type		= PERF_TYPE_BREAKPOINT,
 		.bp_type	= HW_BREAKPOINT_W,
 		.bp_addr	= (uintptr_t)watched,
 		.bp_len		= HW_BREAKPOINT_LEN_1,
 	}, 0) >= 0);
-	trace_functions("hw_breakpoint_exceptions_notify");
+	trace_functions(0, "hw_breakpoint_exceptions_notify");
 	kernel_writes(watched);
 
 	/* The third of the flags after the CPU number is the context. */
@@ -115,7 +113,7 @@ CASE(ftrace_nmi)
 		line--;
 	require(line[4] == 'Z' || line[4] == 'z');
 
-	expect_next_known(&ftrace_tracer, 0);
+	expect_next_known(&ftrace_tracer);
 }
 #endif
 
@@ -143,7 +141,7 @@ CASE(ftrace_stack_comes_after_sleep)
 
 	require(write(wake[1], "", 1) == 1);
 	require_child_passed(subject.pid);
-	expect_next_known(&ftrace_tracer, 0);
+	expect_next_known(&ftrace_tracer);
 }
 
 /* Too deep for the padded lines of shorter stacks. */
@@ -151,7 +149,7 @@ CASE(ftrace_400_frames)
 {
 	watch_syscall(&ftrace_tracer, SYS_getppid, 0);
 	known_syscall_at_depth(400);
-	expect_next_known(&ftrace_tracer, 0);
+	expect_next_known(&ftrace_tracer);
 }
 
 CASE(ftrace_more_frames_than_text)

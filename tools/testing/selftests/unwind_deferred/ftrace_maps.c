@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "instance.h"
-#include "subject.h"
+#include "known_syscall.h"
 #include "tables.h"
 
 struct map {

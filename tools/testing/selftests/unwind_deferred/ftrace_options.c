@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "instance.h"
+#include "known_syscall.h"
 #include "subject.h"
 
 #define MAX_SLOTS	(sizeof(long) * CHAR_BIT)
@@ -93,7 +94,7 @@ CASE(ftrace_out_of_slots)
 	/* That is the last slot, whose bit is the sign bit of a long. */
 	instance_enable("syscalls/sys_enter_getppid", NULL);
 	known_syscall_at_depth(0);
-	expect_next_known(&ftrace_tracer, 0);
+	expect_next_known(&ftrace_tracer);
 	remove_extras();
 }
 

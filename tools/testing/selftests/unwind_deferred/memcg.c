@@ -3,19 +3,14 @@
  * A thread's cached trace counts against its memory cgroup.
  */
 #include <pthread.h>
-#include <sched.h>
-#include <sys/mount.h>
-#include <sys/stat.h>
 
+#include "cgroup.h"
 #include "instance.h"
 #include "subject.h"
 
 /* Enough for their caches to outweigh the pages that each CPU charges in advance. */
 #define THREADS		512
 #define CACHE_SIZE	4096
-
-#define CGROUPS		"/sys/fs/cgroup"
-#define CGROUP		CGROUPS "/unwind_deferred"
 
 static pthread_barrier_t barrier;
 
@@ -46,7 +41,7 @@ static void measure(void)
 	pthread_t thread;
 	long before;
 
-	require(!write_file(CGROUP "/cgroup.procs", "0"));
+	cgroup_enter();
 	require(!pthread_barrier_init(&barrier, NULL, THREADS + 1));
 	require(!pthread_attr_init(&attr) && !pthread_attr_setstacksize(&attr, 128 * 1024));
 	for (int i = 0; i < THREADS; i++)
@@ -61,17 +56,12 @@ CASE(cache_is_charged)
 {
 	struct subject subject;
 
-	require(!unshare(CLONE_NEWNS) && !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
-	require(!access(CGROUPS "/cgroup.procs", F_OK) ||
-		!mount("none", CGROUPS, "cgroup2", 0, NULL));
-	require(!write_file(CGROUPS "/cgroup.subtree_control", "+memory"));
-	require(!mkdir(CGROUP, 0700) || errno == EEXIST);
-
+	cgroup_create();
 	subject = subject_start(measure, false);
 	instance_create(subject.tid);
 	instance_set("options/event-fork", "1");
 	instance_set("tracing_on", "0");
 	instance_enable("syscalls/sys_enter_getppid", NULL);
 	subject_finish(&subject);
-	require(!rmdir(CGROUP));
+	cgroup_remove();
 }

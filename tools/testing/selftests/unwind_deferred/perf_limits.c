@@ -4,7 +4,7 @@
  */
 #include "compare.h"
 #include "files.h"
-#include "subject.h"
+#include "known_syscall.h"
 
 #define DEPTH	40
 

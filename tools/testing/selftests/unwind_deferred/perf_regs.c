@@ -2,6 +2,7 @@
 /*
  * Which extended registers a software event can sample.
  */
+#include <asm/perf_regs.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
@@ -10,7 +11,7 @@
 #if defined(__aarch64__) || defined(__x86_64__)
 static int open_page_faults(unsigned int reg)
 {
-	return open_perf_event((struct perf_event_attr) {
+	return try_open_event((struct perf_event_attr) {
 		.type			= PERF_TYPE_SOFTWARE,
 		.config			= PERF_COUNT_SW_PAGE_FAULTS,
 		.sample_type		= PERF_SAMPLE_ADDR | PERF_SAMPLE_REGS_USER,
@@ -21,8 +22,6 @@ static int open_page_faults(unsigned int reg)
 
 #ifdef __aarch64__
 
-#define PERF_REG_VG	46
-
 struct sample {
 	struct perf_event_header	header;
 	uint64_t			addr, abi, vg;
@@ -31,7 +30,7 @@ struct sample {
 /* Return: the VG of the sample from the page fault that @touch causes. */
 static uint64_t sampled_vg(void (*touch)(char *page))
 {
-	int fd = open_page_faults(PERF_REG_VG);
+	int fd = open_page_faults(PERF_REG_ARM64_VG);
 	struct perf_event_mmap_page *ring;
 	const struct sample *samples;
 	char *page;
@@ -99,13 +98,10 @@ CASE(perf_streaming_vg)
 
 #ifdef __x86_64__
 
-#define PERF_REG_IP	8
-#define PERF_REG_XMM0	32
-
 CASE(perf_no_software_xmm)
 {
-	require(open_page_faults(PERF_REG_IP) >= 0);
-	require(open_page_faults(PERF_REG_XMM0) < 0 && errno == EOPNOTSUPP);
+	require(open_page_faults(PERF_REG_X86_IP) >= 0);
+	require(open_page_faults(PERF_REG_X86_XMM0) < 0 && errno == EOPNOTSUPP);
 }
 
 #endif /* __x86_64__ */

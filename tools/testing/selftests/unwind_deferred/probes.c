@@ -4,10 +4,8 @@
  */
 #include "compare.h"
 #include "instance.h"
-#include "tables.h"
+#include "objects.h"
 #include "tracer.h"
-
-#define PROBE	"unwind_deferred/probe"
 
 static unsigned long return_address;
 static unsigned int calls;
@@ -27,24 +25,15 @@ static __opaque void probed(void)
 /* Call probed() twice from one place: to learn the stack, and under the probe. */
 static __opaque void expect_probe(const struct tracer *tracer, char kind)
 {
-	unsigned long address = (unsigned long)probed;
-	struct dl_phdr_info object;
-	const Elf64_Phdr *segment;
 	struct stack stack = {};
 	struct trace trace;
-	char command[128];
 
-	require(find_object(address, &object));
-	segment = find_segment(&object, address);
-	snprintf(command, sizeof(command), "%c:" PROBE " /proc/%d/exe:%#lx", kind, getpid(),
-		 address - object.dlpi_addr - segment->p_vaddr + segment->p_offset);
-	require(!write_file(TRACEFS "/uprobe_events", command));
-	undo_later(TRACEFS "/uprobe_events", "-:" PROBE);
+	add_uprobe(kind, probed);
 	if (tracer == &ftrace_tracer)
 		undo_later(INSTANCE "/events/enable", "0");
 
 	if (kind == 'p')
-		stack_add(&stack, address, true);
+		stack_add(&stack, (unsigned long)probed, true);
 
 	for (;;) {
 		probed();
@@ -52,7 +41,7 @@ static __opaque void expect_probe(const struct tracer *tracer, char kind)
 			break;
 		stack_add(&stack, return_address, false);
 		stack_add_callers(&stack);
-		tracer->watch(PROBE, NULL, 0);
+		tracer->watch(PROBE_EVENT, NULL, 0);
 	}
 
 	require(tracer->read(&trace));

@@ -93,8 +93,13 @@ trace_cmd_shows_stacks()
 
 run()
 {
-	local status
+	local status tool=perf
 
+	[[ $1 == perf_* ]] || tool=trace-cmd
+	if ! type $tool &>/dev/null; then
+		ktap_test_skip "$1"
+		return
+	fi
 	"$1" >log 2>&1
 	status=$?
 	((status == 0)) || sed 's/^/# /' log
@@ -105,8 +110,8 @@ tests=(perf_exec_from_thread perf_max_stack perf_max_stack_with_kernel_frames
        perf_loses_nothing perf_dwarf_mode trace_cmd_shows_stacks)
 
 ktap_print_header
-if ((EUID)) || ! type perf trace-cmd >/dev/null; then
-	ktap_skip_all "This needs root, perf and trace-cmd"
+if ((EUID)); then
+	ktap_skip_all "This needs root"
 	exit "$KSFT_SKIP"
 fi
 

@@ -1,36 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/ioctl.h>
-#include <sys/syscall.h>
-
 #include "instance.h"
 #include "tracer.h"
 
 static struct capture capture;
 
-int open_perf_event(struct perf_event_attr attr, pid_t tid)
-{
-	attr.size = sizeof(attr);
-	attr.sample_period = attr.sample_period ?: 1;
-	return syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
-}
-
 static void perf_watch(const char *event, const char *filter, pid_t tid)
 {
-	struct perf_event_attr attr = tracepoint_event(event);
-	int fd;
-
-	if (!capture.ring) {
-		capture_open(&capture, attr, filter, tid);
-		return;
-	}
-
-	attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_CALLCHAIN;
-	attr.exclude_callchain_kernel = 1;
-	attr.defer_callchain = 1;
-	fd = open_perf_event(attr, tid);
-	require(fd >= 0);
-	require(!filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter));
-	require(!ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, capture.fd));
+	if (capture.ring)
+		capture_add(&capture, tracepoint_event(event), filter, tid);
+	else
+		capture_open(&capture, tracepoint_event(event), filter, tid);
 }
 
 static bool perf_read(struct trace *trace)

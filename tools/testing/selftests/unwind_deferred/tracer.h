@@ -28,7 +28,4 @@ extern const struct tracer perf_tracer, ftrace_tracer;
 /* Trace the entry to the system call @nr. */
 void watch_syscall(const struct tracer *tracer, long nr, pid_t tid);
 
-/* Open a perf event for the thread @tid, or 0 for the caller. Return: as the system call. */
-int open_perf_event(struct perf_event_attr attr, pid_t tid);
-
 #endif /* DEFERRED_TRACER_H */

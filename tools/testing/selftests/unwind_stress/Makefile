@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := stress.sh
-TEST_GEN_FILES := stress libhop.so libhop_big.so
+TEST_GEN_FILES := stress libhop_small.so libhop_big.so
 UNWIND_LIB := ../unwind/lib
 
 include ../lib.mk
@@ -9,9 +9,9 @@ include $(UNWIND_LIB)/library.mk
 
 TABLES := -fomit-frame-pointer -Wa,--gsframe,--no-warn
 
-$(OUTPUT)/stress: stress.c honest.c hostile.c stress.h $(unwind_lib_native)
+$(OUTPUT)/stress: stress.c honest.c hostile.c ../unwind/hop_lib.c stress.h $(unwind_lib_native)
 	$(CC) $(CFLAGS) $(TABLES) -o $@ $(filter-out %.h,$^)
 
 $(OUTPUT)/libhop_big.so: CFLAGS += -DFRAME_SIZE=1024
-$(OUTPUT)/libhop.so $(OUTPUT)/libhop_big.so: ../unwind/hop.c
+$(OUTPUT)/libhop_small.so $(OUTPUT)/libhop_big.so: ../unwind/hop.c
 	$(CC) $(CFLAGS) $(TABLES) -shared -fPIC -o $@ $<

@@ -46,7 +46,7 @@ static void *load_and_check(void *unused)
 	capture.among_others = true;
 
 	while (keep_going()) {
-		void *handle = dlopen(rand() % 2 ? "./libhop.so" : "./libhop_big.so", RTLD_NOW);
+		void *handle = dlopen(rand() % 2 ? "./libhop_small.so" : "./libhop_big.so", RTLD_NOW);
 		struct hop route[MAX_DEPTH + 1];
 
 		require(handle);

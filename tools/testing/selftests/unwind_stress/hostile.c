@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Processes that give the tracer trouble. Each runs in children that are killed
- * at a random moment; a case passes if every child then goes away.
+ * at a random moment; a case passes if they were traced, and every one goes away.
  */
 #include <signal.h>
 #include <sys/auxv.h>
@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "../unwind/userfault.h"
+#include "files.h"
 #include "stress.h"
 #include "tables.h"
 
@@ -36,18 +37,24 @@ static unsigned int traces_so_far(void)
 static void kill_in_time(pid_t child)
 {
 	unsigned int life = rand() % MAX_LIFE_TRACES;
+	int status;
 
 	for (int polls = 0; polls < MAX_LIFE_POLLS && traces_so_far() < life; polls++) {
 		usleep(rand() % POLL_US);
-		if (waitpid(child, NULL, WNOHANG) == child)
-			return;
+		if (waitpid(child, &status, WNOHANG) != child)
+			continue;
+
+		/* It may well crash or fail by itself. If it skips, it has left the reason. */
+		if (WIFEXITED(status) && WEXITSTATUS(status) == KSFT_SKIP)
+			_exit(KSFT_SKIP);
+		return;
 	}
 	require(!kill(child, SIGKILL) && waitpid(child, NULL, 0) == child);
 }
 
 static void run_and_kill(void (*victim)(void))
 {
-	unsigned int children = 0;
+	unsigned long traces = 0;
 
 	childs_traces = mmap(NULL, sizeof(*childs_traces), PROT_READ | PROT_WRITE,
 			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -66,10 +73,17 @@ static void run_and_kill(void (*victim)(void))
 		}
 		if (child > 0) {
 			kill_in_time(child);
-			children++;
+			traces += traces_so_far();
 		}
 	}
-	require(children);
+	require(traces);
+}
+
+/* A copy, which can be damaged through lib_fd. */
+static void load_private_library(void)
+{
+	lib_fd = copy_file(open_hop("small"), temp_file());
+	lib = load_hop_fd(lib_fd);
 }
 
 static void trace_for_ever(const struct hop *unused)
@@ -146,7 +160,7 @@ static void *damage_library(void *unused)
 
 static void lose_tables(void)
 {
-	lib = load_private_hop(&lib_fd);
+	load_private_library();
 	start_thread(damage_library, NULL);
 	trace_below_library();
 }
@@ -161,7 +175,7 @@ static void make_tables_wait(void)
 	const Elf64_Phdr *sframe;
 	unsigned long table;
 
-	lib = load_private_hop(&lib_fd);
+	load_private_library();
 	sframe = find_phdr(&lib.object, PT_GNU_SFRAME);
 	require(sframe);
 	table = lib.object.dlpi_addr + sframe->p_vaddr;
@@ -209,7 +223,7 @@ static void point_tables_at_traps(void)
 {
 	static const unsigned int types[] = { PT_GNU_SFRAME, PT_GNU_EH_FRAME };
 
-	lib = load_private_hop(&lib_fd);
+	load_private_library();
 	require(!mprotect((void *)lib.object.dlpi_addr, 1, PROT_READ | PROT_WRITE | PROT_EXEC));
 
 	for (int i = 0; i < ARRAY_SIZE(types); i++) {
@@ -325,6 +339,7 @@ static void spawn(void)
 	pid_t child = how ? fork() : vfork();
 
 	if (child) {
+		be_traced();
 		waitpid(child, NULL, 0);
 		return;
 	}
@@ -346,6 +361,7 @@ static void fill_memory(void)
 {
 	const size_t size = 1 << 20;
 
+	be_traced();
 	mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 	if (!fork())
 		_exit(0);

@@ -14,9 +14,7 @@ readonly METHODS=/proc/sys/kernel/unwind_user_methods
 readonly HOSTILE="changing_tables userfaultfd_tables tables_in_traps registers_in_traps
 		  junk_stacks signal_storm"
 readonly NO_MEMORY=7	# in enum unwind_user_outcome
-: "${TRACES:=20000}" "${MODULE:?name the file of a module}"
-
-tmp=$(mktemp -d)
+: "${TRACES:=20000}"
 
 # start_ftrace INSTANCE EVENT WITH-MAPS
 start_ftrace()
@@ -80,7 +78,7 @@ run_round()
 	for pid in "${pids[@]}"; do
 		wait "$pid" || status=1
 	done
-	grep -h '^not ok\|^# [^T]' "$tmp"/*_* | sed 's/^/# /'
+	grep -h '^not ok\|# SKIP\|^# [^T]' "$tmp"/*_* | sed 's/^/# /'
 	return $status
 }
 
@@ -120,16 +118,6 @@ no_leaks()
 		! sed 's/^/# /' $DEBUG/kmemleak | grep .
 }
 
-# check NAME COMMAND...
-check()
-{
-	if "${@:2}"; then
-		ktap_test_pass "$1"
-	else
-		ktap_test_fail "$1"
-	fi
-}
-
 set_up()
 {
 	{ [[ -e $CGROUP/cgroup.procs ]] || mount -t cgroup2 none $CGROUP; } &&
@@ -153,8 +141,14 @@ run_rounds()
 }
 
 ktap_print_header
-ktap_set_plan 5
-check "set up" set_up
+if ((EUID)) || [[ ! -f $MODULE || ! -e $DEBUG/kmemleak || ! -e $DEBUG/failslab/require-start ]] ||
+   ! type perf &>/dev/null; then
+	ktap_skip_all "This needs root, perf, a MODULE, and a kernel with the options in config"
+	exit "$KSFT_SKIP"
+fi
+tmp=$(mktemp -d)
+set_up || ktap_exit_fail_msg "Cannot set up tracing and fault injection"
+ktap_set_plan 4
 
 perf record --quiet --no-bpf-event --no-buildid --overwrite -o "$tmp/perf.data" -a \
 	-e cpu-clock/period=10000000/ -e page-faults/period=10/ --call-graph fp,defer &
@@ -162,16 +156,16 @@ perf=$!
 churn &
 churner=$!
 
-check "right traces, and every task can be killed" run_rounds
+ktap_test_result "right traces, and every task can be killed" run_rounds
 
 touch "$tmp/stop"
 wait $churner
-check "perf kept running" kill -TERM $perf
+ktap_test_result "perf kept running" kill -TERM $perf
 wait $perf
 inject_faults 0
-check "allocations failed, and a module came and went" had_trouble
+ktap_test_result "allocations failed, and a module came and went" had_trouble
 rmdir $TRACING/instances/unwind_{count,starved,stress} $CGROUP/unwind
 rm -r "$tmp"
 
-check "no leaks" no_leaks
+ktap_test_result "no leaks" no_leaks
 ktap_finished

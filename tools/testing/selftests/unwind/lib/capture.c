@@ -48,15 +48,19 @@ struct perf_event_attr tracepoint_event(const char *name)
 	return (struct perf_event_attr) { .type = PERF_TYPE_TRACEPOINT, .config = atoi(id) };
 }
 
+int try_open_event(struct perf_event_attr attr, pid_t tid)
+{
+	attr.size = sizeof(attr);
+	attr.sample_period = attr.sample_period ?: 1;
+	return syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
 int open_event(struct perf_event_attr attr, pid_t tid)
 {
 	int fd;
 
-	attr.size = sizeof(attr);
-	attr.sample_period = attr.sample_period ?: 1;
 	attr.sample_type |= PERF_SAMPLE_IDENTIFIER;
-
-	fd = syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	fd = try_open_event(attr, tid);
 	if (fd < 0)
 		fail("perf_event_open: %m");
 	return fd;
@@ -100,19 +104,28 @@ void capture_init(void)
 	open_event(signal_event, 0);
 }
 
-void capture_open(struct capture *capture, struct perf_event_attr attr, const char *filter,
-		  pid_t tid)
+static int open_traced_event(struct perf_event_attr attr, const char *filter, pid_t tid)
 {
+	int fd;
+
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
 	attr.exclude_callchain_kernel = 1;
 	attr.defer_callchain = 1;
-	attr.defer_output = 1;
 	attr.disabled = 1;
+
+	fd = open_event(attr, tid);
+	require(!filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter));
+	return fd;
+}
+
+void capture_open(struct capture *capture, struct perf_event_attr attr, const char *filter,
+		  pid_t tid)
+{
+	attr.defer_output = 1;
 
 	capture->last_cookie = 0;
 	capture->among_others = false;
-	capture->fd = open_event(attr, tid);
-	require(!filter || !ioctl(capture->fd, PERF_EVENT_IOC_SET_FILTER, filter));
+	capture->fd = open_traced_event(attr, filter, tid);
 	capture->ring = mmap(NULL, getpagesize() + RING_SIZE, PROT_READ | PROT_WRITE,
 			     MAP_SHARED, capture->fd, 0);
 	require(capture->ring != MAP_FAILED);
@@ -121,6 +134,15 @@ void capture_open(struct capture *capture, struct perf_event_attr attr, const ch
 	require(!ioctl(capture->end_fd, PERF_EVENT_IOC_ID, &capture->end_id));
 	require(!ioctl(capture->end_fd, PERF_EVENT_IOC_SET_OUTPUT, capture->fd));
 	require(!ioctl(capture->fd, PERF_EVENT_IOC_ENABLE, 0));
+}
+
+void capture_add(struct capture *capture, struct perf_event_attr attr, const char *filter,
+		 pid_t tid)
+{
+	int fd = open_traced_event(attr, filter, tid);
+
+	require(!ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, capture->fd));
+	require(!ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
 }
 
 void capture_signal(struct capture *capture, int sig, pid_t tid)

@@ -57,6 +57,9 @@ void capture_init(void);
 /* An event that fires at each hit of the tracepoint @name, such as "sched/sched_switch". */
 struct perf_event_attr tracepoint_event(const char *name);
 
+/* Open an event for thread @tid, or 0 for the caller. Return: as the system call. */
+int try_open_event(struct perf_event_attr attr, pid_t tid);
+
 /* Return: the event's file descriptor. It counts, but takes no trace. */
 int open_event(struct perf_event_attr attr, pid_t tid);
 
@@ -64,7 +67,11 @@ int open_event(struct perf_event_attr attr, pid_t tid);
 void capture_open(struct capture *capture, struct perf_event_attr attr, const char *filter,
 		  pid_t tid);
 
-/* The same for the event "the thread causes signal @sig", which comes before the handler. */
+/* Take the traces of one more event. */
+void capture_add(struct capture *capture, struct perf_event_attr attr, const char *filter,
+		 pid_t tid);
+
+/* capture_open() for "the thread causes signal @sig", which comes before the handler. */
 void capture_signal(struct capture *capture, int sig, pid_t tid);
 
 /* Take the oldest trace. Return: false if there is none. */

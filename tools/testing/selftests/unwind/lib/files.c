@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <limits.h>
+#include <sys/sendfile.h>
 
 #include "files.h"
 #include "runner.h"
@@ -49,4 +51,15 @@ int temp_file(void)
 
 	require(fd >= 0);
 	return fd;
+}
+
+int copy_file(int from, int to)
+{
+	off_t offset = 0;
+	ssize_t copied;
+
+	require(!lseek(to, 0, SEEK_SET));
+	while ((copied = sendfile(to, from, &offset, INT_MAX)))
+		require(copied > 0);
+	return to;
 }

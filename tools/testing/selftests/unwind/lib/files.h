@@ -20,7 +20,10 @@ int write_file(const char *path, const char *text);
 /* Return: a descriptor of a new, empty file without a name. */
 int temp_file(void);
 
-/* Change a sysctl until the case ends. */
+/* Write one file over another. Return: @to. */
+int copy_file(int from, int to);
+
+/* Change a sysctl, or a tracefs option, until the case ends. */
 void set_sysctl(const char *path, const char *value);
 
 #endif /* UNWIND_FILES_H */

@@ -3,7 +3,7 @@
 # For any selftest that compares user stack traces: set UNWIND_LIB to this
 # directory, include this file after lib.mk, and link $(unwind_lib_native).
 
-UNWIND_LIB_SOURCES := runner files capture stack tables compare trap stepper tracee
+UNWIND_LIB_SOURCES := runner files cgroup capture stack objects tables compare trap stepper tracee
 UNWIND_LIB_HEADERS := $(wildcard $(UNWIND_LIB)/*.h)
 UNWIND_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 

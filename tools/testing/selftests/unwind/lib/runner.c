@@ -23,7 +23,7 @@ static struct {
 		char	path[128];
 		char	text[128];
 	} undos[32];
-} *legacy;
+} *notes;
 
 static struct test_case *cases, **last_case = &cases;
 
@@ -43,7 +43,7 @@ void end_case(int result, const char *format, ...)
 	va_end(args);
 
 	if (result == KSFT_SKIP)
-		snprintf(legacy->skip_reason, sizeof(legacy->skip_reason), "%.127s", message);
+		snprintf(notes->skip_reason, sizeof(notes->skip_reason), "%.127s", message);
 	else
 		ksft_print_msg("%s\n", message);
 	_exit(result);
@@ -51,12 +51,12 @@ void end_case(int result, const char *format, ...)
 
 void undo_later(const char *path, const char *text)
 {
-	unsigned int slot = legacy->nr_undos;
+	unsigned int slot = notes->nr_undos;
 
-	require(slot < ARRAY_SIZE(legacy->undos));
-	snprintf(legacy->undos[slot].path, sizeof(legacy->undos[slot].path), "%s", path);
-	snprintf(legacy->undos[slot].text, sizeof(legacy->undos[slot].text), "%s", text);
-	legacy->nr_undos++;
+	require(slot < ARRAY_SIZE(notes->undos));
+	snprintf(notes->undos[slot].path, sizeof(notes->undos[slot].path), "%s", path);
+	snprintf(notes->undos[slot].text, sizeof(notes->undos[slot].text), "%s", text);
+	notes->nr_undos++;
 }
 
 void exec_case(const char *name)
@@ -95,17 +95,17 @@ static void run_case(const struct test_case *test)
 	}
 	result = wait_for_result(child);
 
-	while (legacy->nr_undos) {
-		unsigned int slot = --legacy->nr_undos;
+	while (notes->nr_undos) {
+		unsigned int slot = --notes->nr_undos;
 
-		if (write_file(legacy->undos[slot].path, legacy->undos[slot].text)) {
-			ksft_perror(legacy->undos[slot].path);
+		if (write_file(notes->undos[slot].path, notes->undos[slot].text)) {
+			ksft_perror(notes->undos[slot].path);
 			result = KSFT_FAIL;
 		}
 	}
 
 	if (result == KSFT_SKIP)
-		ksft_test_result_code(KSFT_SKIP, test->name, "%s", legacy->skip_reason);
+		ksft_test_result_code(KSFT_SKIP, test->name, "%s", notes->skip_reason);
 	else
 		ksft_test_result(result == KSFT_PASS, "%s\n", test->name);
 }
@@ -124,9 +124,9 @@ int main(int argc, char **argv)
 	const struct test_case *test;
 	unsigned int count = 0;
 
-	legacy = mmap(NULL, sizeof(*legacy), PROT_READ | PROT_WRITE,
+	notes = mmap(NULL, sizeof(*notes), PROT_READ | PROT_WRITE,
 		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	require(legacy != MAP_FAILED);
+	require(notes != MAP_FAILED);
 
 	if (argc == 3 && !strcmp(argv[1], IN_PLACE)) {
 		capture_init();

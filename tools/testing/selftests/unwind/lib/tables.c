@@ -32,47 +32,6 @@ void set_methods(const char *list)
 		usable_methods |= !!strstr(list, method_names[method]) << method;
 }
 
-const elf_phdr_t *find_phdr(const struct dl_phdr_info *object, unsigned int type)
-{
-	for (int i = 0; i < object->dlpi_phnum; i++) {
-		if (object->dlpi_phdr[i].p_type == type)
-			return &object->dlpi_phdr[i];
-	}
-	return NULL;
-}
-
-const elf_phdr_t *find_segment(const struct dl_phdr_info *object, unsigned long addr)
-{
-	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const elf_phdr_t *phdr = &object->dlpi_phdr[i];
-
-		if (phdr->p_type == PT_LOAD &&
-		    addr - object->dlpi_addr - phdr->p_vaddr < phdr->p_memsz)
-			return phdr;
-	}
-	return NULL;
-}
-
-struct search {
-	unsigned long		addr;
-	struct dl_phdr_info	*found;
-};
-
-static int try_object(struct dl_phdr_info *object, size_t size, void *data)
-{
-	struct search *search = data;
-
-	if (!find_segment(object, search->addr))
-		return 0;
-	*search->found = *object;
-	return 1;
-}
-
-bool find_object(unsigned long addr, struct dl_phdr_info *object)
-{
-	return dl_iterate_phdr(try_object, &(struct search) { addr, object });
-}
-
 static bool sframe_covers(const struct sframe_header *header, unsigned long pc)
 {
 	const void *fde = (void *)(header + 1) + header->aux_size + header->fdes_offset;

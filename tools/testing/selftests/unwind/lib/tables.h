@@ -5,27 +5,11 @@
 #ifndef UNWIND_TABLES_H
 #define UNWIND_TABLES_H
 
-#include <link.h>
-
 #include "capture.h"
-
-#ifdef __LP64__
-#define elf_phdr_t Elf64_Phdr
-#else
-#define elf_phdr_t Elf32_Phdr
-#endif
+#include "objects.h"
 
 /* Write the sysctl, for the rest of the case. */
 void set_methods(const char *list);
-
-/* Return: whether @addr is in a loaded object, which is then put in @object. */
-bool find_object(unsigned long addr, struct dl_phdr_info *object);
-
-/* Return: the object's first program header of @type, or NULL. */
-const elf_phdr_t *find_phdr(const struct dl_phdr_info *object, unsigned int type);
-
-/* Return: the object's loadable segment that holds @addr, or NULL. */
-const elf_phdr_t *find_segment(const struct dl_phdr_info *object, unsigned long addr);
 
 /* Expect the kernel to decline this object's SFrame table. */
 void ignore_sframe_of(const struct dl_phdr_info *object);

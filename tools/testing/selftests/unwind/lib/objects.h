@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The program's loaded files.
+ */
+#ifndef UNWIND_OBJECTS_H
+#define UNWIND_OBJECTS_H
+
+#include <link.h>
+#include <stdbool.h>
+
+#ifdef __LP64__
+#define elf_phdr_t Elf64_Phdr
+#else
+#define elf_phdr_t Elf32_Phdr
+#endif
+
+/* Return: whether @addr is in a loaded object, which is then put in @object. */
+bool find_object(unsigned long addr, struct dl_phdr_info *object);
+
+/* Return: the object's first program header of @type, or NULL. */
+const elf_phdr_t *find_phdr(const struct dl_phdr_info *object, unsigned int type);
+
+/* Return: the object's loadable segment that holds @addr, or NULL. */
+const elf_phdr_t *find_segment(const struct dl_phdr_info *object, unsigned long addr);
+
+/* All of a case's probes make up one event, since removing an event is slow. */
+#define PROBE_EVENT	"unwind_selftest/probe"
+
+/* Put a probe of @kind, 'p' or 'r', on the program itself until the case ends. */
+void add_uprobe(char kind, const void *addr);
+
+#endif /* UNWIND_OBJECTS_H */
