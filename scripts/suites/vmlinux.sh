@@ -11,7 +11,7 @@ no_boot=yes
 run()
 {
 	echo 1..1
-	CROSS_COMPILE=$CROSS_COMPILE "$TREE/tools/testing/unwind/check_vmlinux.py" "$OBJ/vmlinux" \
+	CROSS_COMPILE=$CROSS_COMPILE "$TREE/arch/arm64/tools/check-sframe.py" "$OBJ/vmlinux" \
 		chain_ qcom_link_stack_sanitisation 2>&1 | sed 's/^/# /'
 	((PIPESTATUS[0] == 0)) || printf 'not '
 	echo "ok 1 the table of vmlinux agrees with its code"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Compare the SFrame table of an arm64 vmlinux with its machine code.
 
-usage: [CROSS_COMPILE=prefix] check_vmlinux.py VMLINUX [PREFIX-OF-FUNCTIONS-TO-LEAVE-OUT...]
+usage: [CROSS_COMPILE=prefix] check-sframe.py VMLINUX [PREFIX-OF-FUNCTIONS-TO-LEAVE-OUT...]
 
 Follows every branch from each function's entry, tracks what the instructions do to
 SP, x29 and x30, and lists those at which the table says something else. Code that
