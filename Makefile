@@ -12,7 +12,7 @@ Use:
   make trace CMD='...' EVENTS='...'
                            run a command under ftrace, and print each event, such
                            as syscalls:sys_enter_write, with its user stack
-  make test [SUITE='...']  run the suites in scripts/suites/, on all architectures
+  make test [SUITE='...']  run the usual suites, or those named, on all architectures
   make -s image            build the kernel and print the image's path
 
 Take away:
@@ -50,6 +50,7 @@ Variables:
   QEMU_ARGS='...'          more for QEMU's command line
   KERNEL_SRC=dir           your own Linux 7.3 tree, which only apply changes
   DEB=file                 boot this package's kernel, for run and profile
+  AUTHOR='Name <address>'  for series (git's user.name and user.email)
   FLAVOUR=name             build apart, with configs/name{,-ARCH}.config if they exist
   FRAGMENTS='...'          more config fragments, as paths in this checkout
   WORK=name                a separate tree and objects in the cache (default)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# The decoders of kernel/unwind, built in user space. Documentation/unwind/tables.rst
+# The decoders of kernel/unwind, built in user space. Documentation/unwind/testing.rst
 # describes the targets and their variables.
 
 O ?= build

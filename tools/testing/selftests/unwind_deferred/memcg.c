@@ -6,6 +6,7 @@
 
 #include "cgroup.h"
 #include "instance.h"
+#include "runner.h"
 #include "subject.h"
 
 /* Enough for their caches to outweigh the pages that each CPU charges in advance. */
