@@ -129,7 +129,8 @@ def agrees(row: Row, state: State) -> bool:
 def check(rows: dict[int, Row], code: dict[int, tuple[str, str]]) -> dict[int, bool]:
     """For each instruction that is reached, whether its row agrees."""
     verdicts: dict[int, bool] = {}
-    branches, returns = [(min(rows), State())], []
+    branches = [(min(rows), State())]
+    returns: list[tuple[int, State]] = []
     while branches or returns:
         # A call may never return, so what follows it is taken last, and only if the
         # table goes on with the same frame.

@@ -21,8 +21,6 @@ static int bpf(int command, union bpf_attr *attr)
 {
 	int ret = syscall(SYS_bpf, command, attr, sizeof(*attr));
 
-	if (ret < 0 && errno == ENOSYS)
-		skip("there is no bpf()");
 	require(ret >= 0);
 	return ret;
 }

@@ -2,7 +2,6 @@
 /*
  * Which extended registers a software event can sample.
  */
-#include <asm/perf_regs.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
@@ -22,6 +21,8 @@ static int open_page_faults(unsigned int reg)
 
 #ifdef __aarch64__
 
+#define PERF_REG_VG	46
+
 struct sample {
 	struct perf_event_header	header;
 	uint64_t			addr, abi, vg;
@@ -30,7 +31,7 @@ struct sample {
 /* Return: the VG of the sample from the page fault that @touch causes. */
 static uint64_t sampled_vg(void (*touch)(char *page))
 {
-	int fd = open_page_faults(PERF_REG_ARM64_VG);
+	int fd = open_page_faults(PERF_REG_VG);
 	struct perf_event_mmap_page *ring;
 	const struct sample *samples;
 	char *page;
@@ -98,10 +99,13 @@ CASE(perf_streaming_vg)
 
 #ifdef __x86_64__
 
+#define PERF_REG_IP	8
+#define PERF_REG_XMM0	32
+
 CASE(perf_no_software_xmm)
 {
-	require(open_page_faults(PERF_REG_X86_IP) >= 0);
-	require(open_page_faults(PERF_REG_X86_XMM0) < 0 && errno == EOPNOTSUPP);
+	require(open_page_faults(PERF_REG_IP) >= 0);
+	require(open_page_faults(PERF_REG_XMM0) < 0 && errno == EOPNOTSUPP);
 }
 
 #endif /* __x86_64__ */

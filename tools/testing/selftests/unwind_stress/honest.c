@@ -46,7 +46,8 @@ static void *load_and_check(void *unused)
 	capture.among_others = true;
 
 	while (keep_going()) {
-		void *handle = dlopen(rand() % 2 ? "./libhop_small.so" : "./libhop_big.so", RTLD_NOW);
+		const char *path = rand() % 2 ? "./libhop_small.so" : "./libhop_big.so";
+		void *handle = dlopen(path, RTLD_NOW);
 		struct hop route[MAX_DEPTH + 1];
 
 		require(handle);
