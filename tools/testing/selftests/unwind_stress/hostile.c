@@ -297,13 +297,13 @@ CASE(junk_stacks)
 	run_and_kill(have_junk_stack);
 }
 
-static void on_alarm(int sig)
+static void nest_signals(int sig)
 {
 	static int depth;
 
-	if (++depth < 80 && rand() % 50)
-		raise(sig);
 	be_traced();
+	if (++depth < 80 && rand() % 50)
+		raise(SIGUSR1);
 	depth--;
 }
 
@@ -311,14 +311,17 @@ static void take_signals(void)
 {
 	static char stack[1 << 21];
 	const stack_t alternate = { .ss_sp = stack, .ss_size = sizeof(stack) };
-	const struct sigaction action = {
-		.sa_handler = on_alarm,
+	struct sigaction action = {
+		.sa_handler = nest_signals,
 		.sa_flags = SA_NODEFER | (rand() % 2 ? SA_ONSTACK : SA_SIGINFO),
 	};
 	const struct itimerval timer = { { 0, 20000 }, { 0, 1000 } };
 
-	require(!sigaltstack(&alternate, NULL) && !sigaction(SIGALRM, &action, NULL));
-	require(!setitimer(ITIMER_REAL, &timer, NULL));
+	require(!sigaltstack(&alternate, NULL) && !sigaction(SIGUSR1, &action, NULL));
+
+	/* On a slow machine, the timer's signals would nest faster than a handler starts. */
+	action.sa_flags &= ~SA_NODEFER;
+	require(!sigaction(SIGALRM, &action, NULL) && !setitimer(ITIMER_REAL, &timer, NULL));
 	trace_for_ever(NULL);
 }
 
