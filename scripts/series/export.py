@@ -20,6 +20,8 @@ def commit(author: str, message: str, files: Files) -> bytes:
         if file:
             stream += f"M {'755' if file.executable else '644'} inline {path}\n".encode()
             stream += data(file.data)
+        else:
+            stream += f"D {path}\n".encode()
     return stream
 
 
@@ -47,7 +49,8 @@ def apply(pristine: Series, target: Path) -> str:
     current = {path: read(target / path) for path in pristine.result()}
     if all(current[path] == file for path, file in pristine.whole.items()):
         return "the series is already applied; nothing changed"
-    for path, file in pristine.whole.items():
+    removed = dict.fromkeys(path for patch in pristine.patches for path in patch.removed)
+    for path, file in (pristine.whole | removed).items():
         if current[path] not in (file, pristine.before(0, path)):
             raise Error(f"the series would overwrite your own version of {path}; nothing changed")
     try:

@@ -3,7 +3,9 @@
 
 A patch file holds a commit message, a line "---", a line "File: <path>" for
 each whole file (or directory, with a trailing slash) that it brings from the
-checkout, and a diff to files that the kernel already has.
+checkout, a line "Remove: <path>" for each of the kernel's files that it
+deletes, and a diff to other files. The diff may create a file that later
+patches add to, such as a Kconfig.
 """
 
 import re
@@ -22,6 +24,9 @@ class File(NamedTuple):
     data: bytes
     executable: bool
 
+
+# What a diff that creates a file starts from.
+EMPTY = File(b"", False)
 
 # Files by their path in the kernel tree. None stands for no file.
 Files = dict[str, File | None]
@@ -62,7 +67,7 @@ def diff(path: str, old: File | None, new: File | None) -> bytes:
     if old == new:
         return b""
     with tempfile.TemporaryDirectory() as tmp:
-        write(Path(tmp, "a", path), old)
+        write(Path(tmp, "a", path), old or EMPTY)
         write(Path(tmp, "b", path), new)
         command = ["git", "diff", "--no-index", "--no-prefix", f"a/{path}", f"b/{path}"]
         out = subprocess.run(command, cwd=tmp, stdout=subprocess.PIPE, check=False).stdout
@@ -84,6 +89,7 @@ class Patch:
     path: Path
     message: str
     listed: list[str]
+    removed: list[str]
     diffs: dict[str, bytes]
 
     @classmethod
@@ -92,18 +98,20 @@ class Patch:
         message, _, tail = (head.decode() + "\n").partition("\n---\n")
         if not message.strip():
             raise Error(f"patches/{path.name} has no commit message")
-        listed = []
+        named: dict[str, list[str]] = {"File": [], "Remove": []}
         for line in filter(None, tail.splitlines()):
-            if not line.startswith("File: "):
+            key, _, name = line.partition(": ")
+            if key not in named or not name.strip():
                 raise Error(f'patches/{path.name}: expected "File: <path>", not "{line}"')
-            listed.append(line.removeprefix("File: ").strip())
+            named[key].append(name.strip())
         diffs = {part.split()[2].decode().removeprefix("a/"): part for part in parts}
         if len(diffs) != len(parts):
             raise Error(f"patches/{path.name} has two diffs for one file")
-        return cls(path, message.strip() + "\n", listed, diffs)
+        return cls(path, message.strip() + "\n", named["File"], named["Remove"], diffs)
 
     def save(self) -> None:
         head = self.message + "---\n" + "".join(f"File: {p}\n" for p in self.listed)
+        head += "".join(f"Remove: {p}\n" for p in self.removed)
         body = b"".join(self.diffs[p] for p in sorted(self.diffs))
         write(self.path, File(head.encode() + (body and b"\n" + body), False))
 
@@ -143,10 +151,13 @@ class Series:
 
     def _apply(self, patch: Patch) -> Files:
         change = {path: file for path, file in self.whole.items() if patch.brings(path)}
+        change |= dict.fromkeys(patch.removed)
         for path, text in patch.diffs.items():
             if path in self.whole:
                 raise Error(f"{patch} has a diff to {path}, which is a whole file of ours")
             old = self.before(len(self.changes), path)
+            if b"\n@@ -0,0 " in text:
+                old = None if old else EMPTY
             new = old and apply_diff(text, old, 0)
             if old and not new and self.fuzz:
                 new = apply_diff(text, old, self.fuzz)

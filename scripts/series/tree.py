@@ -87,7 +87,7 @@ class Tree:
                 raise Error(f"the tree has no file {path}")
             if path in series.whole:
                 whole[path] = edited
-            elif (series.source / path).is_file():
+            elif series.before(index + 1, path):
                 self.fold(index, path, edited)
             else:
                 raise Error(f'{path} is new: put it in the checkout, with a "File:" line')
@@ -101,7 +101,7 @@ class Tree:
         series = self.series
         for index, (patch, change) in enumerate(zip(series.patches, series.changes)):
             diffs = {}
-            for path in change.keys() - series.whole.keys():
+            for path in change.keys() - series.whole.keys() - set(patch.removed):
                 old, new, text = series.before(index, path), change[path], patch.diffs.get(path)
                 if target in (None, index) or not (text and old and apply_diff(text, old, 0) == new):
                     text = diff(path, old, new)
