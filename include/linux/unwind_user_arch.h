@@ -10,7 +10,7 @@
 #include <linux/limits.h>
 #include <linux/stddef.h>
 #include <linux/unwind_rule.h>
-#include <linux/unwind_user_types.h>
+#include <linux/unwind_user_stats.h>
 
 struct arch_uprobe;
 struct pt_regs;

@@ -15,7 +15,7 @@
 
 #include <asm/sframe.h>
 
-#include "sframe.h"
+#include "decode/sframe.h"
 
 extern const char __start_sframe[], __stop_sframe[];
 

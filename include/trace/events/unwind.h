@@ -6,6 +6,7 @@
 #define _TRACE_UNWIND_H
 
 #include <linux/tracepoint.h>
+#include <linux/unwind_user_stats.h>
 #include <linux/unwind_user_types.h>
 
 TRACE_DEFINE_ENUM(UNWIND_USER_OUTERMOST);

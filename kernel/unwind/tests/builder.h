@@ -9,10 +9,10 @@
 #include <linux/bitfield.h>
 #include <linux/string.h>
 
-#include "../eh_frame.h"
-#include "../eh_frame_format.h"
-#include "../sframe.h"
-#include "../sframe_format.h"
+#include "../decode/eh_frame.h"
+#include "../decode/eh_frame_format.h"
+#include "../decode/sframe.h"
+#include "../decode/sframe_format.h"
 #include "abis.h"
 
 struct builder {

@@ -2,7 +2,7 @@
 /*
  * Reads of user memory: what may be faulted in, and the budgets at their edges.
  */
-#include "../user_access.h"
+#include "../user/access.h"
 #include "user_memory.h"
 
 static int read_byte(struct unwind_memory *mem, unsigned long addr)

@@ -2,7 +2,7 @@
 #include <kunit/test.h>
 #include <linux/kthread.h>
 
-#include "../user_cache.h"
+#include "../user/cache.h"
 
 static struct unwind_rule rule_for(unsigned long key, unsigned int distinct)
 {

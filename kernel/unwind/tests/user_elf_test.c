@@ -2,7 +2,7 @@
 #include <kunit/test.h>
 #include <linux/elf.h>
 
-#include "../user_elf.h"
+#include "../decode/elf.h"
 
 #define BIAS		0x70000000UL
 

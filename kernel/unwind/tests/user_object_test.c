@@ -4,8 +4,8 @@
  */
 #include <linux/elf.h>
 
-#include "../user_access.h"
-#include "../user_object.h"
+#include "../user/access.h"
+#include "../user/object.h"
 #include "user_memory.h"
 
 #define KEY_HALF	BIT(UNWIND_OBJECT_KEY_BITS - 1)

@@ -2,7 +2,7 @@
 /*
  * One step, for a made-up ABI with and without an offset from CFA to SP.
  */
-#include "../user_step.h"
+#include "../user/step.h"
 #include "rules.h"
 #include "user_memory.h"
 

@@ -2,8 +2,8 @@
 /*
  * Whole traces of frame-pointer stacks in a real address space, and their limits.
  */
-#include "../user.h"
-#include "../user_object.h"
+#include "../user/walk.h"
+#include "../user/object.h"
 #include "user_memory.h"
 
 #define FRAME_SIZE	256

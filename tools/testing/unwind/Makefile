@@ -5,7 +5,7 @@
 
 O ?= build
 srctree := ../../..
-DECODER_DIR := $(srctree)/kernel/unwind
+DECODER_DIR := $(srctree)/kernel/unwind/decode
 
 # Directories of ELF files, of any architecture, whose .eh_frame is compared.
 ROOTS ?= /usr/lib
@@ -26,7 +26,7 @@ CFLAGS := -std=gnu11 -O2 -g -Wall -Werror -fno-strict-aliasing
 LDLIBS := -ldw -lelf
 
 DECODERS := reader sframe sframe_row sframe_prepare eh_frame eh_frame_cfi eh_frame_expr
-HEADERS := $(wildcard *.h include/*/*.h $(DECODER_DIR)/*.h $(DECODER_DIR)/tests/*.h \
+HEADERS := $(wildcard *.h include/*/*.h $(DECODER_DIR)/*.h $(DECODER_DIR)/../tests/*.h \
 		      $(srctree)/include/linux/unwind_rule.h \
 		      $(srctree)/arch/*/include/asm/unwind_abi.h)
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "sframe_internal.h"
-#include "tests/builder.h"
+#include "../tests/builder.h"
 
 /**
  * struct input - what the fuzzer chooses. make_seeds.sh follows this layout.

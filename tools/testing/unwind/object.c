@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "object.h"
-#include "tests/abis.h"
+#include "../tests/abis.h"
 
 #ifndef PT_GNU_SFRAME
 #define PT_GNU_SFRAME	0x6474e554

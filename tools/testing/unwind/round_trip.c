@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tests/builder.h"
+#include "../tests/builder.h"
 
 #define MAX_FUNCS	20
 #define MAX_ROWS	40

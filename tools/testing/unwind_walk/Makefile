@@ -6,15 +6,15 @@
 O ?= build
 srctree := ../../..
 
-SOURCES := $(patsubst %,$(srctree)/kernel/unwind/%.c,user user_access user_cache user_elf \
-	     user_object user_rule user_step reader sframe sframe_row eh_frame eh_frame_cfi \
-	     eh_frame_expr) $(srctree)/arch/x86/kernel/unwind_user.c
+SOURCES := $(patsubst %,$(srctree)/kernel/unwind/%.c,$(addprefix user/,walk access cache \
+	     object rule step) $(addprefix decode/,elf reader sframe sframe_row eh_frame \
+	     eh_frame_cfi eh_frame_expr)) $(srctree)/arch/x86/kernel/unwind_user.c
 
 # Kernel headers that task_shim.h stands in for, and those that are used as they are.
 EMPTY := $(addprefix linux/,array_size fs ktime limits mm mm_types nospec random sched \
 	   sched/signal sched/task_stack seqlock slab spinlock uaccess uprobes userfaultfd_k) \
 	 $(addprefix asm/,ia32 ptrace sigframe syscall uprobes) trace/events/unwind
-REAL := $(addprefix include/linux/unwind_,user user_arch user_types) \
+REAL := $(addprefix include/linux/unwind_,user user_arch user_stats user_types) \
 	$(addprefix arch/x86/include/asm/unwind_,abi user)
 
 CPPFLAGS := -D_GNU_SOURCE -DCONFIG_UNWIND_USER -DCONFIG_UNWIND_USER_SFRAME \
@@ -23,7 +23,7 @@ CPPFLAGS := -D_GNU_SOURCE -DCONFIG_UNWIND_USER -DCONFIG_UNWIND_USER_SFRAME \
 CFLAGS := -std=gnu11 -O2 -g -Wall -Werror -Wno-compare-distinct-pointer-types \
 	  -fno-strict-aliasing -fno-strict-overflow
 DEPS := $(SOURCES) $(O)/include/made Makefile \
-	$(wildcard *.h include/*.h $(srctree)/kernel/unwind/*.h $(REAL:%=$(srctree)/%.h))
+	$(wildcard *.h include/*.h $(srctree)/kernel/unwind/*/*.h $(REAL:%=$(srctree)/%.h))
 
 all: $(O)/bench_walk
 

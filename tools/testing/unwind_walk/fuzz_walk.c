@@ -8,7 +8,7 @@
  */
 #include <linux/unwind_user.h>
 
-#include "../../../kernel/unwind/user_object.h"
+#include "../../../kernel/unwind/user/object.h"
 #include "fuzz_walk.h"
 
 struct task_struct the_task;

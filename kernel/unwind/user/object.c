@@ -12,8 +12,8 @@
 #include <linux/slab.h>
 #include <linux/unwind_user.h>
 
-#include "user_elf.h"
-#include "user_object.h"
+#include "../decode/elf.h"
+#include "object.h"
 
 /* How many VMAs to search for a file's start, below where it would usually be. */
 #define MAX_HEADER_DISTANCE	16

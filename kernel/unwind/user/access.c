@@ -9,7 +9,7 @@
 #include <linux/sched/signal.h>
 #include <linux/userfaultfd_k.h>
 
-#include "user_access.h"
+#include "access.h"
 
 /* A fault may drop the lock to wait for I/O, and reclaim may win a race. */
 #define MAX_FAULTS_PER_PAGE	3

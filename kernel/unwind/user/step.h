@@ -8,7 +8,7 @@
 #ifndef _KERNEL_UNWIND_USER_STEP_H
 #define _KERNEL_UNWIND_USER_STEP_H
 
-#include "user_access.h"
+#include "access.h"
 
 enum unwind_user_outcome unwind_user_outcome_of(int err);
 int unwind_user_load_interrupted(struct unwind_user_state *state);

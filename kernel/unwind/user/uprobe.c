@@ -5,7 +5,7 @@
 #include <linux/sched.h>
 #include <linux/uprobes.h>
 
-#include "user_uprobe.h"
+#include "uprobe.h"
 
 /*
  * If the frame's address is the uretprobe trampoline, put the real one back.

@@ -6,7 +6,7 @@
 #include <linux/uaccess.h>
 #include <linux/unwind_user_arch.h>
 
-#include "memory.h"
+#include "../decode/memory.h"
 
 /* The budgets of one trace: pages faulted in, and bytes of tables and code read. */
 #define UNWIND_USER_MAX_FAULTS	256

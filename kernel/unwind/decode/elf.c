@@ -9,7 +9,7 @@
 #include <linux/limits.h>
 #include <linux/minmax.h>
 
-#include "user_elf.h"
+#include "elf.h"
 
 struct phdr_table {
 	u64	offset;

@@ -11,10 +11,10 @@
 #include <linux/sched/task_stack.h>
 #include <linux/unwind_user.h>
 
-#include "user.h"
-#include "user_rule.h"
-#include "user_step.h"
-#include "user_uprobe.h"
+#include "walk.h"
+#include "rule.h"
+#include "step.h"
+#include "uprobe.h"
 
 #define CREATE_TRACE_POINTS
 #include <trace/events/unwind.h>

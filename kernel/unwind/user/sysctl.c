@@ -6,7 +6,7 @@
 #include <linux/string.h>
 #include <linux/sysctl.h>
 
-#include "user_rule.h"
+#include "rule.h"
 
 #define BUILT_METHODS								\
 	((IS_ENABLED(CONFIG_UNWIND_USER_SFRAME) ? BIT(UNWIND_USER_SFRAME) : 0) |	\

@@ -10,7 +10,7 @@
 #include <linux/string.h>
 #include <linux/unaligned.h>
 
-#include "user_cache.h"
+#include "cache.h"
 
 #define MAX_PROBES	32
 

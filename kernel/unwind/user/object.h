@@ -5,9 +5,9 @@
 #include <linux/ktime.h>
 #include <linux/seqlock.h>
 
-#include "eh_frame.h"
-#include "sframe.h"
-#include "user_cache.h"
+#include "../decode/eh_frame.h"
+#include "../decode/sframe.h"
+#include "cache.h"
 
 /* As many as let struct unwind_user_mm fit 64 KiB. */
 #define UNWIND_USER_MAX_OBJECTS		120

@@ -3,6 +3,7 @@
 #define _KERNEL_UNWIND_USER_H
 
 #include <linux/unwind_user_arch.h>
+#include <linux/unwind_user_types.h>
 
 #define UNWIND_USER_MAX_SIGNALS		64
 

@@ -4,7 +4,7 @@
 
 #include <linux/unwind_user_arch.h>
 
-#include "user_object.h"
+#include "object.h"
 
 /* A bit for each enum unwind_user_method that the sysctl allows. */
 extern unsigned int unwind_user_methods;

@@ -7,8 +7,8 @@
 #include <linux/minmax.h>
 #include <linux/sched.h>
 
-#include "user_rule.h"
-#include "user_step.h"
+#include "rule.h"
+#include "step.h"
 
 static_assert(UNWIND_KEY_METHODS(BIT(UNWIND_USER_FP)) < BIT(UNWIND_CACHE_KEY_BITS));
 

@@ -2,7 +2,7 @@
 /*
  * Apply any rule to any frame, and say why if that fails.
  */
-#include "user_step.h"
+#include "step.h"
 
 enum unwind_user_outcome unwind_user_outcome_of(int err)
 {

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the unwind_user_end event tells about a user stack trace.
+ */
+#ifndef _LINUX_UNWIND_USER_STATS_H
+#define _LINUX_UNWIND_USER_STATS_H
+
+/* Where a rule comes from. The back ends are tried in this order. */
+enum unwind_user_method {
+	UNWIND_USER_NONE,
+	UNWIND_USER_SFRAME,
+	UNWIND_USER_EH_FRAME,
+	UNWIND_USER_FP,
+	UNWIND_USER_SIGNAL,
+	NR_UNWIND_USER_METHODS,
+};
+
+/**
+ * enum unwind_user_outcome - how a step turned out
+ * @UNWIND_USER_OUTERMOST: the frame has no caller; the trace is complete
+ * @UNWIND_USER_NO_INFO: nothing says where the caller is
+ * @UNWIND_USER_BAD_TABLE: a table is malformed
+ * @UNWIND_USER_BAD_FRAME: the caller's SP or address is impossible
+ * @UNWIND_USER_FAULT: the stack or a table could not be read
+ * @UNWIND_USER_DEPTH: the trace has no room for the caller
+ * @UNWIND_USER_LIMIT: the trace has spent one of its budgets
+ * @UNWIND_USER_NO_MEMORY: the process's rule cache could not be allocated
+ * @UNWIND_USER_STEPPED: on to a caller
+ * @UNWIND_USER_INTERRUPTED: on to a frame that a signal interrupted
+ *
+ * All but the last two end the trace, and the unwind_user_end event shows them.
+ */
+enum unwind_user_outcome {
+	UNWIND_USER_OUTERMOST,
+	UNWIND_USER_NO_INFO,
+	UNWIND_USER_BAD_TABLE,
+	UNWIND_USER_BAD_FRAME,
+	UNWIND_USER_FAULT,
+	UNWIND_USER_DEPTH,
+	UNWIND_USER_LIMIT,
+	UNWIND_USER_NO_MEMORY,
+	UNWIND_USER_STEPPED,
+	UNWIND_USER_INTERRUPTED,
+};
+
+/**
+ * struct unwind_user_stats - what went into one trace
+ * @frames: how many frames each method found; the top one is %UNWIND_USER_NONE's
+ * @misses: how many addresses had to be looked up in tables
+ */
+struct unwind_user_stats {
+	unsigned int	frames[NR_UNWIND_USER_METHODS];
+	unsigned int	misses;
+};
+
+#endif /* _LINUX_UNWIND_USER_STATS_H */
