@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
 #
-# tools/testing/selftests/unwind_deferred: the deferred path, with perf and ftrace.
+# tools/testing/selftests/unwind/deferred: the deferred path, with perf and ftrace.
 
 build()
 {
-	install_kselftests unwind_deferred
+	install_kselftests unwind/deferred
 }
 
 run()

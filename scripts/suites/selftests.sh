@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
 #
-# tools/testing/selftests/unwind, under the kernel's own runner.
+# tools/testing/selftests/unwind/shapes, under the kernel's own runner.
 
 # Print a compiler command that assembles and links with binutils 2.44.
 sframe_v2_cc()
@@ -38,7 +38,7 @@ build()
 		v2=SFRAME_V2_CC=$(sframe_v2_cc "$cpu")
 	fi
 	rm -rf "$OUT/install"
-	install_kselftests unwind MUSL_CC="$(musl_cc "$cpu")" "$v2"
+	install_kselftests unwind/shapes MUSL_CC="$(musl_cc "$cpu")" "$v2"
 }
 
 run()

@@ -13,7 +13,7 @@ FRAGMENTS="configs/lean.config ${FRAGMENTS:-}"
 
 build()
 {
-	install_kselftests unwind_stress
+	install_kselftests unwind/stress
 }
 
 run()

@@ -7,7 +7,7 @@
 
 cd "$(dirname "$0")" || exit
 # shellcheck source=/dev/null
-. ../kselftest/ktap_helpers.sh
+. ../../kselftest/ktap_helpers.sh
 
 readonly TRACING=/sys/kernel/tracing DEBUG=/sys/kernel/debug CGROUP=/sys/fs/cgroup
 readonly METHODS=/proc/sys/kernel/unwind_user_methods

@@ -6,7 +6,7 @@
 
 here=$(dirname "$(realpath "$0")")
 # shellcheck source=/dev/null
-. "$here/../kselftest/ktap_helpers.sh"
+. "$here/../../kselftest/ktap_helpers.sh"
 
 # As frames() prints the top of the stack at each of the workload's system calls.
 readonly CALLERS='syscall inner outer'

@@ -3,10 +3,10 @@
 # Which programs there are: each is some source files, a build from builds.mk,
 # and a way to link.
 
-UNWIND_LIB := lib
+UNWIND_LIB := ../lib
 
-include ../lib.mk
-include lib/library.mk rules.mk builds.mk
+include ../../lib.mk
+include $(UNWIND_LIB)/library.mk rules.mk builds.mk
 
 SHAPES := frames ends signals steps probes garbage
 SHAPES += $(if $(filter aarch64,$(UNWIND_ARCH)),arm64)

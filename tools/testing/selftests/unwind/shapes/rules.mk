@@ -5,6 +5,9 @@
 
 HEADERS := $(wildcard *.h *.mk) Makefile $(UNWIND_LIB_HEADERS)
 
+# The library has sources too that are compiled for each build.
+vpath hop%.c $(UNWIND_LIB)
+
 # Return: the first word of the command if there is no such program.
 lacks = $(if $(shell command -v $(firstword $(1))),,$(firstword $(1)))
 

@@ -5,9 +5,9 @@ TEST_GEN_FILES := workload
 TEST_PROGS := tools.sh
 TEST_FILES := settings
 
-include ../lib.mk
+include ../../lib.mk
 
-UNWIND_LIB := ../unwind/lib
+UNWIND_LIB := ../lib
 include $(UNWIND_LIB)/library.mk
 
 SOURCES := tracer instance known_syscall subject entry_context probes perf_limits \

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "../unwind/hop_lib.h"
+#include "hop_lib.h"
 #include "runner.h"
 
 /* Return: false once the case has run for its time. */

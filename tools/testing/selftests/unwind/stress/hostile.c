@@ -8,7 +8,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
-#include "../unwind/userfault.h"
+#include "userfault.h"
 #include "files.h"
 #include "stress.h"
 #include "tables.h"

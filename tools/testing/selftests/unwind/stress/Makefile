@@ -2,16 +2,16 @@
 
 TEST_PROGS := stress.sh
 TEST_GEN_FILES := stress libhop_small.so libhop_big.so
-UNWIND_LIB := ../unwind/lib
+UNWIND_LIB := ../lib
 
-include ../lib.mk
+include ../../lib.mk
 include $(UNWIND_LIB)/library.mk
 
 TABLES := -fomit-frame-pointer -Wa,--gsframe,--no-warn
 
-$(OUTPUT)/stress: stress.c honest.c hostile.c ../unwind/hop_lib.c stress.h $(unwind_lib_native)
+$(OUTPUT)/stress: stress.c honest.c hostile.c $(UNWIND_LIB)/hop_lib.c stress.h $(unwind_lib_native)
 	$(CC) $(CFLAGS) $(TABLES) -o $@ $(filter-out %.h,$^)
 
 $(OUTPUT)/libhop_big.so: CFLAGS += -DFRAME_SIZE=1024
-$(OUTPUT)/libhop_small.so $(OUTPUT)/libhop_big.so: ../unwind/hop.c
+$(OUTPUT)/libhop_small.so $(OUTPUT)/libhop_big.so: $(UNWIND_LIB)/hop.c
 	$(CC) $(CFLAGS) $(TABLES) -shared -fPIC -o $@ $<
