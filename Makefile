@@ -52,6 +52,7 @@ Variables:
   DEB=file                 boot this package's kernel, for run and profile
   AUTHOR='Name <address>'  for series (git's user.name and user.email)
   FLAVOUR=name             build apart, with configs/name{,-ARCH}.config if they exist
+  FLAVOUR=server           an x86-64 guest with a disk, swap, FUSE, BPF's tools and gcc
   FRAGMENTS='...'          more config fragments, as paths in this checkout
   WORK=name                a separate tree and objects in the cache (default)
   UNWIND_CACHE=dir         the cache (~/.cache/unwind_user)

@@ -76,6 +76,12 @@ missing_packages()
 	grep -hsvxFf "$have" "$@" || true
 }
 
+# The flavours "server" and "server-*" have a guest root of their own, on a disk.
+server_flavour()
+{
+	[[ ${FLAVOUR:-} == server || ${FLAVOUR:-} == server-* ]]
+}
+
 # select_arch NAME: set ARCH to the kernel's spelling, and what follows from it.
 select_arch()
 {
@@ -95,4 +101,5 @@ select_arch()
 	TARGET=$ARCH${FLAVOUR:+-$FLAVOUR}
 	OBJ=/build/obj/$TARGET
 	GUEST_ROOT=/cache/guest/$ARCH
+	! server_flavour || GUEST_ROOT+=-server
 }

@@ -77,18 +77,51 @@ unpack_guest_packages()
 
 missing_guest_packages()
 {
-	missing_packages "$GUEST_ROOT" /checkout/scripts/packages/guest{,-"$ARCH"}
+	local lists=(/checkout/scripts/packages/guest{,-"$ARCH"})
+
+	! server_flavour || lists+=(/checkout/scripts/packages/guest-server)
+	missing_packages "$GUEST_ROOT" "${lists[@]}"
 }
 
 # A root only ever grows: another checkout's guest may be running from it.
 need_guest_root()
 (
 	[[ $(missing_guest_packages) ]] || return 0
-	lock "/cache/locks/guest-$ARCH" "the $ARCH guest root"
+	name=${GUEST_ROOT##*/}
+	lock "/cache/locks/guest-$name" "the $name guest root"
 	mapfile -t packages < <(missing_guest_packages)
 	((${#packages[@]} == 0)) ||
-		stage "unpack the $ARCH guest root" "/build/log/guest-root-$ARCH.log" \
+		stage "unpack the $name guest root" "/build/log/guest-root-$name.log" \
 			unpack_guest_packages "${packages[@]}"
+)
+
+# Do by hand the little of the packages' installation scripts that a server needs.
+configure_server_root()
+{
+	local lib=$GUEST_ROOT/usr/lib/x86_64-linux-gnu
+
+	ln -sf gcc "$GUEST_ROOT/usr/bin/cc"
+	ln -sf blas/libblas.so.3 lapack/liblapack.so.3 "$lib"
+	ln -sf ../sites-available/default "$GUEST_ROOT/etc/nginx/sites-enabled"
+	echo '127.0.0.1 localhost guest' >"$GUEST_ROOT/etc/hosts"
+	ldconfig -r "$GUEST_ROOT"
+}
+
+# The image is sparse. A running guest keeps the old one open.
+make_guest_disk()
+{
+	configure_server_root
+	rm -f "$GUEST_ROOT.partial"
+	mke2fs -q -t ext4 -b 4096 -E lazy_itable_init=0 -d "$GUEST_ROOT" "$GUEST_ROOT.partial" 4G
+	mv "$GUEST_ROOT.partial" "$GUEST_ROOT.ext4"
+}
+
+need_guest_disk()
+(
+	name=${GUEST_ROOT##*/}
+	lock "/cache/locks/guest-$name" "the $name guest root"
+	[[ $GUEST_ROOT.ext4 -nt $GUEST_ROOT/.packages ]] ||
+		stage "make the $name disk" "/build/log/guest-disk-$name.log" make_guest_disk
 )
 
 unpack_packages()

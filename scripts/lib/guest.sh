@@ -8,6 +8,7 @@ readonly KERNEL_TROUBLE='WARNING:|BUG:|kernel BUG|Oops|Kernel panic|UBSAN:|detec
 need_guest()
 {
 	need_guest_root
+	! server_flavour || need_guest_disk
 	if [[ ${DEB:-} ]]; then
 		unpack_package
 	else
@@ -16,15 +17,21 @@ need_guest()
 }
 
 # Only /etc, a shell and the modules for 9p: the rest of the guest root comes over 9p.
+# A server has its /etc on the disk.
 make_initramfs()
 (
 	dir=$(mktemp -d)
 	cd "$dir" || exit
 	mkdir busybox
 	cp "$GUEST_ROOT/usr/bin/busybox" busybox/
-	cp /checkout/scripts/guest/init init
-	cp -a "$GUEST_ROOT/etc" ${BOOT_MODULES:+"$BOOT_MODULES"} .
-	find "$GUEST_ROOT" -maxdepth 1 -type l -exec cp -a -t . {} +
+	if server_flavour; then
+		cp /checkout/scripts/guest/init-disk init
+		cp /checkout/scripts/guest/init next-init
+	else
+		cp /checkout/scripts/guest/init init
+		cp -a "$GUEST_ROOT/etc" ${BOOT_MODULES:+"$BOOT_MODULES"} .
+		find "$GUEST_ROOT" -maxdepth 1 -type l -exec cp -a -t . {} +
+	fi
 	find . | cpio --quiet -o -H newc -R 0:0
 	rm -rf "$dir"
 )
@@ -34,6 +41,17 @@ export_dir()
 {
 	qemu+=(-fsdev "local,id=$1,path=$2,security_model=none,multidevs=remap${3:+,$3}"
 	       -device "virtio-9p-$bus,fsdev=$1,mount_tag=$1")
+}
+
+# Append to the caller's "qemu" array the root, the swap space and a blank disk for
+# tests, in the order of their names. What the guest writes ends with the boot.
+attach_disks()
+{
+	local disk blank=file.driver=null-co,file.size=1G,file.read-zeroes=on
+
+	for disk in "file=$GUEST_ROOT.ext4" $blank $blank; do
+		qemu+=(-drive "$disk,format=raw,if=virtio,snapshot=on")
+	done
 }
 
 # qemu_command JOB: set the caller's "qemu" array.
@@ -51,7 +69,11 @@ qemu_command()
 	qemu+=(-smp 2 -m 2G -nodefaults -display none -no-reboot
 	       -kernel "${BOOT_IMAGE:-$OBJ/$IMAGE}" -initrd "$1/initramfs"
 	       -append "console=$console panic=-1 oops=panic loglevel=5 ${KERNEL_ARGS:-}")
-	export_dir usr "$GUEST_ROOT/usr" readonly=on
+	if server_flavour; then
+		attach_disks
+	else
+		export_dir usr "$GUEST_ROOT/usr" readonly=on
+	fi
 	export_dir build /build readonly=on
 	export_dir checkout /checkout readonly=on
 	export_dir job "$1"

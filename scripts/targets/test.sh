@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2153
+# shellcheck shell=bash disable=SC2034,SC2153
 #
 # make test and make stress. A suite is one file, scripts/suites/NAME.sh, which
 # may define:
@@ -32,6 +32,7 @@ install_kselftests()
 load_suite()
 {
 	arches=$ALL_ARCHES on_request='' no_boot='' time_limit=900
+	[[ $2 != host ]] || FLAVOUR=
 	# The suite may look at ARCH, and may set the FLAVOUR that OBJ depends on.
 	select_arch "${2/host/x86_64}"
 	# shellcheck source=/dev/null
@@ -118,6 +119,7 @@ target_test()
 			die "SUITE=$name does not exist; choose from:" \
 			    "$(basename -s .sh /checkout/scripts/suites/*.sh | xargs)"
 	done
+	! server_flavour || ARCHES=x86_64
 	need_tree
 	# Background jobs ignore the terminal's interrupt.
 	trap 'trap - INT; kill 0' INT

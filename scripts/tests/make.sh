@@ -23,6 +23,7 @@ test_bad_arguments_get_one_line()
 	mkdir "old linux"
 	printf 'VERSION = 6\nPATCHLEVEL = 1\n' | tee "old linux/Kbuild" >"old linux/Makefile"
 	refuses "ARCH=riscv is not supported" run ARCH=riscv
+	refuses "FLAVOUR=server is only for x86_64" run FLAVOUR=server ARCH=arm64
 	refuses "SHARE=/no such is not a directory" run SHARE="/no such"
 	refuses "KERNEL_SRC=.* is Linux 6.1" image KERNEL_SRC="$PWD/old linux"
 	refuses "KERNEL_SRC=/etc is not a Linux" image KERNEL_SRC=/etc
