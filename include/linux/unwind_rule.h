@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The rule that leads from a frame to its caller, as every back end states it.
+ * The rule that leads from a frame to its caller, as every method states it.
  * Registers go by their DWARF numbers.
  */
 #ifndef _LINUX_UNWIND_RULE_H
@@ -101,9 +101,6 @@ struct unwind_cfa {
 /* The "CFA" only bounds the true one from below, so the caller's SP is lost. */
 #define UNWIND_RULE_CFA_BOUND	BIT(6)
 
-/* The state machine's own note that the rule is fit for its fast path. */
-#define UNWIND_RULE_EVERYDAY	BIT(7)
-
 /**
  * struct unwind_rule - how to get from a frame to its caller
  * @cfa: the Canonical Frame Address
@@ -111,7 +108,7 @@ struct unwind_cfa {
  * @fp: the caller's frame pointer
  * @aux: the caller's &unwind_abi.aux: %UNWIND_SAME, %UNWIND_AT_CFA or %UNWIND_LOST
  * @flags: UNWIND_RULE_*
- * @method: the back end that gave the rule; decoders leave it zero
+ * @method: the method that gave the rule; decoders leave it zero
  *
  * Rules are compared as bytes: there is no padding, and unused fields are zero.
  */

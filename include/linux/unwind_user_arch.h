@@ -13,11 +13,16 @@
 #include <linux/unwind_user_stats.h>
 
 struct arch_uprobe;
+struct mm_struct;
 struct pt_regs;
-struct unwind_memory;
+struct unwind_walk;
+struct vm_special_mapping;
 
 /* The value of a frame pointer that no rule could restore. */
 #define UNWIND_USER_FP_LOST	ULONG_MAX
+
+/* Set in &unwind_user_state.aux_slot if no rule could restore that register. */
+#define UNWIND_USER_AUX_LOST	1
 
 /* Hooks that take @code may look this many bytes before and after it. */
 #define UNWIND_USER_CODE_REACH	16
@@ -27,29 +32,32 @@ struct unwind_memory;
  * @ip: its return address or, if it was interrupted, its next instruction
  * @sp: its stack pointer
  * @fp: its frame pointer, or %UNWIND_USER_FP_LOST
- * @aux: its &unwind_abi.aux register, or the address at which that is saved
- * @aux_how: which of the two: %UNWIND_IN_REG, %UNWIND_AT_CFA or %UNWIND_LOST
+ * @aux_slot: where its &unwind_abi.aux register is saved, 0 if that is still @aux, or a
+ *	      value with %UNWIND_USER_AUX_LOST
  * @sp_lost: @sp is only a lower bound
  * @method: what found this frame
+ * @in_vdso: it is in the vDSO. Set only for arch_unwind_user_fp_rule().
+ * @aux: the value that the register had in the last interrupted frame
  * @regs: all its registers, if it is the top frame
  * @sigcontext: the user address of all its registers, if a signal saved them
  * @abi: the task's calling convention
- * @mem: the trace's budgets for reading memory
+ * @walk: the trace
  */
 struct unwind_user_state {
 	struct_group_tagged(unwind_user_frame, frame,
 		unsigned long	ip;
 		unsigned long	sp;
 		unsigned long	fp;
-		unsigned long	aux;
-		u8		aux_how;
+		unsigned long	aux_slot;
 		bool		sp_lost;
 		u8		method;
 	);
+	bool			in_vdso;
+	unsigned long		aux;
 	struct pt_regs		*regs;
 	unsigned long		sigcontext;
 	const struct unwind_abi	*abi;
-	struct unwind_memory	*mem;
+	struct unwind_walk	*walk;
 };
 
 static inline bool unwind_user_has_regs(const struct unwind_user_state *state)
@@ -57,11 +65,16 @@ static inline bool unwind_user_has_regs(const struct unwind_user_state *state)
 	return state->regs || state->sigcontext;
 }
 
-/* Hooks read user memory through these. Return: 0, -EFAULT or -E2BIG. */
-int unwind_user_peek(const struct unwind_user_state *state, void *dst,
-		     unsigned long addr, u32 len);
-int unwind_user_peek_word(const struct unwind_user_state *state, unsigned long addr,
+/*
+ * Hooks run in any context, and read the task's memory only through these. The last is for
+ * the code of the frame's own function, and finds it even if the task has not mapped it yet.
+ * Return: 0, or an error that the hook passes on.
+ */
+int unwind_user_read(const struct unwind_user_state *state, void *dst, unsigned long addr, u32 len);
+int unwind_user_read_word(const struct unwind_user_state *state, unsigned long addr,
 			  unsigned long *word);
+int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsigned long addr,
+			  u32 len);
 
 /* Return: whether @len bytes of @code are those of @pattern, in which '?' matches any. */
 static inline bool unwind_user_code_matches(const u8 *code, const char *pattern, int len)
@@ -76,6 +89,8 @@ static inline bool unwind_user_code_matches(const u8 *code, const char *pattern,
 #ifdef CONFIG_UPROBES
 /* Return: the uprobe whose breakpoint hides the frame's instruction, or NULL. */
 const struct arch_uprobe *unwind_user_uprobe(const struct unwind_user_state *state);
+/* Return: the special mapping at @addr, or NULL. Only for comparing. */
+const struct vm_special_mapping *unwind_user_special_mapping(unsigned long addr);
 #endif
 
 /**
@@ -115,17 +130,49 @@ unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs);
  * @state: the frame
  * @code: a copy of the code at its address if it was interrupted, and so may be
  *	  in a stub, prologue or epilogue. NULL for a frame that has made a call:
- *	  that rule is cached, and must follow from the address alone.
+ *	  that rule is cached for all processes, and must follow from the ABI alone
+ *	  unless the frame is in the vDSO.
  * @rule: zeroed; the result
  */
 void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *code,
 			      struct unwind_rule *rule);
+
+/**
+ * arch_unwind_user_follows_call - could a call have left this return address?
+ * @code: a copy of the code at the address
+ *
+ * Return: whether the bytes before @code are those of a call instruction.
+ */
+bool arch_unwind_user_follows_call(const u8 *code);
+
+/**
+ * arch_unwind_user_vdso - find the kernel's own copy of a process's vDSO
+ * @mm: the process
+ * @start: the first address of one of its special mappings
+ * @size: receives the size of the image
+ *
+ * Return: the image, which is page aligned, or NULL if the vDSO does not start at @start.
+ */
+const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long start, u32 *size);
 
 /*
  * Defines ARCH_UNWIND_USER_NATIVE_ABI and arch_unwind_user_abi(), and overrides
  * any of the hooks below.
  */
 #include <asm/unwind_user.h>
+
+#ifndef arch_unwind_user_can_walk_now
+/**
+ * arch_unwind_user_can_walk_now - can an immediate trace be taken at this moment?
+ * @regs: the task's user registers
+ *
+ * Return: false to leave the trace to the architecture's own walker.
+ */
+static inline bool arch_unwind_user_can_walk_now(struct pt_regs *regs)
+{
+	return true;
+}
+#endif
 
 #ifndef arch_unwind_user_strip
 /**
@@ -140,9 +187,9 @@ static inline unsigned long arch_unwind_user_strip(unsigned long ip)
 }
 #endif
 
-#ifndef arch_unwind_user_mend_rule
+#ifndef arch_unwind_user_correct_rule
 /**
- * arch_unwind_user_mend_rule - make up for known faults in a C library's tables
+ * arch_unwind_user_correct_rule - make up for known faults in a C library's tables
  * @abi: the task's calling convention
  * @code: a copy of the code at the frame's address
  * @found: whether a table had a rule
@@ -150,8 +197,8 @@ static inline unsigned long arch_unwind_user_strip(unsigned long ip)
  *
  * Return: whether there is a rule now.
  */
-static inline bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code,
-					      bool found, struct unwind_rule *rule)
+static inline bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
+						 bool found, struct unwind_rule *rule)
 {
 	return found;
 }

@@ -5,7 +5,7 @@
 #ifndef _LINUX_UNWIND_USER_STATS_H
 #define _LINUX_UNWIND_USER_STATS_H
 
-/* Where a rule comes from. The back ends are tried in this order. */
+/* Where a rule comes from. A signal trampoline is looked for first, then the rest in order. */
 enum unwind_user_method {
 	UNWIND_USER_NONE,
 	UNWIND_USER_SFRAME,
@@ -24,7 +24,8 @@ enum unwind_user_method {
  * @UNWIND_USER_FAULT: the stack or a table could not be read
  * @UNWIND_USER_DEPTH: the trace has no room for the caller
  * @UNWIND_USER_LIMIT: the trace has spent one of its budgets
- * @UNWIND_USER_NO_MEMORY: the process's rule cache could not be allocated
+ * @UNWIND_USER_NO_MEMORY: the shared caches could not be allocated
+ * @UNWIND_USER_NOT_RESIDENT: a page of a table, or an index, was not in memory
  * @UNWIND_USER_STEPPED: on to a caller
  * @UNWIND_USER_INTERRUPTED: on to a frame that a signal interrupted
  *
@@ -39,6 +40,7 @@ enum unwind_user_outcome {
 	UNWIND_USER_DEPTH,
 	UNWIND_USER_LIMIT,
 	UNWIND_USER_NO_MEMORY,
+	UNWIND_USER_NOT_RESIDENT,
 	UNWIND_USER_STEPPED,
 	UNWIND_USER_INTERRUPTED,
 };

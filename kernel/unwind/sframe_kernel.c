@@ -25,7 +25,7 @@ static bool vmlinux_table_ready __ro_after_init;
 static int open_table(struct sframe_table *table, const void *start, u32 size)
 {
 	struct unwind_span span = { .addr = (unsigned long)start, .size = size };
-	struct unwind_memory mem = { .is_kernel = true };
+	struct unwind_memory mem = UNWIND_KERNEL_MEMORY;
 
 	return sframe_open(table, &mem, SFRAME_KERNEL_ABI, &span);
 }
@@ -38,7 +38,7 @@ static int open_and_check_table(struct sframe_table *table, const void *start, u
 static int find_in_table(const struct sframe_table *table, unsigned long pc,
 			 struct unwind_row *row)
 {
-	struct unwind_memory mem = { .is_kernel = true };
+	struct unwind_memory mem = UNWIND_KERNEL_MEMORY;
 
 	return sframe_find(table, &mem, SFRAME_KERNEL_ABI, pc, row);
 }

@@ -11,11 +11,12 @@
 #include <linux/uprobes.h>
 
 #include <asm/cpufeature.h>
-#include <asm/insn-def.h>
+#include <asm/insn.h>
 #include <asm/ptrace.h>
 #include <asm/syscall.h>
 #include <asm/ucontext.h>
 #include <asm/unistd.h>
+#include <asm/vdso.h>
 
 #define FRAME_RECORD_SIZE	16
 
@@ -80,7 +81,7 @@ int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg
 	offset = array_index_nospec(reg, count) * sizeof(u64);
 
 	if (!state->regs)
-		return unwind_user_peek_word(state, state->sigcontext +
+		return unwind_user_read_word(state, state->sigcontext +
 					     offsetof(struct sigcontext, regs) + offset, value);
 
 	*value = *(u64 *)((void *)&state->regs->user_regs + offset);
@@ -90,6 +91,20 @@ int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg
 static u32 insn_at(const u8 *code, int index)
 {
 	return le32_to_cpup((const __le32 *)code + index);
+}
+
+bool arch_unwind_user_follows_call(const u8 *code)
+{
+	u32 insn = insn_at(code, -1);
+
+	return aarch64_insn_is_bl(insn) || aarch64_insn_is_blr(insn) ||
+	       aarch64_insn_is_blr_auth(insn);
+}
+
+const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long start, u32 *size)
+{
+	*size = vdso_end - vdso_start;
+	return start == (unsigned long)READ_ONCE(mm->context.vdso) ? vdso_start : NULL;
 }
 
 static bool is_trampoline(const u8 *code, int index)
@@ -209,8 +224,8 @@ void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *c
  * so every caller would be read from the wrong place. It gives itself away by
  * having the return address above its CFA, but for its first instruction.
  */
-bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code, bool found,
-				struct unwind_rule *rule)
+bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+				   struct unwind_rule *rule)
 {
 	if (!found || rule->flags || rule->cfa.reg != abi->sp)
 		return found;
@@ -242,20 +257,20 @@ static int find_sigframe(const struct unwind_user_state *state, const struct unw
 	if (state->fp == UNWIND_USER_FP_LOST || state->fp < state->sp)
 		return -ENOENT;
 
-	err = unwind_user_peek_word(state, state->fp, &record_fp);
+	err = unwind_user_read_word(state, state->fp, &record_fp);
 
 	for (unsigned long size = MIN_SIGFRAME_SIZE;
 	     !err && size <= umin(state->fp - state->sp, MAX_SIGFRAME_SIZE); size += 16) {
 		*sp = state->fp - size;
 		context = *sp + rule->cfa.offset;
 
-		err = unwind_user_peek(state, &first,
+		err = unwind_user_read(state, &first,
 				       context + offsetof(struct sigcontext, __reserved),
 				       sizeof(first));
 		if (err || first.magic != FPSIMD_MAGIC)
 			continue;
 
-		err = unwind_user_peek_word(state, context + offsetof(struct sigcontext, regs[29]),
+		err = unwind_user_read_word(state, context + offsetof(struct sigcontext, regs[29]),
 					    &saved_fp);
 		if (!err && saved_fp == record_fp)
 			return 0;
@@ -271,7 +286,7 @@ static int find_frame_setup(const struct unwind_user_state *state, unsigned long
 
 	for (; addr < end; addr += sizeof(insns)) {
 		u32 size = min(end - addr, sizeof(insns));
-		int err = unwind_user_peek(state, insns, addr, size);
+		int err = unwind_user_read_code(state, insns, addr, size);
 
 		if (err)
 			return err;

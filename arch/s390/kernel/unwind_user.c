@@ -44,16 +44,35 @@ static const u8 dwarf_to_fpr[NUM_FPRS] = { 0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14
 static int get_saved_reg(const struct unwind_user_state *state, size_t offset,
 			 unsigned long *value)
 {
-	return unwind_user_peek_word(state, state->sigcontext + offset, value);
+	return unwind_user_read_word(state, state->sigcontext + offset, value);
 }
 
+/* The number of a floating-point register is a part of the instruction that stores it. */
+#define STORE_FPR(n)	case n: fpu_std(n, &value); break
+
+static unsigned long read_live_fpr(unsigned int fpr)
+{
+	freg_t value = {};
+
+	switch (fpr) {
+	STORE_FPR(0); STORE_FPR(1); STORE_FPR(2); STORE_FPR(3);
+	STORE_FPR(4); STORE_FPR(5); STORE_FPR(6); STORE_FPR(7);
+	STORE_FPR(8); STORE_FPR(9); STORE_FPR(10); STORE_FPR(11);
+	STORE_FPR(12); STORE_FPR(13); STORE_FPR(14); STORE_FPR(15);
+	}
+	return value.ui;
+}
+
+/* Not save_user_fpu_regs(), which must not interrupt the code that loads them again. */
 static int get_fpr(const struct unwind_user_state *state, unsigned int fpr, unsigned long *value)
 {
 	if (!state->regs)
 		return get_saved_reg(state, offsetof(_sigregs, fpregs.fprs[fpr]), value);
 
-	save_user_fpu_regs();
-	*value = current->thread.ufpu.vxrs[fpr].high;
+	/* Whatever takes the register over saves it first, so look at the flag afterwards. */
+	*value = read_live_fpr(fpr);
+	if (READ_ONCE(current->thread.ufpu_flags) & (fpr < 8 ? KERNEL_VXR_V0V7 : KERNEL_VXR_V8V15))
+		*value = current->thread.ufpu.vxrs[fpr].high;
 	return 0;
 }
 
@@ -105,6 +124,19 @@ unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
 	long nr = syscall_get_nr(current, regs);
 
 	return nr == __NR_sigreturn || nr == __NR_rt_sigreturn ? SVC_SIZE : 0;
+}
+
+/* "brasl", "bras" and "basr", each with any register. */
+bool arch_unwind_user_follows_call(const u8 *code)
+{
+	return (get_unaligned_be16(code - 6) & 0xff0f) == 0xc005 ||
+	       (get_unaligned_be16(code - 4) & 0xff0f) == 0xa705 || code[-2] == 0x0d;
+}
+
+const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long start, u32 *size)
+{
+	*size = vdso_text_size();
+	return start == READ_ONCE(mm->context.vdso_base) ? vdso_start : NULL;
 }
 
 #define LARL_R1		"\xc0\x10????"
@@ -179,11 +211,6 @@ static const u8 *next_insn(const struct unwind_user_state *state, const u8 *code
 	return code;
 }
 
-static bool in_vdso(const struct unwind_user_state *state)
-{
-	return in_range(state->ip, current->mm->context.vdso_base, vdso_text_size());
-}
-
 /* Recognise instructions at which %r14 and %r15 are still or again the caller's. */
 static bool is_frameless(const struct unwind_user_state *state, const u8 *code)
 {
@@ -191,7 +218,7 @@ static bool is_frameless(const struct unwind_user_state *state, const u8 *code)
 
 	if (get_unaligned_be16(insn) == BR_R14 || saves_registers(insn))
 		return true;
-	if (in_vdso(state) && get_unaligned_be32(insn) == AGHI_R15(-WRAPPER_FRAME_SIZE))
+	if (state->in_vdso && get_unaligned_be32(insn) == AGHI_R15(-WRAPPER_FRAME_SIZE))
 		return true;
 
 	return in_plt(code);
@@ -215,7 +242,7 @@ static bool wrapper_rule(const struct unwind_user_state *state, const u8 *code,
 	unsigned long back_chain;
 
 	if (!saving_ra && !marking &&
-	    (unwind_user_peek_word(state, state->sp, &back_chain) || back_chain))
+	    (unwind_user_read_word(state, state->sp, &back_chain) || back_chain))
 		return false;
 
 	rule->cfa.offset = WRAPPER_FRAME_SIZE + SAVE_AREA_SIZE;
@@ -237,7 +264,7 @@ void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *c
 	/* Nothing says whether the function saved %r11. */
 	rule->fp.how = UNWIND_LOST;
 
-	if (in_vdso(state) && wrapper_rule(state, code, rule))
+	if (state->in_vdso && wrapper_rule(state, code, rule))
 		return;
 
 	/* The back chain is the caller's SP, and %r14 is in the save area there. */

@@ -10,10 +10,15 @@
 #include <linux/uprobes.h>
 
 #include <asm/ia32.h>
+#include <asm/insn.h>
+#include <asm/perf_event.h>
 #include <asm/ptrace.h>
 #include <asm/sigframe.h>
 #include <asm/syscall.h>
+#include <asm/text-patching.h>
+#include <asm/tlbflush.h>
 #include <asm/uprobes.h>
+#include <asm/vdso.h>
 
 #define DWARF_AX	0
 
@@ -62,12 +67,59 @@ int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg
 	offsets += array_index_nospec(reg, count);
 
 	if (!state->regs)
-		return unwind_user_peek_word(state, state->sigcontext + offsets->sigcontext, value);
+		return unwind_user_read_word(state, state->sigcontext + offsets->sigcontext, value);
 
 	*value = *(unsigned long *)((void *)state->regs + offsets->pt_regs);
 	if (!wide)
 		*value = (u32)*value;
 	return 0;
+}
+
+bool arch_unwind_user_can_walk_now(struct pt_regs *regs)
+{
+	/* A segment of the program's own may have a base, which the walk knows nothing of. */
+	if (!user_64bit_mode(regs) && (regs->cs != __USER32_CS || regs->ss != __USER_DS))
+		return false;
+
+	return !(regs->flags & (X86_VM_MASK | PERF_EFLAGS_VM)) && nmi_uaccess_okay();
+}
+
+const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long start, u32 *size)
+{
+	const struct vdso_image *image = READ_ONCE(mm->context.vdso_image);
+
+	if (!image || start != (unsigned long)READ_ONCE(mm->context.vdso))
+		return NULL;
+
+	*size = image->size;
+	return image->data;
+}
+
+/* Return: the length of the indirect call at @insn without its prefixes, or 0 if it is none. */
+static int indirect_call_length(const u8 *insn)
+{
+	u8 mod = X86_MODRM_MOD(insn[1]), base = X86_MODRM_RM(insn[1]);
+	int length = 2;
+
+	if (insn[0] != 0xff || X86_MODRM_REG(insn[1]) != 2)
+		return 0;
+	if (mod == 3)
+		return length;
+
+	if (base == 4)
+		base = X86_SIB_BASE(insn[length++]);
+	if (mod == 1)
+		return length + 1;
+	return mod == 2 || base == 5 ? length + 4 : length;
+}
+
+bool arch_unwind_user_follows_call(const u8 *code)
+{
+	for (int length = 2; length <= 7; length++) {
+		if (indirect_call_length(code - length) == length)
+			return true;
+	}
+	return code[-CALL_INSN_SIZE] == CALL_INSN_OPCODE;
 }
 
 /**
@@ -161,11 +213,11 @@ static const struct pattern context_end_32[] = {
 };
 
 /*
- * i386 glibc's makecontext() plants a return address in its own tail, which has no
+ * i386 glibc's makecontext() leaves a return address in its own tail, which has no
  * CFI. The frame pointer there would lead on into the stack that made the context.
  */
-bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code, bool found,
-				struct unwind_rule *rule)
+bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+				   struct unwind_rule *rule)
 {
 	if (found || is_64bit(abi) || !match(context_end_32, code))
 		return found;

@@ -35,7 +35,7 @@ static int leave_uretprobe_trampoline(struct unwind_user_state *state, unsigned 
 		return 0;
 
 	/* The return instance is gone, and its address is in the first word pushed. */
-	return unwind_user_peek_word(state, state->sp - sizeof(long), &state->ip);
+	return unwind_user_read_word(state, state->sp - sizeof(long), &state->ip);
 }
 
 static int leave_uprobe_trampoline(struct unwind_user_state *state, unsigned long offset)
@@ -44,7 +44,7 @@ static int leave_uprobe_trampoline(struct unwind_user_state *state, unsigned lon
 	unsigned long ret;
 	int err;
 
-	err = unwind_user_peek_word(state, slot, &ret);
+	err = unwind_user_read_word(state, slot, &ret);
 	if (err)
 		return err;
 
@@ -53,22 +53,26 @@ static int leave_uprobe_trampoline(struct unwind_user_state *state, unsigned lon
 	return 0;
 }
 
+static bool in_trampoline(unsigned long addr)
+{
+	return is_uprobe_trampoline_mapping(unwind_user_special_mapping(addr));
+}
+
 static bool at_call_to_trampoline(const struct unwind_user_state *state)
 {
 	u8 insn[CALL_INSN_SIZE];
 
-	if (unwind_user_peek(state, insn, state->ip, sizeof(insn)) || insn[0] != CALL_INSN_OPCODE)
+	if (unwind_user_read(state, insn, state->ip, sizeof(insn)) || insn[0] != CALL_INSN_OPCODE)
 		return false;
 
-	return in_uprobe_trampoline(state->ip + sizeof(insn) + (s32)get_unaligned_le32(insn + 1));
+	return in_trampoline(state->ip + sizeof(insn) + (s32)get_unaligned_le32(insn + 1));
 }
 
 int arch_unwind_user_leave_uprobe(struct unwind_user_state *state)
 {
 	unsigned long trampoline, offset;
 
-	if (state->abi->word_size != sizeof(long) ||
-	    (!current->utask && !mm_flags_test(MMF_HAS_UPROBES, current->mm)))
+	if (state->abi->word_size != sizeof(long))
 		return 0;
 
 	trampoline = uprobe_get_trampoline_vaddr();
@@ -77,7 +81,7 @@ int arch_unwind_user_leave_uprobe(struct unwind_user_state *state)
 		return leave_uretprobe_trampoline(state, offset);
 
 	offset = offset_in_page(state->ip);
-	if (offset < ARRAY_SIZE(uprobe_pushed) && in_uprobe_trampoline(state->ip))
+	if (offset < ARRAY_SIZE(uprobe_pushed) && in_trampoline(state->ip))
 		return leave_uprobe_trampoline(state, offset);
 
 	if (at_call_to_trampoline(state)) {

@@ -17,14 +17,15 @@ TRACE_DEFINE_ENUM(UNWIND_USER_FAULT);
 TRACE_DEFINE_ENUM(UNWIND_USER_DEPTH);
 TRACE_DEFINE_ENUM(UNWIND_USER_LIMIT);
 TRACE_DEFINE_ENUM(UNWIND_USER_NO_MEMORY);
+TRACE_DEFINE_ENUM(UNWIND_USER_NOT_RESIDENT);
 
 TRACE_EVENT(unwind_user_end,
 
 	TP_PROTO(const struct unwind_stacktrace *trace,
 		 const struct unwind_user_stats *stats,
-		 enum unwind_user_outcome reason),
+		 enum unwind_user_outcome reason, bool immediate),
 
-	TP_ARGS(trace, stats, reason),
+	TP_ARGS(trace, stats, reason, immediate),
 
 	TP_STRUCT__entry(
 		__field(unsigned long,	ip)
@@ -35,6 +36,7 @@ TRACE_EVENT(unwind_user_end,
 		__field(u16,		signal)
 		__field(u16,		misses)
 		__field(u8,		reason)
+		__field(u8,		immediate)
 	),
 
 	TP_fast_assign(
@@ -46,9 +48,10 @@ TRACE_EVENT(unwind_user_end,
 		__entry->signal		= stats->frames[UNWIND_USER_SIGNAL];
 		__entry->misses		= stats->misses;
 		__entry->reason		= reason;
+		__entry->immediate	= immediate;
 	),
 
-	TP_printk("reason=%s ip=0x%lx frames=%u sframe=%u eh_frame=%u fp=%u signal=%u misses=%u",
+	TP_printk("reason=%s ip=0x%lx frames=%u sframe=%u eh_frame=%u fp=%u signal=%u misses=%u immediate=%u",
 		  __print_symbolic(__entry->reason,
 				   { UNWIND_USER_OUTERMOST,	"outermost" },
 				   { UNWIND_USER_NO_INFO,	"no_info" },
@@ -57,9 +60,10 @@ TRACE_EVENT(unwind_user_end,
 				   { UNWIND_USER_FAULT,		"fault" },
 				   { UNWIND_USER_DEPTH,		"depth" },
 				   { UNWIND_USER_LIMIT,		"limit" },
-				   { UNWIND_USER_NO_MEMORY,	"no_memory" }),
+				   { UNWIND_USER_NO_MEMORY,	"no_memory" },
+				   { UNWIND_USER_NOT_RESIDENT,	"not_resident" }),
 		  __entry->ip, __entry->frames, __entry->sframe, __entry->eh_frame,
-		  __entry->fp, __entry->signal, __entry->misses)
+		  __entry->fp, __entry->signal, __entry->misses, __entry->immediate)
 );
 
 #endif /* _TRACE_UNWIND_H */

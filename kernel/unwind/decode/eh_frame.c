@@ -14,18 +14,14 @@
 #define USUAL_CIE_SIZE		32
 #define USUAL_FDE_SIZE		64
 
-/* Reading this many entries of the index costs less than four more steps of search. */
-#define ENTRIES_PER_READ	16
-
 /* No letter is of use twice, and "zPLRSBG" has them all. */
 #define MAX_AUGMENTATION	7
 
-/* Both count from the start of .eh_frame_hdr. No linker writes any other kind. */
+/* That of struct eh_frame_entry, counted from the start of .eh_frame_hdr. */
 #define INDEX_ENCODING		(DW_EH_PE_datarel | DW_EH_PE_sdata4)
-struct index_entry {
-	s32	func_start;
-	s32	fde;
-};
+
+/* About how many instructions a lookup takes, besides its call frame instructions. */
+#define WORK_PER_LOOKUP		1400
 
 /* Arithmetic on the addresses of a 32-bit task wraps at 32 bits. */
 static unsigned long wrap(const struct unwind_abi *abi, u64 addr)
@@ -124,12 +120,12 @@ int eh_frame_open(struct eh_frame_table *table, struct unwind_memory *mem,
 		read_number(&reader, abi, section_encoding);
 
 	nr_fdes = read_number(&reader, abi, count_encoding);
-	if (reader.err || nr_fdes > (reader.end - reader.pos) / sizeof(struct index_entry))
+	if (reader.err || nr_fdes > (reader.end - reader.pos) / sizeof(struct eh_frame_entry))
 		return unwind_reader_fail(&reader, -EINVAL);
 
 	*table = (struct eh_frame_table) {
 		.span		= *image,
-		.hdr_offset	= hdr->addr - image->addr,
+		.base_offset	= hdr->addr - image->addr,
 		.index_offset	= reader.pos,
 		.nr_fdes	= nr_fdes,
 	};
@@ -142,17 +138,14 @@ static __always_inline s32 load_s32(const struct unwind_abi *abi, const s32 *fie
 }
 
 /* Find the last entry that starts at or before @target. */
-static noinline int bisect(const struct eh_frame_table *table, struct unwind_memory *mem,
-			   const struct unwind_abi *abi, s64 target, struct index_entry *entry)
+static noinline int bisect_hdr(const struct eh_frame_table *table, struct unwind_memory *mem,
+			       const struct unwind_abi *abi, s64 target,
+			       struct eh_frame_entry *entry)
 {
-	struct index_entry entries[ENTRIES_PER_READ], *first = entries;
 	u32 offset = table->index_offset, count = table->nr_fdes;
 	int err;
 
-	if (!count)
-		return -ENOENT;
-
-	for (; count > ENTRIES_PER_READ; count -= count / 2) {
+	for (; count > 1; count -= count / 2) {
 		u32 middle = offset + count / 2 * sizeof(*entry);
 		s32 start;
 
@@ -162,15 +155,25 @@ static noinline int bisect(const struct eh_frame_table *table, struct unwind_mem
 		offset = load_s32(abi, &start) <= target ? middle : offset;
 	}
 
-	err = unwind_span_read(mem, &table->span, offset, entries, count * sizeof(*entry));
+	err = unwind_span_read(mem, &table->span, offset, entry, sizeof(*entry));
 	if (err)
 		return err;
 
-	for (; count > 1; count -= count / 2)
-		first += load_s32(abi, &first[count / 2].func_start) <= target ? count / 2 : 0;
+	entry->func_start = load_s32(abi, &entry->func_start);
+	entry->fde = load_s32(abi, &entry->fde);
+	return entry->func_start <= target ? 0 : -ENOENT;
+}
 
-	entry->func_start = load_s32(abi, &first->func_start);
-	entry->fde = load_s32(abi, &first->fde);
+/* The same in an index that is the kernel's own, and needs no checks. */
+static int bisect_built(const struct eh_frame_table *table, s64 target,
+			struct eh_frame_entry *entry)
+{
+	const struct eh_frame_entry *first = table->built;
+
+	for (u32 count = table->nr_fdes; count > 1; count -= count / 2)
+		first += first[count / 2].func_start <= target ? count / 2 : 0;
+
+	*entry = *first;
 	return entry->func_start <= target ? 0 : -ENOENT;
 }
 
@@ -272,13 +275,17 @@ static int read_cie(struct eh_frame_func *func, u64 offset)
 	return reader->err;
 }
 
-/* Read the FDE at @offset and its CIE, up to their instructions, if it covers @pc. */
-static int read_fde(struct eh_frame_func *func, u64 offset, unsigned long pc)
+/* Read the FDE at @offset in @span and its CIE, up to their instructions. */
+int eh_frame_read_fde(struct eh_frame_func *func, struct unwind_memory *mem,
+		      const struct unwind_abi *abi, const struct unwind_span *span, u64 offset)
 {
 	struct unwind_reader *reader = &func->fde;
-	unsigned long start;
 	u32 cie_distance;
 	int err;
+
+	func->abi = abi;
+	unwind_reader_init(&func->fde, mem, abi, span, 0, USUAL_FDE_SIZE);
+	unwind_reader_init(&func->cie, mem, abi, span, 0, USUAL_CIE_SIZE);
 
 	cie_distance = enter_record(reader, offset);
 	if (!cie_distance)
@@ -288,48 +295,56 @@ static int read_fde(struct eh_frame_func *func, u64 offset, unsigned long pc)
 	if (err)
 		return err;
 
-	start = eh_frame_read_address(reader, func->abi, func->encoding);
-	func->size = wrap(func->abi, read_number(reader, func->abi, func->encoding));
+	func->start = eh_frame_read_address(reader, abi, func->encoding);
+	func->size = wrap(abi, read_number(reader, abi, func->encoding));
 	if (func->has_augmentation)
 		unwind_reader_skip(reader, unwind_read_uleb128(reader));
 
-	if (reader->err || start != func->start)
-		return unwind_reader_fail(reader, -EINVAL);
-	return pc - start < func->size ? 0 : -ENOENT;
+	return reader->err;
 }
 
 /**
  * eh_frame_find - look an address up in .eh_frame
- * @table: from eh_frame_open()
+ * @table: from eh_frame_open() or eh_frame_build_index()
  * @mem: the memory that holds the object
- * @abi: as given to eh_frame_open()
+ * @abi: the ABI of the object
  * @pc: the address
  * @row: receives the result
+ * @scratch: working memory, in which the caller has set &eh_frame_scratch.checkpoints
  *
  * Return: 0, -ENOENT if no function covers @pc, -EOPNOTSUPP if a rule cannot express
  * the row, -EINVAL for a malformed table, -E2BIG past a limit, or the error of a read.
  */
 int eh_frame_find(const struct eh_frame_table *table, struct unwind_memory *mem,
-		  const struct unwind_abi *abi, unsigned long pc, struct unwind_row *row)
+		  const struct unwind_abi *abi, unsigned long pc, struct unwind_row *row,
+		  struct eh_frame_scratch *scratch)
 {
-	unsigned long hdr = table->span.addr + table->hdr_offset;
-	s64 target = abi->word_size == sizeof(u32) ? (s32)(pc - hdr) : (long)(pc - hdr);
-	struct eh_frame_func func;
-	struct index_entry entry;
+	unsigned long base = table->span.addr + table->base_offset;
+	s64 target = eh_frame_distance(abi, base, pc);
+	struct eh_frame_func *func = &scratch->func;
+	struct eh_frame_entry entry;
 	int err;
 
-	err = bisect(table, mem, abi, target, &entry);
+	scratch->wants_checkpoints = false;
+
+	err = unwind_spend(mem, WORK_PER_LOOKUP);
+	if (err)
+		return err;
+	if (!table->nr_fdes)
+		return -ENOENT;
+
+	err = table->built ? bisect_built(table, target, &entry) :
+			     bisect_hdr(table, mem, abi, target, &entry);
 	if (err)
 		return err;
 
-	func.abi = abi;
-	func.start = wrap(abi, hdr + entry.func_start);
-	unwind_reader_init(&func.fde, mem, abi, &table->span, 0, USUAL_FDE_SIZE);
-	unwind_reader_init(&func.cie, mem, abi, &table->span, 0, USUAL_CIE_SIZE);
-
-	err = read_fde(&func, (s64)table->hdr_offset + entry.fde, pc);
+	err = eh_frame_read_fde(func, mem, abi, &table->span, (s64)table->base_offset + entry.fde);
 	if (err)
 		return err;
+	if (func->start != wrap(abi, base + entry.func_start))
+		return -EINVAL;
+	if (pc - func->start >= func->size)
+		return -ENOENT;
 
-	return eh_frame_run_cfi(&func, pc, row);
+	return eh_frame_run_cfi(scratch, pc, row);
 }

@@ -5,25 +5,45 @@
 #include <linux/sizes.h>
 #include <linux/unwind_rule.h>
 
-#include "memory.h"
+#include "eh_frame_state.h"
 
 /* Bytes in one CIE or FDE. */
 #define EH_FRAME_MAX_RECORD_SIZE	SZ_512K
-/* Rows that DW_CFA_remember_state can hold at once. */
-#define EH_FRAME_MAX_STATE_DEPTH	8
 
-/* A checked .eh_frame_hdr. Offsets count from the start of @span. */
+/* One function in an index. No linker writes any other kind of entry. */
+struct eh_frame_entry {
+	s32	func_start;
+	s32	fde;
+};
+
+/**
+ * struct eh_frame_table - a checked index of .eh_frame
+ * @span: all that may be read. Offsets count from its start.
+ * @base_offset: what both members of an entry count from
+ * @index_offset: where the entries are, if they are those of .eh_frame_hdr
+ * @nr_fdes: how many entries there are
+ * @built: where they are in kernel memory, if eh_frame_build_index() made them
+ */
 struct eh_frame_table {
-	struct unwind_span	span;
-	u32			hdr_offset;
-	u32			index_offset;
-	u32			nr_fdes;
+	struct unwind_span		span;
+	u32				base_offset;
+	u32				index_offset;
+	u32				nr_fdes;
+	const struct eh_frame_entry	*built;
 };
 
 int eh_frame_open(struct eh_frame_table *table, struct unwind_memory *mem,
 		  const struct unwind_abi *abi, const struct unwind_span *image,
 		  const struct unwind_span *hdr);
 int eh_frame_find(const struct eh_frame_table *table, struct unwind_memory *mem,
-		  const struct unwind_abi *abi, unsigned long pc, struct unwind_row *row);
+		  const struct unwind_abi *abi, unsigned long pc, struct unwind_row *row,
+		  struct eh_frame_scratch *scratch);
+
+int eh_frame_locate(struct unwind_memory *mem, const struct unwind_abi *abi,
+		    const struct unwind_span *segment, struct unwind_span *section);
+int eh_frame_build_index(struct eh_frame_table *table, struct unwind_memory *mem,
+			 const struct unwind_abi *abi, const struct unwind_span *image,
+			 const struct unwind_span *section, struct eh_frame_entry *entries,
+			 u32 max_entries);
 
 #endif /* _KERNEL_UNWIND_EH_FRAME_H */

@@ -14,6 +14,9 @@
  */
 #include "eh_frame_internal.h"
 
+/* About how many instructions it takes to read and match an expression. */
+#define WORK_PER_EXPR		1000
+
 /* The longest form in use has 9 letters. */
 #define MAX_LETTERS	15
 
@@ -100,6 +103,8 @@ static void read_expr(struct unwind_reader *reader, struct expr *expr)
 	bool known = true;
 
 	*expr = (struct expr) {};
+	if (unwind_spend(reader->mem, WORK_PER_EXPR))
+		unwind_reader_fail(reader, -E2BIG);
 	if (!unwind_reader_expect(reader, size))
 		return;
 
@@ -146,7 +151,7 @@ static s64 match_constants(struct expr *expr)
  * ((pc & mask) >= threshold) << shift. Return: false if that is there but unusual.
  */
 static bool match_plt_term(struct expr *expr, const struct unwind_abi *abi, unsigned long pc,
-			   s64 *offset)
+			   s64 *offset, int *flags)
 {
 	unsigned int at = expr->matched;
 	s32 mask, threshold, shift;
@@ -162,6 +167,7 @@ static bool match_plt_term(struct expr *expr, const struct unwind_abi *abi, unsi
 
 	if ((s32)(pc & mask) >= threshold)
 		*offset += 1 << shift;
+	*flags |= EH_FRAME_EXPR_OF_PC;
 	return true;
 }
 
@@ -190,7 +196,8 @@ static bool match_index_term(struct expr *expr, struct unwind_cfa *cfa, s64 *off
 
 /*
  * Read the operand of DW_CFA_def_cfa_expression, for the row at @pc.
- * Return: the rule flags that go with @cfa, or -EOPNOTSUPP if it is of no known form.
+ * Return: the rule flags that go with @cfa and perhaps EH_FRAME_EXPR_OF_PC, or
+ * -EOPNOTSUPP if it is of no known form.
  */
 int eh_frame_read_cfa_expr(struct unwind_reader *reader, const struct unwind_abi *abi,
 			   unsigned long pc, struct unwind_cfa *cfa)
@@ -206,7 +213,7 @@ int eh_frame_read_cfa_expr(struct unwind_reader *reader, const struct unwind_abi
 	*cfa = (struct unwind_cfa) { .reg = expr.regs[0] };
 	offset = expr.values[0] + match_constants(&expr);
 
-	if (!match_plt_term(&expr, abi, pc, &offset) ||
+	if (!match_plt_term(&expr, abi, pc, &offset, &flags) ||
 	    !match_index_term(&expr, cfa, &offset, &flags))
 		return -EOPNOTSUPP;
 	offset += match_constants(&expr);

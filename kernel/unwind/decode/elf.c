@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * From an object's program headers to the addresses of its tables.
+ * From an ELF file's headers to the places of its code and its tables.
  *
- * The headers may say anything. That is harmless: what comes out is only ever
- * read as the task's own memory.
+ * The headers may say anything. That is harmless: what comes out is only ever used
+ * to read the same file.
  */
 #include <linux/elf.h>
 #include <linux/limits.h>
@@ -11,128 +11,70 @@
 
 #include "elf.h"
 
-struct phdr_table {
-	u64	offset;
-	u16	count;
-	bool	is_64bit;
+/* About how many instructions it takes to read and note one header. */
+#define WORK_PER_HEADER		200
+
+/* The structures of the two classes have the same members, in other sizes and places. */
+#define EITHER_CLASS(type)	union { Elf32_##type narrow; Elf64_##type wide; }
+#define member(abi, either, name) \
+	(is_64bit(abi) ? (u64)(either).wide.name : (u64)(either).narrow.name)
+#define size_in_class(abi, either) \
+	(is_64bit(abi) ? sizeof((either).wide) : sizeof((either).narrow))
+
+/* An array of program or section headers. */
+struct header_table {
+	unsigned long	offset;
+	u16		count;
+	u16		entry_size;
 };
 
-/* What the program headers say, in the file's own addresses. */
-struct layout {
-	u64		low;
-	u64		high;
-	Elf64_Phdr	text;
-	Elf64_Phdr	sframe;
-	Elf64_Phdr	eh_frame_hdr;
+struct file_header {
+	struct header_table	programs;
+	struct header_table	sections;
+	u16			names_section;
 };
 
-static int read_ehdr(struct unwind_memory *mem, const struct unwind_abi *abi,
-		     const struct unwind_span *header, struct phdr_table *phdrs)
+static bool is_64bit(const struct unwind_abi *abi)
 {
-	bool is_64bit = abi->word_size == 8;
-	union {
-		Elf32_Ehdr e32;
-		Elf64_Ehdr e64;
-	} ehdr;
+	return abi->word_size == 8;
+}
+
+static int read_file_header(struct unwind_memory *file, const struct unwind_abi *abi,
+			    struct file_header *header)
+{
+	EITHER_CLASS(Ehdr) ehdr;
 	int err;
 
-	err = unwind_span_read(mem, header, 0, &ehdr, sizeof(ehdr));
+	err = unwind_read(file, &ehdr, 0, sizeof(ehdr));
 	if (err)
 		return err;
 
 	/* The two classes agree up to e_version. */
-	if (memcmp(ehdr.e64.e_ident, ELFMAG, SELFMAG) ||
-	    ehdr.e64.e_ident[EI_CLASS] != (is_64bit ? ELFCLASS64 : ELFCLASS32) ||
-	    ehdr.e64.e_machine != abi->elf_machine)
+	if (memcmp(ehdr.wide.e_ident, ELFMAG, SELFMAG) ||
+	    ehdr.wide.e_ident[EI_CLASS] != (is_64bit(abi) ? ELFCLASS64 : ELFCLASS32) ||
+	    ehdr.wide.e_machine != abi->elf_machine)
 		return -EINVAL;
 
-	if (is_64bit ? ehdr.e64.e_phentsize != sizeof(Elf64_Phdr) :
-		       ehdr.e32.e_phentsize != sizeof(Elf32_Phdr))
-		return -EINVAL;
-
-	phdrs->is_64bit = is_64bit;
-	phdrs->offset = is_64bit ? ehdr.e64.e_phoff : ehdr.e32.e_phoff;
-	phdrs->count = is_64bit ? ehdr.e64.e_phnum : ehdr.e32.e_phnum;
-
-	return phdrs->count > UNWIND_ELF_MAX_PHDRS ? -E2BIG : 0;
-}
-
-static int read_next_phdr(struct unwind_memory *mem, const struct unwind_span *header,
-			  struct phdr_table *phdrs, Elf64_Phdr *phdr)
-{
-	u64 offset = phdrs->offset;
-	Elf32_Phdr narrow;
-	int err;
-
-	if (phdrs->is_64bit) {
-		phdrs->offset += sizeof(*phdr);
-		return unwind_span_read(mem, header, offset, phdr, sizeof(*phdr));
-	}
-
-	phdrs->offset += sizeof(narrow);
-	err = unwind_span_read(mem, header, offset, &narrow, sizeof(narrow));
-	if (err)
-		return err;
-
-	*phdr = (Elf64_Phdr) {
-		.p_type		= narrow.p_type,
-		.p_flags	= narrow.p_flags,
-		.p_offset	= narrow.p_offset,
-		.p_vaddr	= narrow.p_vaddr,
-		.p_filesz	= narrow.p_filesz,
+	*header = (struct file_header) {
+		.programs.offset	= member(abi, ehdr, e_phoff),
+		.programs.count		= member(abi, ehdr, e_phnum),
+		.programs.entry_size	= member(abi, ehdr, e_phentsize),
+		.sections.offset	= member(abi, ehdr, e_shoff),
+		.sections.count		= member(abi, ehdr, e_shnum),
+		.sections.entry_size	= member(abi, ehdr, e_shentsize),
+		.names_section		= member(abi, ehdr, e_shstrndx),
 	};
 	return 0;
 }
 
-static bool holds_any_of(const Elf64_Phdr *phdr, u64 offset, u64 size)
+static int read_entry(struct unwind_memory *file, const struct header_table *table,
+		      unsigned int index, void *entry, u32 size)
 {
-	return phdr->p_offset < offset + size && offset < phdr->p_offset + phdr->p_filesz;
-}
+	if (table->entry_size != size || index >= table->count)
+		return -EINVAL;
 
-static void note_load(struct layout *layout, const Elf64_Phdr *phdr,
-		      const struct unwind_elf_mapping *map, unsigned long pc)
-{
-	layout->low = min(layout->low, phdr->p_vaddr);
-	layout->high = max(layout->high, phdr->p_vaddr + phdr->p_filesz);
-
-	if (!(phdr->p_flags & PF_X))
-		return;
-
-	/*
-	 * Segments can share a page of the file, so prefer the one with @pc in
-	 * it. But a stray @pc in padding must not cost the mapping its tables.
-	 */
-	if (holds_any_of(phdr, map->text_offset + (pc - map->text_start), 1) ||
-	    (!layout->text.p_type &&
-	     holds_any_of(phdr, map->text_offset, map->text_end - map->text_start)))
-		layout->text = *phdr;
-}
-
-static int read_layout(struct unwind_memory *mem, const struct unwind_abi *abi,
-		       const struct unwind_elf_mapping *map, unsigned long pc,
-		       struct layout *layout)
-{
-	struct phdr_table phdrs;
-	Elf64_Phdr phdr;
-	int err;
-
-	err = read_ehdr(mem, abi, &map->header, &phdrs);
-	if (err)
-		return err;
-
-	while (phdrs.count--) {
-		err = read_next_phdr(mem, &map->header, &phdrs, &phdr);
-		if (err)
-			return err;
-
-		if (phdr.p_type == PT_LOAD)
-			note_load(layout, &phdr, map, pc);
-		else if (phdr.p_type == PT_GNU_SFRAME)
-			layout->sframe = phdr;
-		else if (phdr.p_type == PT_GNU_EH_FRAME)
-			layout->eh_frame_hdr = phdr;
-	}
-	return layout->text.p_type ? 0 : -EINVAL;
+	return unwind_spend(file, WORK_PER_HEADER) ?:
+	       unwind_read(file, entry, table->offset + index * size, size);
 }
 
 static struct unwind_span make_span(unsigned long addr, u64 size)
@@ -140,35 +82,145 @@ static struct unwind_span make_span(unsigned long addr, u64 size)
 	return (struct unwind_span) { .addr = addr, .size = umin(size, U32_MAX) };
 }
 
+/* Return: whether @next could be made a part of @last, the segment before it. */
+static bool join_segments(struct unwind_elf_segment *last, const struct unwind_elf_segment *next)
+{
+	unsigned long distance = next->addr - last->addr;
+
+	if (last->is_text != next->is_text || distance != next->offset - last->offset ||
+	    distance < last->size || distance > U32_MAX - next->size)
+		return false;
+
+	last->size = distance + next->size;
+	return true;
+}
+
+/* Linkers make four segments or fewer, and tools that rewrite files add one or two. */
+static void add_segment(struct unwind_elf *elf, const struct unwind_elf_segment *segment)
+{
+	struct unwind_elf_segment *next = elf->segments + elf->nr_segments;
+
+	if (!segment->size || (elf->nr_segments && join_segments(next - 1, segment)) ||
+	    elf->nr_segments == UNWIND_ELF_MAX_SEGMENTS)
+		return;
+
+	*next = *segment;
+	elf->nr_segments++;
+}
+
+static struct unwind_span span_of_segments(const struct unwind_elf *elf)
+{
+	const struct unwind_elf_segment *segment;
+	unsigned long low = ULONG_MAX, high = 0;
+
+	for_each_elf_segment(segment, elf) {
+		low = min(low, segment->addr);
+		high = max(high, segment->addr + segment->size);
+	}
+	return make_span(low, high - low);
+}
+
 /**
- * unwind_elf_find_tables - locate the tables of a mapped ELF file
- * @mem: the memory that it is mapped in
+ * unwind_elf_open - read the program headers of a file, wherever in it they are
+ * @elf: the result
+ * @file: the file's bytes
  * @abi: what kind of file it has to be
- * @map: where it is mapped
- * @pc: an address in the executable mapping
- * @tables: the result
  *
- * Return: 0, -EINVAL if this is not the text of such a file, -E2BIG if it has too
+ * Return: 0, -EINVAL if this is no such file or it loads nothing, -E2BIG if it has too
  * many program headers, or an error from reading.
  */
-int unwind_elf_find_tables(struct unwind_memory *mem, const struct unwind_abi *abi,
-			   const struct unwind_elf_mapping *map, unsigned long pc,
-			   struct unwind_elf_tables *tables)
+int unwind_elf_open(struct unwind_elf *elf, struct unwind_memory *file,
+		    const struct unwind_abi *abi)
 {
-	struct layout layout = { .low = U64_MAX };
-	unsigned long bias;
+	struct file_header header;
+	EITHER_CLASS(Phdr) phdr;
 	int err;
 
-	err = read_layout(mem, abi, map, pc, &layout);
+	err = read_file_header(file, abi, &header);
 	if (err)
 		return err;
+	if (header.programs.count > UNWIND_ELF_MAX_PHDRS)
+		return -E2BIG;
 
-	/* LLD and mold give each segment its own distance from offset to address. */
-	bias = map->text_start - map->text_offset + layout.text.p_offset - layout.text.p_vaddr;
+	elf->nr_segments = 0;
+	elf->sframe = make_span(0, 0);
+	elf->eh_frame_hdr = make_span(0, 0);
 
-	tables->image = make_span(bias + layout.low, layout.high - layout.low);
-	tables->sframe = make_span(bias + layout.sframe.p_vaddr, layout.sframe.p_filesz);
-	tables->eh_frame_hdr = make_span(bias + layout.eh_frame_hdr.p_vaddr,
-					 layout.eh_frame_hdr.p_filesz);
-	return 0;
+	for (unsigned int i = 0; i < header.programs.count; i++) {
+		struct unwind_span span;
+
+		err = read_entry(file, &header.programs, i, &phdr, size_in_class(abi, phdr));
+		if (err)
+			return err;
+
+		span = make_span(member(abi, phdr, p_vaddr), member(abi, phdr, p_filesz));
+		switch (member(abi, phdr, p_type)) {
+		case PT_LOAD:
+			add_segment(elf, &(struct unwind_elf_segment) {
+				.addr		= span.addr,
+				.offset		= member(abi, phdr, p_offset),
+				.size		= span.size,
+				.is_text	= member(abi, phdr, p_flags) & PF_X,
+			});
+			break;
+		case PT_GNU_SFRAME:
+			elf->sframe = span;
+			break;
+		case PT_GNU_EH_FRAME:
+			elf->eh_frame_hdr = span;
+			break;
+		}
+	}
+
+	elf->image = span_of_segments(elf);
+	return elf->nr_segments ? 0 : -EINVAL;
+}
+
+/**
+ * unwind_elf_find_eh_frame - look .eh_frame up in the section headers of a file
+ * @file: the file's bytes
+ * @abi: what kind of file it has to be
+ * @section: receives its place, in the linker's addresses
+ *
+ * Return: 0, -ENOENT if no loaded section has that name, -EINVAL if there are no
+ * usable section headers, or an error from reading.
+ */
+int unwind_elf_find_eh_frame(struct unwind_memory *file, const struct unwind_abi *abi,
+			     struct unwind_span *section)
+{
+	static const char wanted[] = ".eh_frame";
+	struct file_header header;
+	struct unwind_span names;
+	EITHER_CLASS(Shdr) shdr;
+	u32 size = size_in_class(abi, shdr);
+	int err;
+
+	err = read_file_header(file, abi, &header) ?:
+	      read_entry(file, &header.sections, header.names_section, &shdr, size);
+	if (err)
+		return err;
+	if (member(abi, shdr, sh_type) != SHT_STRTAB)
+		return -EINVAL;
+	names = make_span(member(abi, shdr, sh_offset), member(abi, shdr, sh_size));
+
+	for (unsigned int i = 0; i < header.sections.count; i++) {
+		char name[sizeof(wanted)];
+
+		err = read_entry(file, &header.sections, i, &shdr, size);
+		if (err)
+			return err;
+		if (!(member(abi, shdr, sh_flags) & SHF_ALLOC))
+			continue;
+
+		/* A shorter name can end the table. */
+		err = unwind_span_read(file, &names, member(abi, shdr, sh_name), name, sizeof(name));
+		if (err && err != -EINVAL)
+			return err;
+
+		if (!err && !memcmp(name, wanted, sizeof(name))) {
+			*section = make_span(member(abi, shdr, sh_addr), member(abi, shdr, sh_size));
+			return 0;
+		}
+	}
+	return -ENOENT;
 }

@@ -1,52 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The one way in which decoders read memory, be it the user's or the kernel's.
+ * The one way in which decoders read, be it from a file, a task or the kernel.
  */
 #ifndef _KERNEL_UNWIND_MEMORY_H
 #define _KERNEL_UNWIND_MEMORY_H
 
 #include <linux/compiler.h>
 #include <linux/errno.h>
-#include <linux/kconfig.h>
+#include <linux/limits.h>
 #include <linux/string.h>
 #include <linux/types.h>
-#include <linux/uaccess.h>
 
 /**
- * struct unwind_memory - the memory that one trace reads, and its budgets
- * @is_kernel: addresses are mapped kernel memory, and no budget applies
- * @faults_left: how many more pages may be faulted in
- * @work_left: how many more bytes of tables may be read
+ * struct unwind_memory - the bytes that a decoder reads, and its budget
+ * @window_start: the first of the addresses whose bytes are in kernel memory now
+ * @window_size: how many of those there are
+ * @window_bias: what to add to such an address to get a pointer
+ * @work_left: about how many more instructions the decoder may run
+ * @read: copies bytes from outside the window, and may move the window. It
+ *	  returns 0, -EAGAIN if they are not in memory now, -EFAULT if they cannot be
+ *	  read, -EINVAL if there are none at that address, or -E2BIG if the budget is
+ *	  spent.
  */
 struct unwind_memory {
-	bool		is_kernel;
-	unsigned int	faults_left;
-	unsigned int	work_left;
+	unsigned long	window_start;
+	unsigned long	window_size;
+	unsigned long	window_bias;
+	long		work_left;
+	int		(*read)(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len);
 };
 
-/* What a read costs besides its bytes, so that tiny reads use up the budget too. */
-#define UNWIND_READ_OVERHEAD	64
+/* Addresses are those of mapped kernel memory, and there is no budget. */
+#define UNWIND_KERNEL_MEMORY	{ .window_size = ULONG_MAX, .work_left = LONG_MAX }
 
-/*
- * Copy from the current task's memory. Return: 0, -EFAULT if it cannot be read,
- * or -E2BIG if the trace has spent a budget.
- */
-int unwind_user_read(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len);
-
-/* The same for a resident word, without the cost of a copy. Return: whether it worked. */
-static __always_inline bool unwind_user_try_read(struct unwind_memory *mem, void *dst,
-						 unsigned long addr, u32 len)
+/* Take @work out of the budget. Return: 0, or -E2BIG if there was not that much. */
+static inline int unwind_spend(struct unwind_memory *mem, long work)
 {
-	if (!__builtin_constant_p(len) || (len != sizeof(u32) && len != sizeof(u64)) ||
-	    mem->work_left < len + UNWIND_READ_OVERHEAD)
-		return false;
+	mem->work_left -= work;
+	return mem->work_left < 0 ? -E2BIG : 0;
+}
 
-	if (len == sizeof(u32) ? get_user(*(u32 *)dst, (const u32 __user *)addr) :
-				 get_user(*(u64 *)dst, (const u64 __user *)addr))
-		return false;
+/* Two reads of the same bytes may differ. Return: as &unwind_memory.read. */
+static __always_inline int unwind_read(struct unwind_memory *mem, void *dst,
+				       unsigned long addr, u32 len)
+{
+	unsigned long offset = addr - mem->window_start;
 
-	mem->work_left -= len + UNWIND_READ_OVERHEAD;
-	return true;
+	if (unlikely(offset >= mem->window_size || len > mem->window_size - offset))
+		return mem->read(mem, dst, addr, len);
+
+	memcpy(dst, (const void *)(addr + mem->window_bias), len);
+	/* Keep the compiler from going back to the original, which can change. */
+	barrier();
+	return 0;
 }
 
 /* The bytes that a table may occupy. */
@@ -55,27 +61,15 @@ struct unwind_span {
 	u32		size;
 };
 
-/*
- * Copy @len bytes from @offset in @span. Two reads of the same bytes may differ.
- * Return: as unwind_user_read(), or -EINVAL if the bytes are not all in @span.
- */
+/* Return: as unwind_read(), or -EINVAL if the bytes are not all in @span. */
 static __always_inline int unwind_span_read(struct unwind_memory *mem,
 					    const struct unwind_span *span,
 					    u64 offset, void *dst, u32 len)
 {
-	unsigned long addr = span->addr + offset;
-
 	if (unlikely(offset > span->size || len > span->size - offset))
 		return -EINVAL;
 
-	if (!IS_ENABLED(CONFIG_UNWIND_USER) || mem->is_kernel) {
-		memcpy(dst, (const void *)addr, len);
-		return 0;
-	}
-
-	if (likely(unwind_user_try_read(mem, dst, addr, len)))
-		return 0;
-	return unwind_user_read(mem, dst, addr, len);
+	return unwind_read(mem, dst, span->addr + offset, len);
 }
 
 #endif /* _KERNEL_UNWIND_MEMORY_H */

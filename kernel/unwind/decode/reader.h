@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Parse variable-length records out of a small buffer, because each read of user
- * memory is costly.
+ * Parse variable-length records out of a small buffer, so that each byte is read
+ * once and checked against one bound.
  *
  * The first error sticks, and every value after it is zero. So a parser need only
  * look at &unwind_reader.err before it loops on a value or returns a result.

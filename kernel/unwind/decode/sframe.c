@@ -12,6 +12,10 @@
 /* Enough for the rows of most functions. */
 #define USUAL_FRES_SIZE		64
 
+/* About how many instructions a lookup takes, and how many more for each row. */
+#define WORK_PER_LOOKUP		1000
+#define WORK_PER_FRE		80
+
 /* As sframe_open(), but the table need not be sorted. */
 int sframe_read_header(struct sframe_table *table, struct unwind_memory *mem,
 		       const struct unwind_abi *abi, const struct unwind_span *section)
@@ -208,7 +212,7 @@ static int find_row(const struct sframe_table *table, const struct unwind_abi *a
 	}
 
 	for (u32 count = func->nr_fres; count; count--) {
-		err = sframe_next_fre(func, &fre);
+		err = unwind_spend(func->reader.mem, WORK_PER_FRE) ?: sframe_next_fre(func, &fre);
 		if (err)
 			return err;
 		if (fre.start > offset) {
@@ -254,7 +258,7 @@ int sframe_find(const struct sframe_table *table, struct unwind_memory *mem,
 	struct sframe_func func;
 	int err;
 
-	err = find_func(table, mem, abi, target, &func);
+	err = unwind_spend(mem, WORK_PER_LOOKUP) ?: find_func(table, mem, abi, target, &func);
 	if (err)
 		return err;
 

@@ -53,7 +53,7 @@ static int store_func_start(const struct sort_context *context, void *fde, s64 s
 int sframe_sort(const struct unwind_abi *abi, void *section, u32 size)
 {
 	struct unwind_span span = { .addr = (unsigned long)section, .size = size };
-	struct unwind_memory mem = { .is_kernel = true };
+	struct unwind_memory mem = UNWIND_KERNEL_MEMORY;
 	struct sort_context context = { .abi = abi };
 	struct sframe_table *table = &context.table;
 	struct sframe_header *header = section;
@@ -104,7 +104,7 @@ static int check_fres(const struct sframe_table *table, struct unwind_memory *me
  */
 int sframe_check(const struct sframe_table *table, const struct unwind_abi *abi)
 {
-	struct unwind_memory mem = { .is_kernel = true };
+	struct unwind_memory mem = UNWIND_KERNEL_MEMORY;
 	s64 last_start = 0, covered_start = 0;
 	struct sframe_func func;
 	u32 covered_size = 0;

@@ -1,4 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-y			+= access.o cache.o object.o rule.o step.o sysctl.o walk.o
-obj-$(CONFIG_UPROBES)	+= uprobe.o
+obj-y					+= cache.o fetch.o file_id.o job.o lookup.o
+obj-y					+= mapping.o object.o quick.o rule.o shared.o sleepable.o
+obj-y					+= source.o step.o sysctl.o tables.o task_memory.o
+obj-y					+= wait.o walk.o
+obj-$(CONFIG_UNWIND_USER_EH_FRAME)	+= checkpoints.o index.o
+obj-$(CONFIG_UNWIND_USER_IMMEDIATE)	+= immediate.o
+obj-$(CONFIG_UPROBES)			+= uprobe.o

@@ -2,86 +2,89 @@
 #ifndef _KERNEL_UNWIND_USER_CACHE_H
 #define _KERNEL_UNWIND_USER_CACHE_H
 
-#include <linux/hash.h>
 #include <linux/sizes.h>
-#include <linux/spinlock.h>
-#include <linux/unwind_rule.h>
 
-#define UNWIND_CACHE_RULES	512
+#include "key.h"
+#include "quick.h"
+#include "seqslot.h"
 
-#define UNWIND_CACHE_SET_BITS	10
-#define UNWIND_CACHE_WAYS	2
-/* Room for a rule's offset in bytes, which the hot loop need not scale. */
-#define UNWIND_CACHE_RULE_BITS	14
-#define UNWIND_CACHE_KEY_BITS	(BITS_PER_LONG - UNWIND_CACHE_RULE_BITS)
+#define UNWIND_CACHE_SET_BITS		14
+#define UNWIND_CACHE_WAYS		2
 
-/* Rows are cached by the aligned block of keys that they are in. */
-#define UNWIND_CACHE_BLOCK	SZ_4K
-#define UNWIND_CACHE_ROW_SETS	256
-#define UNWIND_CACHE_ROW_WAYS	8
+/* A row is cached for the aligned block of keys that its address is in. */
+#define UNWIND_CACHE_BLOCK		SZ_512
+#define UNWIND_CACHE_ROW_SET_BITS	12
+#define UNWIND_CACHE_ROW_WAYS		4
 
 /**
- * struct unwind_rule_cache - the rules that a process's traces have decoded
- * @rules: the distinct rules, hashed; those without a method are free
- * @slots: for single addresses. Each is zero, or a key above an offset into @rules.
- * @rows: for ranges of addresses, as tables describe them; see user_cache.c
- * @lock: held by writers
- *
- * Thousands of addresses share a few hundred rules. So a slot or a row fits one
- * word, which cannot tear, and a rule never changes once a word has named it.
- * Readers therefore take no lock, never retry, and use the rule where it lies.
+ * struct unwind_cache_entry - one rule, in one line of the processor's cache
+ * @seq: guards the rest
+ * @size: for a row, how many keys from @key on it covers
+ * @key: what to find it by
+ * @quick: @rule in one word
+ * @rule: the rule
+ */
+struct unwind_cache_entry {
+	struct seqslot		seq;
+	u32			size;
+	struct unwind_key	key;
+	union unwind_quick_rule	quick;
+	struct unwind_rule	rule;
+};
+
+/**
+ * struct unwind_rule_cache - the rules that any trace on this machine has decoded
+ * @slots: for single addresses. The loop over frames looks nowhere else.
+ * @rows: for ranges of addresses, as the tables describe them. A timer rarely interrupts
+ *	  twice at one address, but often twice in one row.
  */
 struct unwind_rule_cache {
-	struct unwind_rule	rules[UNWIND_CACHE_RULES];
-	unsigned long		slots[UNWIND_CACHE_WAYS][BIT(UNWIND_CACHE_SET_BITS)];
-	unsigned long		rows[UNWIND_CACHE_ROW_SETS][UNWIND_CACHE_ROW_WAYS];
-	spinlock_t		lock;
+	struct unwind_cache_entry slots[BIT(UNWIND_CACHE_SET_BITS)][UNWIND_CACHE_WAYS];
+	struct unwind_cache_entry rows[BIT(UNWIND_CACHE_ROW_SET_BITS)][UNWIND_CACHE_ROW_WAYS];
 };
 
-/**
- * struct unwind_key - what a rule is cached under
- * @addr: chooses the set. A trace knows it a little sooner than @id.
- * @id: tells the rule from all others. Not 0, and of %UNWIND_CACHE_KEY_BITS bits.
- */
-struct unwind_key {
-	unsigned long	addr;
-	unsigned long	id;
-};
-
-static __always_inline unsigned int unwind_cache_set(struct unwind_key key)
+static __always_inline struct unwind_cache_entry *unwind_cache_set(struct unwind_rule_cache *cache,
+								   struct unwind_key key)
 {
-	return hash_long(key.addr, UNWIND_CACHE_SET_BITS);
+	return cache->slots[hash_64(key.pos, UNWIND_CACHE_SET_BITS)];
 }
 
-static __always_inline const struct unwind_rule *
-unwind_cache_lookup(struct unwind_rule_cache *cache, struct unwind_key key)
+static __always_inline bool unwind_cache_entry_is(const struct unwind_cache_entry *entry,
+						  struct unwind_key key)
 {
-	unsigned int set = unwind_cache_set(key);
+	return data_race(entry->key.pos == key.pos && entry->key.id == key.id);
+}
 
-	for (int way = 0; way < UNWIND_CACHE_WAYS; way++) {
-		/* Pairs with smp_store_release() in push(). */
-		unsigned long offset = smp_load_acquire(&cache->slots[way][set]);
+/* Return: the rule of the address with @key, or zero if none is cached in that form. */
+static __always_inline union unwind_quick_rule
+unwind_cache_lookup_quick(struct unwind_rule_cache *cache, struct unwind_key key)
+{
+	const struct unwind_cache_entry *entry = unwind_cache_set(cache, key);
+	union unwind_quick_rule quick;
+	u32 seq;
 
-		offset ^= key.id << UNWIND_CACHE_RULE_BITS;
-		if (likely(offset < sizeof(cache->rules)))
-			return (void *)cache->rules + offset;
+	static_assert(UNWIND_CACHE_WAYS == 2);
+	seq = seqslot_read_begin(&entry->seq);
+	if (unlikely(!unwind_cache_entry_is(entry, key))) {
+		seq = seqslot_read_begin(&(++entry)->seq);
+		if (!unwind_cache_entry_is(entry, key))
+			return (union unwind_quick_rule) { .word = 0 };
 	}
-	return NULL;
+
+	quick.word = READ_ONCE(entry->quick.word);
+	if (unlikely(!seqslot_read_end(&entry->seq, seq)))
+		quick.word = 0;
+	return quick;
 }
 
-/* For a cache that is zeroed. */
-static inline void unwind_cache_init(struct unwind_rule_cache *cache)
-{
-	spin_lock_init(&cache->lock);
-}
-
+bool unwind_cache_lookup(struct unwind_rule_cache *cache, struct unwind_key key,
+			 struct unwind_rule *rule);
 void unwind_cache_insert(struct unwind_rule_cache *cache, struct unwind_key key,
-			 const struct unwind_rule *rule, bool likely_again);
-const struct unwind_rule *unwind_cache_lookup_row(struct unwind_rule_cache *cache,
-						  unsigned long id);
-void unwind_cache_insert_row(struct unwind_rule_cache *cache, unsigned long id,
+			 const struct unwind_rule *rule, union unwind_quick_rule quick);
+bool unwind_cache_lookup_row(struct unwind_rule_cache *cache, struct unwind_key key,
+			     struct unwind_rule *rule);
+void unwind_cache_insert_row(struct unwind_rule_cache *cache, struct unwind_key key,
 			     unsigned long before, unsigned long after,
 			     const struct unwind_rule *rule);
-void unwind_cache_forget_keys(struct unwind_rule_cache *cache);
 
 #endif /* _KERNEL_UNWIND_USER_CACHE_H */

@@ -1,342 +1,273 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * From an address to the object that is mapped there.
+ * From an address to the file whose code is there.
  *
- * Nothing registers objects, and mmap() and munmap() do not know of them. An
- * object is discovered when a trace first enters it, and compared with its VMA
- * again whenever the address space has changed since.
+ * Nothing is registered, and nothing is kept for a process: every trace looks again. So
+ * exec(), mmap() and fork() need no hook, and no trace can be out of date.
  */
-#include <linux/fs.h>
+#include <linux/elf.h>
 #include <linux/mm.h>
-#include <linux/random.h>
-#include <linux/slab.h>
-#include <linux/unwind_user.h>
+#include <linux/peek.h>
 
-#include "../decode/elf.h"
-#include "object.h"
+#include "lookup.h"
+#include "mapping.h"
 
-/* How many VMAs to search for a file's start, below where it would usually be. */
-#define MAX_HEADER_DISTANCE	16
+/* How many VMAs and gaps to search, on each side of code that is not mapped from a file. */
+#define MAX_NEIGHBOURS		4
 
-/* Odd, which the sequence of an mm is only while nothing about it is certain. */
-#define MM_SEQ_UNKNOWN		1
+/* How much code must be the same for memory to count as a copy of a file's text. */
+#define COMPARED_CODE		32
 
-#define KEY_HALF		BIT(UNWIND_OBJECT_KEY_BITS - 1)
-#define MAX_TEXT_SIZE		(KEY_HALF / 2)
-
-/* Return: the current process's state, which lives as long as its mm, or NULL. */
-struct unwind_user_mm *unwind_user_mm_get(void)
+/* Return: 0 if the object's bytes start as an ELF file does, or else -ENOENT or why not. */
+static noinline int check_magic(struct unwind_walk *walk, const struct unwind_object *object)
 {
-	struct mm_struct *mm = current->mm;
-	struct unwind_user_mm *umm, *raced;
+	struct unwind_lookup *lookup = unwind_lookup_begin(walk, object);
+	char magic[SELFMAG];
+	int err;
 
-	/* Pairs with cmpxchg() below. */
-	umm = smp_load_acquire(&mm->unwind_user);
-	if (likely(umm))
-		return umm;
+	if (IS_ERR(lookup))
+		return PTR_ERR(lookup);
 
-	/* Better no trace than an OOM kill. */
-	umm = kvzalloc_obj(*umm, GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
-	if (!umm)
-		return NULL;
+	err = unwind_read(unwind_source_file(&lookup->source), magic, 0, sizeof(magic));
+	unwind_lookup_end(lookup);
 
-	unwind_cache_init(&umm->cache);
-	seqlock_init(&umm->lock);
-	umm->next_key = UNWIND_KEY_FIRST_ELF;
-
-	raced = cmpxchg(&mm->unwind_user, NULL, umm);
-	if (!raced)
-		return umm;
-
-	kvfree(umm);
-	return raced;
+	if (err == -EAGAIN || err == -E2BIG)
+		return err;
+	return err || memcmp(magic, ELFMAG, SELFMAG) ? -ENOENT : 0;
 }
 
-void unwind_user_mm_free(struct mm_struct *mm)
+static noinline int identify_new_file(struct unwind_walk *walk, struct unwind_object *object)
 {
-	kvfree(mm->unwind_user);
-}
+	int err;
 
-/* Return: the index of the first object that ends above @addr, or the count. */
-static unsigned int first_above(const struct unwind_user_mm *umm, unsigned long addr)
-{
-	unsigned int low = 0, high = READ_ONCE(umm->nr_objects);
+	if (!filemap_can_peek(object->contents))
+		return -ENOENT;
 
-	while (low < high) {
-		unsigned int mid = (low + high) / 2;
+	object->id = UNWIND_ID_UNSHARED;
+	err = check_magic(walk, object);
+	if (err)
+		return err;
 
-		if (umm->objects[mid].id.end > addr)
-			high = mid;
-		else
-			low = mid + 1;
+	object->id = unwind_file_id_create(&walk->shared->file_ids, object->contents);
+	if (!object->id) {
+		object->id = UNWIND_ID_UNSHARED;
+		unwind_note_lack(walk, UNWIND_LACKS_TIME);
 	}
-	return low;
+	return 0;
 }
 
-static bool recall(struct unwind_user_mm *umm, unsigned long pc, struct unwind_object *object)
+/* Return: 0 if @mapping is one of an ELF file, now in @object, or else -ENOENT or why not. */
+static __always_inline int identify_file(struct unwind_walk *walk,
+					 const struct unwind_mapping *mapping,
+					 struct unwind_object *object)
 {
-	unsigned int seq, index;
-	bool found;
+	if (!mapping->contents || (mapping->flags & (VM_IO | VM_PFNMAP)))
+		return -ENOENT;
 
-	do {
-		seq = read_seqbegin(&umm->lock);
-		index = first_above(umm, pc);
-		found = index < READ_ONCE(umm->nr_objects);
-		if (found)
-			*object = umm->objects[index];
-	} while (read_seqretry(&umm->lock, seq));
+	if (unlikely(mapping->is_moving)) {
+		unwind_note_lack(walk, UNWIND_LACKS_TIME);
+		return -EAGAIN;
+	}
 
-	return found && unwind_object_holds(object, pc);
+	object->kind = UNWIND_OBJECT_FILE;
+	object->origin = mapping->start - mapping->offset;
+	object->contents = mapping->contents;
+	object->file = mapping->file;
+	object->file_addr = mapping->start;
+
+	object->id = unwind_file_id_lookup(&walk->shared->file_ids, mapping->contents);
+	return likely(object->id) ? 0 : identify_new_file(walk, object);
 }
 
-static void restamp(struct unwind_user_mm *umm, const struct unwind_object *object)
+/* Return: 0 if the task has the file's code around @pc, -ENOEXEC if not, or a read error. */
+static int compare_code(struct unwind_lookup *lookup, unsigned long pc,
+			const struct unwind_elf_segment *text, unsigned long text_start)
 {
-	unsigned int index;
+	unsigned long from = max(ALIGN_DOWN(pc, COMPARED_CODE), text_start);
+	u32 len = min(ALIGN(pc + 1, COMPARED_CODE), text_start + text->size) - from;
+	u8 in_file[COMPARED_CODE], in_task[COMPARED_CODE];
+	int err;
 
-	/* Either stamp is true, so readers need not retry. */
-	read_seqlock_excl(&umm->lock);
-	index = first_above(umm, object->id.start);
-	if (index < umm->nr_objects &&
-	    !memcmp(&umm->objects[index].id, &object->id, sizeof(object->id)))
-		WRITE_ONCE(umm->objects[index].mm_seq, object->mm_seq);
-	read_sequnlock_excl(&umm->lock);
-}
+	err = unwind_read(unwind_source_file(&lookup->source), in_file,
+			  text->offset + (from - text_start), len);
+	if (err)
+		return err;
 
-/* Replace the objects from @index up to @end with @holes unset ones. */
-static void splice(struct unwind_user_mm *umm, unsigned int index, unsigned int end,
-		   unsigned int holes)
-{
-	unsigned int tail = umm->nr_objects - end;
-
-	memmove(umm->objects + index + holes, umm->objects + end, tail * sizeof(*umm->objects));
-	WRITE_ONCE(umm->nr_objects, index + holes + tail);
+	/* The page is swapped out or execute-only. Its place is evidence enough then. */
+	if (unwind_task_read(lookup->source.walk, in_task, from, len))
+		return 0;
+	return memcmp(in_file, in_task, len) ? -ENOEXEC : 0;
 }
 
 /*
- * Each object gets fresh keys, so the rules of one that has gone need no sweep:
- * nothing looks them up again. After 16 TiB of text, start over in the other half
- * of all keys, which traces that are still under way do not use.
+ * Each segment that @neighbour maps a part of tells where the file is loaded. There can be
+ * two, because segments may share a page of the file.
  */
-static unsigned long allocate_keys(struct unwind_user_mm *umm, unsigned long count)
+static int place_text(struct unwind_lookup *lookup, const struct unwind_mapping *neighbour,
+		      unsigned long pc, struct unwind_object *object)
 {
-	if (count >= KEY_HALF - umm->next_key % KEY_HALF) {
-		unwind_cache_forget_keys(&umm->cache);
-		splice(umm, 0, umm->nr_objects, 0);
-		umm->next_key = (~umm->next_key & KEY_HALF) + UNWIND_KEY_FIRST_ELF;
-	}
-	umm->next_key += count;
-	return umm->next_key - count;
-}
-
-static void remember(struct unwind_user_mm *umm, struct unwind_object *object)
-{
-	const struct unwind_mapping_id *id = &object->id;
-	unsigned int index, end;
-
-	write_seqlock(&umm->lock);
-
-	/* The key after the last byte's is for a call that ends the mapping. */
-	if (object->is_elf)
-		object->first_key = allocate_keys(umm, id->end - id->start + UNWIND_CACHE_BLOCK);
-	else
-		object->first_key = UNWIND_KEY_NOT_ELF;
-
-	index = first_above(umm, id->start);
-	end = index;
-	while (end < umm->nr_objects && umm->objects[end].id.start < id->end)
-		end++;
-
-	/* At random, since a stack through more objects than fit would defeat LRU. */
-	if (end == index && umm->nr_objects == UNWIND_USER_MAX_OBJECTS) {
-		unsigned int victim = get_random_u32_below(UNWIND_USER_MAX_OBJECTS);
-
-		splice(umm, victim, victim + 1, 0);
-		index -= victim < index;
-		end = index;
-	}
-
-	splice(umm, index, end, 1);
-	umm->objects[index] = *object;
-
-	write_sequnlock(&umm->lock);
-}
-
-static bool identify(const struct vm_area_struct *vma, struct unwind_mapping_id *id)
-{
-	if (!vma || !(vma->vm_flags & VM_EXEC))
-		return false;
-
-	*id = (struct unwind_mapping_id) {
-		.start		= vma->vm_start,
-		.end		= vma->vm_end,
-		.pgoff		= vma->vm_pgoff,
-		.readable	= !!(vma->vm_flags & VM_READ),
-	};
-
-	if (vma->vm_file) {
-		const struct inode *inode = file_inode(vma->vm_file);
-
-		id->ino = inode->i_ino;
-		id->dev = inode->i_sb->s_dev;
-		id->generation = inode->i_generation;
-		/* A library that was rewritten in place keeps all the rest. */
-		id->ctime = timespec64_to_ktime(inode_get_ctime(inode));
-	}
-	return true;
-}
-
-/* The common case of a change elsewhere, without waiting for the mmap lock. */
-static bool surely_still_mapped(struct mm_struct *mm, const struct unwind_mapping_id *old)
-{
-	struct vm_area_struct *vma = lock_vma_under_rcu(mm, old->start);
-	struct unwind_mapping_id id;
-	bool same;
-
-	if (!vma)
-		return false;
-
-	same = identify(vma, &id) && !memcmp(&id, old, sizeof(id));
-	vma_end_read(vma);
-	return same;
-}
-
-static bool same_contents(const struct vm_area_struct *a, const struct vm_area_struct *b)
-{
-	if (a->vm_file && b->vm_file)
-		return file_inode(a->vm_file) == file_inode(b->vm_file);
-
-	/* The vDSO has no file, and cannot be split. */
-	return a == b;
-}
-
-/* Return: a mapping of the start of what @text maps, or an empty span. */
-static struct unwind_span find_header(struct vm_area_struct *text)
-{
-	unsigned long guess = text->vm_start - (text->vm_pgoff << PAGE_SHIFT);
-	struct vm_area_struct *vma;
-	struct vma_iterator vmi;
-
-	if (vma_is_anonymous(text) || (text->vm_flags & (VM_IO | VM_PFNMAP)) ||
-	    text->vm_pgoff > text->vm_start >> PAGE_SHIFT)
-		return (struct unwind_span) {};
-
-	vma_iter_init(&vmi, text->vm_mm, guess);
-	vma = vma_find(&vmi, text->vm_end);
-	for (int i = 0; vma && i < MAX_HEADER_DISTANCE; i++, vma = vma_prev(&vmi)) {
-		if (vma->vm_pgoff || !same_contents(vma, text))
-			continue;
-		/* Execute-only is for good, so do not end every trace on a fault. */
-		if ((vma->vm_flags & (VM_READ | VM_EXEC)) == VM_EXEC)
-			continue;
-		return (struct unwind_span) {
-			.addr = vma->vm_start,
-			.size = umin(vma->vm_end - vma->vm_start, U32_MAX),
-		};
-	}
-	return (struct unwind_span) {};
-}
-
-static int find_mapping(struct mm_struct *mm, unsigned long pc, struct unwind_mapping_id *id,
-			struct unwind_span *header)
-{
-	struct vm_area_struct *vma;
+	const struct unwind_elf *elf = &lookup->tables.elf;
+	const struct unwind_elf_segment *segment, *text;
 	int err = -ENOENT;
 
-	if (mmap_read_lock_killable(mm))
-		return -EFAULT;
+	for_each_elf_segment(segment, elf) {
+		unsigned long bias = object->origin + segment->offset - segment->addr;
+		unsigned long end;
 
-	vma = vma_lookup(mm, pc);
-	if (identify(vma, id)) {
-		*header = find_header(vma);
-		err = 0;
+		if (segment->offset >= neighbour->offset + (neighbour->end - neighbour->start) ||
+		    segment->offset + segment->size <= neighbour->offset)
+			continue;
+
+		text = unwind_elf_segment_at(elf, pc - bias);
+		if (!text || !text->is_text)
+			continue;
+
+		err = compare_code(lookup, pc, text, bias + text->addr);
+		if (err == -EAGAIN || err == -E2BIG)
+			return err;
+		if (err)
+			continue;
+
+		end = min(object->start + object->size, bias + text->addr + text->size);
+		object->start = max(object->start, bias + text->addr);
+		object->size = end - object->start;
+		object->origin = bias + text->addr - text->offset;
+		return 0;
 	}
+	return err == -ENOEXEC ? err : -ENOENT;
+}
 
-	mmap_read_unlock(mm);
+/*
+ * Servers move their text to huge pages. It then still lies among its file's other mappings,
+ * where the program headers put it. Look at the nearest ELF file below or above.
+ *
+ * Return: 0, -ENOENT if that has no text at @pc, -ENOEXEC if other code has taken the
+ * place of its text, or why that is not known.
+ */
+static noinline int find_moved_text(struct unwind_walk *walk, unsigned long pc, bool upwards,
+				    struct unwind_object *object)
+{
+	struct unwind_mapping next = { .start = object->start, .end = object->start + object->size };
+	struct unwind_lookup *lookup;
+	int err = -ENOENT;
+
+	for (int i = 0; i < MAX_NEIGHBOURS && err == -ENOENT; i++) {
+		unsigned long addr = upwards ? next.end : next.start - 1;
+
+		if (upwards ? addr < pc : addr > pc)
+			break;
+
+		walk->work_left -= UNWIND_WORK_PER_MAPPING;
+		err = unwind_mapping_find(walk->mm, addr, &next) ?: identify_file(walk, &next, object);
+	}
+	if (err)
+		return err;
+
+	lookup = unwind_lookup_begin(walk, object);
+	if (IS_ERR(lookup))
+		return PTR_ERR(lookup);
+
+	err = unwind_lookup_tables(lookup) ?: place_text(lookup, &next, pc, object);
+	unwind_lookup_end(lookup);
 	return err;
 }
 
-static bool is_read_error(int err)
+/*
+ * A packer or a loader of a program's own puts each segment of a file into memory that no
+ * ELF file is behind, and the page cache has nothing of a DAX file. The ELF header then
+ * starts the text, or one of the read-only mappings right below it.
+ */
+static noinline int find_image_in_task(struct unwind_walk *walk, const struct unwind_mapping *text,
+				       struct unwind_object *object)
 {
-	return err == -EFAULT || err == -E2BIG;
+	struct unwind_mapping mapping = *text;
+
+	object->kind = UNWIND_OBJECT_IN_TASK;
+	object->id = UNWIND_ID_UNSHARED;
+
+	for (int i = 0; i < MAX_NEIGHBOURS; i++) {
+		char magic[SELFMAG];
+
+		if ((mapping.flags & (VM_READ | VM_IO | VM_PFNMAP)) != VM_READ || mapping.special)
+			break;
+
+		object->origin = mapping.start;
+		if (!(mapping.file && mapping.offset) &&
+		    !unwind_task_read(walk, magic, mapping.start, sizeof(magic)) &&
+		    !memcmp(magic, ELFMAG, SELFMAG))
+			return 0;
+
+		walk->work_left -= UNWIND_WORK_PER_MAPPING;
+		if (unwind_mapping_find(walk->mm, mapping.start - 1, &mapping) ||
+		    (mapping.flags & VM_WRITE))
+			break;
+	}
+	return -ENOENT;
 }
 
-static void open_tables(struct unwind_memory *mem, const struct unwind_abi *abi,
-			const struct unwind_span *header, unsigned long pc,
-			struct unwind_object *object)
+/* Return: 0 if @object now has tables, -ENOENT if it has none, or why that is not known. */
+static noinline int identify_other(struct unwind_walk *walk, const struct unwind_mapping *mapping,
+				   unsigned long pc, struct unwind_object *object)
 {
-	const struct unwind_elf_mapping map = {
-		.header		= *header,
-		.text_start	= object->id.start,
-		.text_end	= object->id.end,
-		.text_offset	= (u64)object->id.pgoff << PAGE_SHIFT,
-	};
-	struct unwind_elf_tables tables;
-	int err = -EINVAL;
+	int err, err_above;
 
-	if (map.text_end - map.text_start <= MAX_TEXT_SIZE)
-		err = unwind_elf_find_tables(mem, abi, &map, pc, &tables);
+	if (mapping->special) {
+		object->image = arch_unwind_user_vdso(walk->mm, mapping->start, &object->image_size);
+		object->kind = UNWIND_OBJECT_VDSO;
+		object->origin = mapping->start;
+		object->id = (unsigned long)object->image;
+		return object->image ? 0 : -ENOENT;
+	}
 
-	object->is_elf = !err;
-	object->sframe_err = is_read_error(err) ? err : -ENOENT;
-	object->eh_frame_err = object->sframe_err;
-	if (err)
-		return;
+	err = find_moved_text(walk, pc, false, object);
+	if (!err || err == -ENOEXEC)
+		return err ? -ENOENT : 0;
 
-	if (IS_ENABLED(CONFIG_UNWIND_USER_SFRAME) && tables.sframe.size)
-		object->sframe_err = sframe_open(&object->sframe, mem, abi, &tables.sframe);
+	err_above = find_moved_text(walk, pc, true, object);
+	if (!err_above || err_above == -ENOEXEC)
+		return err_above ? -ENOENT : 0;
 
-	if (IS_ENABLED(CONFIG_UNWIND_USER_EH_FRAME) && tables.eh_frame_hdr.size)
-		object->eh_frame_err = eh_frame_open(&object->eh_frame, mem, abi, &tables.image,
-						     &tables.eh_frame_hdr);
+	if (!find_image_in_task(walk, mapping, object))
+		return 0;
+	return err == -ENOENT ? err_above : err;
 }
 
 /**
- * unwind_object_find - find the object of the current process at an address
- * @umm: the process's state
- * @mem: the trace's budgets
- * @abi: the task's calling convention
+ * unwind_object_find - find the object at an address
+ * @walk: the trace
  * @pc: the address
- * @object: receives a copy, which needs no lock and no release
+ * @object: the result
  *
- * Return: 0, -ENOENT if @pc is not executable, or -EFAULT if the task was killed.
+ * Return: 0, -ENOENT if @pc is not executable, or -EAGAIN if its mapping keeps changing.
  */
-int unwind_object_find(struct unwind_user_mm *umm, struct unwind_memory *mem,
-		       const struct unwind_abi *abi, unsigned long pc,
-		       struct unwind_object *object)
+int unwind_object_find(struct unwind_walk *walk, unsigned long pc, struct unwind_object *object)
 {
-	struct mm_struct *mm = current->mm;
-	struct unwind_mapping_id id;
-	struct unwind_span header;
-	unsigned int seq;
-	bool known;
+	struct unwind_mapping mapping __uninitialized;
 	int err;
 
-	/* Before looking at a VMA, so that any later change outdates the stamp. */
-	if (!mmap_lock_speculate_try_begin(mm, &seq))
-		seq = MM_SEQ_UNKNOWN;
-
-	known = recall(umm, pc, object);
-	if (known && object->mm_seq == seq && seq != MM_SEQ_UNKNOWN)
-		return 0;
-	object->mm_seq = seq;
-
-	if (!known || !surely_still_mapped(mm, &object->id)) {
-		err = find_mapping(mm, pc, &id, &header);
-		if (err)
-			return err;
-		known = known && !memcmp(&id, &object->id, sizeof(id));
-	}
-	if (known) {
-		restamp(umm, object);
-		return 0;
+	err = unwind_mapping_find(walk->mm, pc, &mapping);
+	if (unlikely(err || !(mapping.flags & VM_EXEC))) {
+		if (err == -EAGAIN)
+			unwind_note_lack(walk, UNWIND_LACKS_TIME);
+		return err ?: -ENOENT;
 	}
 
-	object->id = id;
-	object->first_key = UNWIND_KEY_UNCACHED;
-	open_tables(mem, abi, &header, pc, object);
+	object->start = mapping.start;
+	object->size = mapping.end - mapping.start;
+	object->err = 0;
 
-	/* A failed read holds for this trace only. */
-	if (!is_read_error(object->sframe_err) && !is_read_error(object->eh_frame_err))
-		remember(umm, object);
+	walk->work_left -= UNWIND_WORK_PER_MAPPING;
+	if (unlikely(walk->work_left < 0)) {
+		/* The quickest way on is by frame pointers, as if there were no tables. */
+		walk->excuse = UNWIND_USER_LIMIT;
+		unwind_object_make_bare(object, 0);
+		return 0;
+	}
+
+	err = identify_file(walk, &mapping, object);
+	if (unlikely(err == -ENOENT))
+		err = identify_other(walk, &mapping, pc, object);
+	if (unlikely(err))
+		unwind_object_make_bare(object, err == -ENOENT ? 0 : err);
 	return 0;
 }

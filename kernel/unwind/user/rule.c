@@ -1,186 +1,171 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Choose the rule for a frame: a signal trampoline's, SFrame's, .eh_frame's or
- * the frame pointer's, whichever has one first.
+ * Choose the rule for the current frame: a signal trampoline's, SFrame's, .eh_frame's or the
+ * frame pointer's, whichever has one first.
+ *
+ * Other processes will use what is cached here. It must follow from the file's bytes and the
+ * key alone, and never from the task's registers, its memory or the bounds of its mappings.
  */
 #include <linux/err.h>
 #include <linux/minmax.h>
-#include <linux/sched.h>
 
+#include "lookup.h"
 #include "rule.h"
-#include "step.h"
 
-static_assert(UNWIND_KEY_METHODS(BIT(UNWIND_USER_FP)) < BIT(UNWIND_CACHE_KEY_BITS));
+static_assert(UNWIND_KEY_METHODS(BIT(UNWIND_USER_FP)) < UNWIND_ID_STEP);
 
-/* Lets "no table has a rule here" be cached. Applying it gives UNWIND_USER_NO_INFO. */
-static const struct unwind_rule no_table = {
-	.cfa.reg	= UNWIND_REG_NONE,
-	.method		= NR_UNWIND_USER_METHODS,
-};
+/* Lets "no table has a rule here" be cached. */
+static const struct unwind_rule no_table = { .method = UNWIND_USER_NONE };
 
 /* The code around a frame's address. What could not be read is zero. */
 struct code_window {
-	u8	before[UNWIND_USER_CODE_REACH];
-	u8	at[UNWIND_USER_CODE_REACH];
+	u8	bytes[2 * UNWIND_USER_CODE_REACH];
 } __aligned(sizeof(u32));
 
-/* Make the object at @pc the current one. Return: as unwind_object_find(). */
-int unwind_user_enter_object(struct unwind_user_rules *rules,
-			     const struct unwind_user_state *state, unsigned long pc)
+static const u8 *code_at(const struct code_window *code)
 {
-	struct unwind_object *object = &rules->object;
-	int err;
-
-	err = unwind_object_find(rules->umm, state->mem, state->abi, pc, object);
-	if (err) {
-		/* It may be half filled in. Leave one that holds no address or table. */
-		*object = (struct unwind_object) {
-			.first_key	= UNWIND_KEY_UNCACHED,
-			.sframe_err	= -ENOENT,
-			.eh_frame_err	= -ENOENT,
-		};
-	}
-
-	rules->keys.mask = object->first_key >= UNWIND_KEY_FIRST_ELF ? ULONG_MAX : 0;
-	rules->keys.bias = UNWIND_KEY_METHODS(rules->methods) + object->first_key -
-			   (object->id.start & rules->keys.mask);
-
-	/* One process can run code of both kinds, as Wine does. */
-	if (state->abi->word_size != sizeof(long))
-		rules->keys.bias += UNWIND_KEY_COMPAT;
-	return err;
+	return code->bytes + UNWIND_USER_CODE_REACH;
 }
 
-static int read_code(const struct unwind_user_rules *rules,
-		     const struct unwind_user_state *state, struct code_window *code)
+/* An ELF file starts with its header and ends with data, so its code is never at either end. */
+static int read_file_code(struct unwind_lookup *lookup, unsigned long ip, struct code_window *code)
 {
-	const struct unwind_mapping_id *id = &rules->object.id;
-	unsigned long before, after;
+	unsigned long offset = ip - lookup->source.object->origin - UNWIND_USER_CODE_REACH;
+	int err = unwind_read(unwind_source_file(&lookup->source), code, offset, sizeof(*code));
+
+	if (err)
+		memset(code, 0, sizeof(*code));
+	return err == -EINVAL ? 0 : err;
+}
+
+static int read_task_code(struct unwind_walk *walk, struct code_window *code)
+{
+	const struct unwind_object *object = walk->object;
+	unsigned long ip = walk->state.ip, before, after;
 	int err;
 
 	memset(code, 0, sizeof(*code));
-	if (!id->readable)
-		return 0;
+	if (ip - object->start > object->size)
+		return -EFAULT;
 
-	before = min(state->ip - id->start, sizeof(code->before));
-	after = min(id->end - state->ip, sizeof(code->at));
+	before = umin(ip - object->start, UNWIND_USER_CODE_REACH);
+	after = umin(object->start + object->size - ip, UNWIND_USER_CODE_REACH);
 
-	err = unwind_user_peek(state, (u8 *)code + sizeof(code->before) - before,
-			       state->ip - before, before + after);
+	err = unwind_task_read(walk, code->bytes + UNWIND_USER_CODE_REACH - before, ip - before,
+			       before + after);
 	if (err)
 		memset(code, 0, sizeof(*code));
 	return err;
 }
 
-static const u8 *code_at(const struct code_window *code)
+static bool is_in_task(const struct unwind_object *object)
 {
-	return (const u8 *)code + sizeof(code->before);
+	return object->kind == UNWIND_OBJECT_BARE || object->kind == UNWIND_OBJECT_IN_TASK;
 }
 
-static bool is_no_info(int err)
+int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsigned long addr,
+			  u32 len)
 {
-	return err == -ENOENT || err == -EOPNOTSUPP;
-}
-
-/* Return: 0, -ENOENT if no table has a rule for @pc, or an error that ends the trace. */
-static int find_row(const struct unwind_user_rules *rules,
-		    const struct unwind_user_state *state, unsigned long pc,
-		    struct unwind_row *row)
-{
-	const struct unwind_object *object = &rules->object;
+	const struct unwind_object *object = state->walk->object;
+	struct unwind_lookup *lookup;
 	int err;
 
-	if (IS_ENABLED(CONFIG_UNWIND_USER_SFRAME) &&
-	    (rules->methods & BIT(UNWIND_USER_SFRAME))) {
-		err = object->sframe_err ?:
-		      sframe_find(&object->sframe, state->mem, state->abi, pc, row);
-		row->rule.method = UNWIND_USER_SFRAME;
-		if (!is_no_info(err))
-			return err;
-	}
+	if (is_in_task(object))
+		return unwind_user_read(state, dst, addr, len);
 
-	if (IS_ENABLED(CONFIG_UNWIND_USER_EH_FRAME) &&
-	    (rules->methods & BIT(UNWIND_USER_EH_FRAME))) {
-		err = object->eh_frame_err ?:
-		      eh_frame_find(&object->eh_frame, state->mem, state->abi, pc, row);
-		row->rule.method = UNWIND_USER_EH_FRAME;
-		if (!is_no_info(err))
-			return err;
-	}
+	lookup = unwind_lookup_begin(state->walk, object);
+	if (IS_ERR(lookup))
+		return PTR_ERR(lookup);
 
-	return -ENOENT;
+	err = unwind_read(unwind_source_file(&lookup->source), dst, addr - object->origin, len);
+	unwind_lookup_end(lookup);
+	return err;
 }
 
-static int find_fp_rule(const struct unwind_user_rules *rules,
-			const struct unwind_user_state *state, const u8 *code,
-			struct unwind_rule *rule)
+/* For what is not cached. The task's own copy will do if the file's is not to be had. */
+static void read_any_code(struct unwind_walk *walk, struct code_window *code)
 {
-	if (!(rules->methods & BIT(UNWIND_USER_FP)))
+	if (is_in_task(walk->object) ||
+	    unwind_user_read_code(&walk->state, code, walk->state.ip - UNWIND_USER_CODE_REACH,
+				  sizeof(*code)))
+		read_task_code(walk, code);
+}
+
+/* Return: 0, or -ENOENT if the sysctl has turned frame pointers off. */
+int unwind_find_fp_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule)
+{
+	struct code_window code;
+
+	if (!(walk->methods & BIT(UNWIND_USER_FP)))
 		return -ENOENT;
 
+	if (interrupted)
+		read_any_code(walk, &code);
+
 	*rule = (struct unwind_rule) {};
-	arch_unwind_user_fp_rule(state, code, rule);
+	walk->state.in_vdso = walk->object->kind == UNWIND_OBJECT_VDSO;
+	arch_unwind_user_fp_rule(&walk->state, interrupted ? code_at(&code) : NULL, rule);
 	rule->method = UNWIND_USER_FP;
 	return 0;
 }
 
-/*
- * A return address with no table before it and a function starting at it was not
- * left by a call. makecontext() plants one, and the frame pointer that goes with
- * it is a leftover from another stack.
- */
-static int find_planted_rule(const struct unwind_user_rules *rules,
-			     const struct unwind_user_state *state, struct unwind_rule *rule)
+/* Return: whether the instruction before the frame's address is a call. */
+bool unwind_follows_call(struct unwind_walk *walk)
 {
+	struct code_window code;
+
+	read_any_code(walk, &code);
+	return arch_unwind_user_follows_call(code_at(&code));
+}
+
+/* As unwind_lookup_row(), but by way of the cache. */
+static int find_table_rule(struct unwind_lookup *lookup, unsigned long pc, struct unwind_rule *rule)
+{
+	struct unwind_walk *walk = lookup->source.walk;
+	struct unwind_key key = unwind_key(unwind_keys_of(walk), pc);
 	struct unwind_row row;
 	int err;
 
-	err = find_row(rules, state, state->ip, &row);
+	if (unwind_cache_lookup_row(&walk->shared->rules, key, rule))
+		return 0;
+
+	err = unwind_lookup_row(lookup, pc, &row);
 	if (err)
 		return err;
-	if (row.func_start != state->ip)
-		return -ENOENT;
 
-	*rule = (struct unwind_rule) {
-		.flags	= UNWIND_RULE_OUTERMOST,
-		.method	= row.rule.method,
-	};
+	if (walk->object->id != UNWIND_ID_UNSHARED)
+		unwind_cache_insert_row(&walk->shared->rules, key, pc - row.start, row.end - pc,
+					&row.rule);
+	*rule = row.rule;
 	return 0;
 }
 
-/* As find_row(), but by way of the cache. */
-static int find_table_rule(struct unwind_user_rules *rules, const struct unwind_user_state *state,
-			   unsigned long pc, struct unwind_rule *rule)
+/*
+ * A return address with no table before it and a function starting at it was not left by a
+ * call. makecontext() puts one at the bottom of a new stack, and the frame pointer that goes
+ * with it is a leftover from another stack.
+ */
+static int find_context_end_rule(struct unwind_lookup *lookup, unsigned long ip,
+				 struct unwind_rule *rule)
 {
-	struct unwind_rule_cache *cache = &rules->umm->cache;
-	unsigned long id = unwind_key(rules->keys, pc).id;
-	const struct unwind_rule *cached;
 	struct unwind_row row;
 	int err;
 
-	cached = unwind_cache_lookup_row(cache, id);
-	if (!cached) {
-		rules->misses++;
-		cond_resched();
+	err = unwind_lookup_row(lookup, ip, &row);
+	if (err)
+		return err;
+	if (row.func_start != ip)
+		return -ENOENT;
 
-		err = find_row(rules, state, pc, &row);
-		if (err)
-			return err;
-
-		/* Or the cache would hold each rule both with the mark and without. */
-		unwind_user_classify(state->abi, &row.rule);
-		if (rules->keys.mask)
-			unwind_cache_insert_row(cache, id, pc - row.start, row.end - pc, &row.rule);
-	}
-
-	*rule = cached ? *cached : row.rule;
-	rule->flags &= ~UNWIND_RULE_EVERYDAY;
+	*rule = (struct unwind_rule) { .flags = UNWIND_RULE_OUTERMOST, .method = row.rule.method };
 	return 0;
 }
 
-static int find_rule(struct unwind_user_rules *rules, const struct unwind_user_state *state,
-		     bool interrupted, const u8 *code, struct unwind_rule *rule)
+/* Return: as unwind_lookup_row(). */
+static int decode_rule(struct unwind_lookup *lookup, bool interrupted, const u8 *code,
+		       struct unwind_rule *rule)
 {
+	const struct unwind_user_state *state = &lookup->source.walk->state;
 	int err;
 
 	/* Before the tables, which say nothing or the wrong thing about these. */
@@ -191,93 +176,107 @@ static int find_rule(struct unwind_user_rules *rules, const struct unwind_user_s
 	}
 
 	/* A call can be the last instruction of its function. */
-	err = find_table_rule(rules, state, state->ip - !interrupted, rule);
+	err = find_table_rule(lookup, state->ip - !interrupted, rule);
 	if (err && err != -ENOENT)
 		return err;
+	if (err)
+		*rule = (struct unwind_rule) {};
 
-	if (arch_unwind_user_mend_rule(state->abi, code, !err, rule))
+	if (arch_unwind_user_correct_rule(state->abi, code, !err, rule))
 		return 0;
-	if (interrupted)
-		return -ENOENT;
 
-	err = find_planted_rule(rules, state, rule);
-	if (err != -ENOENT)
-		return err;
-
-	return find_fp_rule(rules, state, NULL, rule);
+	return interrupted ? -ENOENT : find_context_end_rule(lookup, state->ip, rule);
 }
 
-/* Work out a rule that has no slot in the cache, and give it one. */
-static const struct unwind_rule *make_rule(struct unwind_user_rules *rules,
-					   const struct unwind_user_state *state,
-					   struct unwind_key key)
+/* @is_final is cleared if the code could not be read, so that the answer may yet change. */
+static int read_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule,
+		     bool *is_final)
 {
-	bool cacheable = rules->object.first_key != UNWIND_KEY_UNCACHED;
-	bool interrupted = key.id & UNWIND_KEY_INTERRUPTED;
-	const struct unwind_rule *rule;
-	struct code_window code = {};
-	int err;
-
-	/* Other code shares one key, so its rule must not depend on the code. */
-	if (rules->object.is_elf && read_code(rules, state, &code))
-		cacheable = false;
-
-	err = find_rule(rules, state, interrupted, code_at(&code), &rules->decoded);
-	if (err && err != -ENOENT)
-		return ERR_PTR(err);
-
-	if (!err)
-		unwind_user_classify(state->abi, &rules->decoded);
-
-	rule = err ? &no_table : &rules->decoded;
-	if (cacheable)
-		unwind_cache_insert(&rules->umm->cache, key, rule, !interrupted);
-	return rule;
-}
-
-/* Return: the rule for a frame that has made a call and has no slot, or an error pointer. */
-const struct unwind_rule *unwind_user_caller_rule(struct unwind_user_rules *rules,
-						  const struct unwind_user_state *state)
-{
-	return make_rule(rules, state, unwind_key(rules->keys, state->ip));
-}
-
-/* Return: the rule for a frame that can be at any instruction, or an error pointer. */
-const struct unwind_rule *unwind_user_interrupted_rule(struct unwind_user_rules *rules,
-						       const struct unwind_user_state *state)
-{
-	struct unwind_key key = unwind_key(rules->keys, state->ip);
-	const struct unwind_rule *rule;
+	struct unwind_lookup *lookup;
 	struct code_window code;
 	int err;
 
-	key.id |= UNWIND_KEY_INTERRUPTED;
-	rule = unwind_cache_lookup(&rules->umm->cache, key) ?: make_rule(rules, state, key);
-	if (IS_ERR(rule) || rule->method != no_table.method)
-		return rule;
+	if (walk->object->kind == UNWIND_OBJECT_BARE)
+		return walk->object->err ?: -ENOENT;
 
-	/* Never cached: JIT code changes, and a uprobe hides an instruction. */
-	read_code(rules, state, &code);
-	err = find_fp_rule(rules, state, code_at(&code), &rules->decoded);
-	if (err)
-		return ERR_PTR(err);
+	lookup = unwind_lookup_begin(walk, walk->object);
+	if (IS_ERR(lookup))
+		return PTR_ERR(lookup);
 
-	unwind_user_classify(state->abi, &rules->decoded);
-	return &rules->decoded;
+	if (is_in_task(walk->object) || read_file_code(lookup, walk->state.ip, &code)) {
+		*is_final = false;
+		read_task_code(walk, &code);
+	}
+
+	err = decode_rule(lookup, interrupted, code_at(&code), rule);
+	unwind_lookup_end(lookup);
+	return err;
+}
+
+/* Work out what the cache does not have, which may be @no_table, and put it there. */
+static noinline int make_rule(struct unwind_walk *walk, bool interrupted, struct unwind_key key,
+			      struct unwind_rule *rule)
+{
+	bool is_final = walk->object->id != UNWIND_ID_UNSHARED;
+	int err = read_rule(walk, interrupted, rule, &is_final);
+
+	if (err && err != -ENOENT)
+		return err;
+
+	/* A frame pointer's rule can be cached only where it is the same for every frame. */
+	if (err && (interrupted || walk->object->kind == UNWIND_OBJECT_VDSO ||
+		    unwind_find_fp_rule(walk, false, rule)))
+		*rule = no_table;
+
+	if (is_final)
+		unwind_cache_insert(&walk->shared->rules, key, rule,
+				    rule->method ? unwind_make_quick(walk->state.abi, rule) :
+						   (union unwind_quick_rule) { .word = 0 });
+	return 0;
+}
+
+/**
+ * unwind_find_rule - find the rule for the current frame, which is in the current object
+ * @walk: the trace
+ * @interrupted: the frame can be at any instruction, and need not have made a call
+ * @rule: the result
+ *
+ * Return: as unwind_lookup_row().
+ */
+int unwind_find_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule)
+{
+	struct unwind_key key = unwind_key(unwind_keys_of(walk), walk->state.ip);
+
+	if (interrupted)
+		key.id |= UNWIND_KEY_INTERRUPTED;
+
+	if (!unwind_cache_lookup(&walk->shared->rules, key, rule)) {
+		int err = make_rule(walk, interrupted, key, rule);
+
+		if (err)
+			return err;
+	}
+	return rule->method ? 0 : unwind_find_fp_rule(walk, interrupted, rule);
 }
 
 /* Return: 0 if the frame's table or signal frame gave away its SP, or else why not. */
-int unwind_user_recover_sp(const struct unwind_user_rules *rules,
-			   struct unwind_user_state *state, const struct unwind_rule *rule)
+int unwind_recover_sp(struct unwind_walk *walk, const struct unwind_rule *rule)
 {
+	struct unwind_user_state *state = &walk->state;
 	struct unwind_row row = { .rule = *rule };
 	unsigned long sp;
 	int err = 0;
 
-	if (rule->method == UNWIND_USER_SFRAME || rule->method == UNWIND_USER_EH_FRAME)
-		err = find_row(rules, state, state->ip - 1, &row);
-	else if (rule->method != UNWIND_USER_SIGNAL)
+	if (rule->method == UNWIND_USER_SFRAME || rule->method == UNWIND_USER_EH_FRAME) {
+		struct unwind_lookup *lookup = unwind_lookup_begin(walk, walk->object);
+
+		if (IS_ERR(lookup))
+			return PTR_ERR(lookup);
+		err = unwind_lookup_row(lookup, state->ip - 1, &row);
+		unwind_lookup_end(lookup);
+	} else if (rule->method != UNWIND_USER_SIGNAL) {
 		return -ENOENT;
+	}
 
 	err = err ?: arch_unwind_user_recover_sp(state, &row, &sp);
 	if (err)

@@ -4,6 +4,7 @@
  */
 #include "step.h"
 
+/* Return: how a trace ends that cannot go on because of @err, from a lookup or a read. */
 enum unwind_user_outcome unwind_user_outcome_of(int err)
 {
 	switch (err) {
@@ -13,25 +14,11 @@ enum unwind_user_outcome unwind_user_outcome_of(int err)
 		return UNWIND_USER_FAULT;
 	case -E2BIG:
 		return UNWIND_USER_LIMIT;
+	case -EAGAIN:
+		return UNWIND_USER_NOT_RESIDENT;
 	default:
 		return UNWIND_USER_BAD_TABLE;
 	}
-}
-
-/* Decide once whether unwind_user_try_apply() can take @rule, and mark it if so. */
-void unwind_user_classify(const struct unwind_abi *abi, struct unwind_rule *rule)
-{
-	const u8 handled = UNWIND_RULE_CFA_LOADED | UNWIND_RULE_CFA_BOUND | UNWIND_RULE_RA_SIGNED;
-	long gap = (long)rule->ra.offset - rule->fp.offset;
-
-	if (abi->word_size != sizeof(long) || (rule->flags & ~handled) ||
-	    (rule->cfa.reg != abi->sp && rule->cfa.reg != abi->fp) ||
-	    rule->ra.how != UNWIND_AT_CFA)
-		return;
-
-	if (rule->fp.how == UNWIND_SAME || rule->fp.how == UNWIND_LOST ||
-	    (rule->fp.how == UNWIND_AT_CFA && gap > 0 && gap <= UNWIND_USER_MAX_GAP - sizeof(long)))
-		rule->flags |= UNWIND_RULE_EVERYDAY;
 }
 
 /* Fill in the frame from wherever all its registers are. */
@@ -49,7 +36,7 @@ int unwind_user_load_interrupted(struct unwind_user_state *state)
 	/* A failed authentication leaves a poisoned address. */
 	state->ip = arch_unwind_user_strip(state->ip);
 	state->sp_lost = false;
-	state->aux_how = UNWIND_IN_REG;
+	state->aux_slot = 0;
 
 	return abi->aux == UNWIND_REG_NONE ? 0 : arch_unwind_user_reg(state, abi->aux, &state->aux);
 }
@@ -71,10 +58,12 @@ static int get_reg(const struct unwind_user_state *state, u8 reg, unsigned long 
 		return state->fp == UNWIND_USER_FP_LOST ? -ENOENT : 0;
 	}
 	if (reg == abi->aux) {
-		if (state->aux_how == UNWIND_AT_CFA)
-			return unwind_user_peek_word(state, state->aux, value);
+		if (state->aux_slot & UNWIND_USER_AUX_LOST)
+			return -ENOENT;
+		if (state->aux_slot)
+			return unwind_user_read_word(state, state->aux_slot, value);
 		*value = state->aux;
-		return state->aux_how == UNWIND_IN_REG ? 0 : -ENOENT;
+		return 0;
 	}
 
 	if (reg == abi->vg || unwind_user_has_regs(state))
@@ -102,7 +91,7 @@ static int get_cfa(const struct unwind_user_state *state, const struct unwind_ru
 	}
 
 	if (rule->flags & UNWIND_RULE_CFA_LOADED) {
-		err = unwind_user_peek_word(state, *cfa, link);
+		err = unwind_user_read_word(state, *cfa, link);
 		if (err)
 			return err;
 		*cfa = *link + rule->cfa.addend;
@@ -121,10 +110,10 @@ static int get_saved(const struct unwind_user_state *state, const struct unwind_
 	case UNWIND_SAME:
 		return get_reg(state, reg, value);
 	case UNWIND_AT_CFA:
-		return unwind_user_peek_word(state, cfa + loc->offset, value);
+		return unwind_user_read_word(state, cfa + loc->offset, value);
 	case UNWIND_AT_REG:
 		return get_reg(state, loc->reg, &base) ?:
-		       unwind_user_peek_word(state, base + loc->offset, value);
+		       unwind_user_read_word(state, base + loc->offset, value);
 	case UNWIND_IN_REG:
 		err = get_reg(state, loc->reg, &base);
 		if (!err)
@@ -170,21 +159,41 @@ static enum unwind_user_outcome cross_signal(struct unwind_user_state *state,
 }
 
 /* Of a caller's registers, only those in its &unwind_user_frame are known. */
-static enum unwind_user_outcome arrive(struct unwind_user_state *state,
-				       const struct unwind_rule *rule)
+static void move_to_caller(struct unwind_user_state *state, const struct unwind_rule *rule,
+			   unsigned long cfa, unsigned long ra, unsigned long fp)
 {
+	state->ip = arch_unwind_user_strip(ra);
+	state->sp = cfa + state->abi->sp_offset;
+	state->fp = fp;
+	state->sp_lost = rule->flags & UNWIND_RULE_CFA_BOUND;
+	state->method = rule->method;
 	state->regs = NULL;
 	state->sigcontext = 0;
 
-	return rule->flags & UNWIND_RULE_SIGNAL ? UNWIND_USER_INTERRUPTED : UNWIND_USER_STEPPED;
+	if (rule->aux.how == UNWIND_AT_CFA)
+		state->aux_slot = cfa + rule->aux.offset;
+	else if (rule->aux.how != UNWIND_SAME)
+		state->aux_slot = UNWIND_USER_AUX_LOST;
 }
 
-static enum unwind_user_outcome apply(struct unwind_user_state *state,
-				      const struct unwind_rule *rule, bool other_stack)
+/**
+ * unwind_user_apply - step from a frame to its caller
+ * @state: the frame, and afterwards the caller. Unchanged on %UNWIND_USER_NO_INFO and
+ *	   %UNWIND_USER_BAD_FRAME.
+ * @rule: how to get there
+ * @other_stack: the caller may be on another stack, which may be a lower one
+ *
+ * Return: the outcome.
+ */
+enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
+					   const struct unwind_rule *rule, bool other_stack)
 {
 	const struct unwind_abi *abi = state->abi;
 	unsigned long cfa, link, ra, fp;
 	int err;
+
+	if (rule->flags & UNWIND_RULE_OUTERMOST)
+		return UNWIND_USER_OUTERMOST;
 
 	err = get_cfa(state, rule, &cfa, &link);
 	if (err)
@@ -215,31 +224,6 @@ static enum unwind_user_outcome apply(struct unwind_user_state *state,
 	else if (err)
 		return unwind_user_outcome_of(err);
 
-	unwind_user_move(&state->frame, abi, rule, cfa, ra, fp);
-	return arrive(state, rule);
-}
-
-/**
- * unwind_user_apply - step from a frame to its caller
- * @state: the frame, and afterwards the caller. Unchanged on %UNWIND_USER_NO_INFO.
- * @rule: how to get there
- *
- * Return: the outcome.
- */
-enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
-					   const struct unwind_rule *rule)
-{
-	if (rule->flags & UNWIND_RULE_OUTERMOST)
-		return UNWIND_USER_OUTERMOST;
-	if (unwind_user_try_apply(&state->frame, ARCH_UNWIND_USER_NATIVE_ABI, rule))
-		return arrive(state, rule);
-
-	return apply(state, rule, false);
-}
-
-/* The same for a caller that is on another stack, which may be a lower one. */
-enum unwind_user_outcome unwind_user_switch_stack(struct unwind_user_state *state,
-						  const struct unwind_rule *rule)
-{
-	return apply(state, rule, true);
+	move_to_caller(state, rule, cfa, ra, fp);
+	return rule->flags & UNWIND_RULE_SIGNAL ? UNWIND_USER_INTERRUPTED : UNWIND_USER_STEPPED;
 }

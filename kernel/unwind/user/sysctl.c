@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * kernel.unwind_user_methods: which back ends user stack traces may use.
+ * kernel.unwind_user_methods: which methods user stack traces may use.
  */
 #include <linux/init.h>
 #include <linux/string.h>

@@ -5,6 +5,7 @@
 #include <linux/sched.h>
 #include <linux/uprobes.h>
 
+#include "mapping.h"
 #include "uprobe.h"
 
 /*
@@ -55,4 +56,11 @@ int unwind_uprobe_fix_interrupted(struct unwind_user_state *state)
 const struct arch_uprobe *unwind_user_uprobe(const struct unwind_user_state *state)
 {
 	return state->regs && current->utask ? current->utask->auprobe : NULL;
+}
+
+const struct vm_special_mapping *unwind_user_special_mapping(unsigned long addr)
+{
+	struct unwind_mapping mapping;
+
+	return unwind_mapping_find(current->mm, addr, &mapping) ? NULL : mapping.special;
 }

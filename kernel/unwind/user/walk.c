@@ -1,206 +1,346 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The state machine that takes user stack traces.
+ * The state machine that takes every user stack trace.
  *
- * A stack is one or more runs of frames. A run starts with an interrupted frame,
- * which can be at any instruction: the top one, or one that a signal arrived in.
- * Its callers follow, up to a signal trampoline or to the outermost frame.
+ * A stack is one or more runs of frames. A run starts with an interrupted frame, which can
+ * be at any instruction: the top one, or one that a signal arrived in. Its callers follow,
+ * up to a signal trampoline or to the outermost frame.
+ *
+ * Nothing here sleeps, allocates, takes a lock or lets a page fault be handled, except for
+ * the call of unwind_wait() in a trace whose caller allows it.
  */
 #include <linux/err.h>
+#include <linux/mm_types.h>
+#include <linux/rcupdate.h>
 #include <linux/sched.h>
-#include <linux/sched/task_stack.h>
-#include <linux/unwind_user.h>
 
-#include "walk.h"
 #include "rule.h"
+#include "shared.h"
 #include "step.h"
 #include "uprobe.h"
+#include "wait.h"
 
-#define CREATE_TRACE_POINTS
-#include <trace/events/unwind.h>
+/* Where a task that has jumped into the void is. Its frame pointer still leads somewhere. */
+static const struct unwind_object no_object = { .id = UNWIND_ID_NO_TABLES };
 
-struct walk {
-	struct unwind_user_state	state;
-	unsigned long			*next_entry;
-	unsigned long			*end_entry;
-	unsigned int			switches;
-	struct unwind_user_stats	stats;
-	struct unwind_memory		mem;
-	struct unwind_user_rules	rules;
-};
-
-static enum unwind_user_outcome step_from_interrupted(struct walk *walk)
+/* Make the object at @pc the current one. Return: as unwind_object_find(). */
+static int enter_object(struct unwind_walk *walk, unsigned long pc)
 {
-	struct unwind_user_state *state = &walk->state;
-	const struct unwind_rule *rule;
-	int uprobe_err, err;
+	struct unwind_object *object;
+	int err;
 
-	uprobe_err = unwind_uprobe_fix_interrupted(state);
+	for (object = walk->objects; object < walk->objects + UNWIND_WALK_OBJECTS; object++) {
+		if (unwind_object_holds(object, pc)) {
+			walk->object = object;
+			return 0;
+		}
+	}
 
-	/* Consumers take 0 for the end, and perf the topmost values for markers. */
-	if (!state->ip || IS_ERR_VALUE(state->ip))
-		return UNWIND_USER_BAD_FRAME;
-	if (walk->next_entry == walk->end_entry)
-		return UNWIND_USER_DEPTH;
-
-	*walk->next_entry++ = state->ip;
-	walk->stats.frames[state->method]++;
-
-	if (uprobe_err)
-		return unwind_user_outcome_of(uprobe_err);
-	if (!walk->rules.umm)
-		return UNWIND_USER_NO_MEMORY;
-
-	if (state->regs)
-		state->ip -= arch_unwind_user_in_sigreturn(state->regs);
-
-	/* After a jump into the void, the frame pointer still leads somewhere. */
-	err = unwind_user_enter_object(&walk->rules, state, state->ip);
-	if (err && err != -ENOENT)
-		return unwind_user_outcome_of(err);
-
-	rule = unwind_user_interrupted_rule(&walk->rules, state);
-	if (IS_ERR(rule))
-		return unwind_user_outcome_of(PTR_ERR(rule));
-
-	return unwind_user_apply(state, rule);
+	object = &walk->objects[walk->next_object++ % UNWIND_WALK_OBJECTS];
+	err = unwind_object_find(walk, pc, object);
+	walk->object = err ? &no_object : object;
+	return err;
 }
 
-/* The return address is outside the current object, so it may not be code at all. */
-static enum unwind_user_outcome enter_callers_object(struct walk *walk)
+/* A return address enters the trace only if it is executable. */
+static __always_inline enum unwind_user_outcome enter_caller(struct unwind_walk *walk)
 {
 	struct unwind_user_state *state = &walk->state;
 	int err;
 
-	if (unwind_uprobe_fix_return(state))
+	if (unlikely(unwind_uprobe_is_pending()) && unwind_uprobe_fix_return(state))
 		return UNWIND_USER_NO_INFO;
 	if (!state->ip)
 		return UNWIND_USER_OUTERMOST;
 
-	err = unwind_user_enter_object(&walk->rules, state, state->ip - 1);
-	if (err == -ENOENT)
-		return UNWIND_USER_BAD_FRAME;
-
-	return err ? unwind_user_outcome_of(err) : UNWIND_USER_STEPPED;
+	err = enter_object(walk, state->ip - 1);
+	if (likely(!err))
+		return UNWIND_USER_STEPPED;
+	return err == -ENOENT ? UNWIND_USER_BAD_FRAME : unwind_user_outcome_of(err);
 }
 
 /*
- * Go's run time calls on a stack of its own, and its frame pointers lead back to one
- * that may lie lower. That looks much like junk, so believe it only in the middle
- * of a chain of frame pointers, well clear of this stack, and within one object.
+ * Fibers, Go's calls of C and run times that grow their stacks all make calls on another
+ * stack, which may lie above the caller's. A table is believed when it says so. A frame
+ * pointer that leads down looks much like junk, so it must lead well clear of this stack, and
+ * to an address that a call has left or that goes on with a chain within one object.
  */
-static enum unwind_user_outcome step_to_lower_stack(struct walk *walk,
-						    const struct unwind_rule *rule)
+static noinline enum unwind_user_outcome step_to_lower_stack(struct unwind_walk *walk,
+							     const struct unwind_rule *rule)
 {
-	struct unwind_user_state caller = walk->state;
+	struct unwind_user_state *state = &walk->state;
+	unsigned long sp = state->sp;
+	enum unwind_user_outcome outcome;
+	bool in_chain = state->method == UNWIND_USER_FP;
 
-	if (rule->method != UNWIND_USER_FP || caller.method != UNWIND_USER_FP ||
-	    walk->switches++ >= UNWIND_USER_MAX_SWITCHES)
+	if (walk->switches == UNWIND_USER_MAX_SWITCHES ||
+	    (rule->cfa.reg == state->abi->sp && !(rule->flags & UNWIND_RULE_CFA_LOADED)))
 		return UNWIND_USER_BAD_FRAME;
 
-	if (unwind_user_switch_stack(&caller, rule) != UNWIND_USER_STEPPED ||
-	    (long)(walk->state.sp - caller.sp) < UNWIND_USER_MIN_SWITCH ||
-	    !unwind_object_holds(&walk->rules.object, caller.ip - 1))
+	/* Frames that the trace has just been through would be a loop. */
+	if (unwind_user_apply(state, rule, true) != UNWIND_USER_STEPPED ||
+	    state->sp >= walk->run_sp || !state->ip)
 		return UNWIND_USER_BAD_FRAME;
 
-	walk->state = caller;
+	in_chain &= unwind_object_holds(walk->object, state->ip - 1);
+	outcome = enter_caller(walk);
+	if (outcome != UNWIND_USER_STEPPED)
+		return outcome;
+
+	if (rule->method == UNWIND_USER_FP &&
+	    (sp - state->sp < UNWIND_USER_MIN_SWITCH || !(in_chain || unwind_follows_call(walk))))
+		return UNWIND_USER_BAD_FRAME;
+
+	walk->switches++;
+	walk->run_sp = state->sp;
 	return UNWIND_USER_STEPPED;
 }
 
-/* @rule is what the cache has for the frame, or NULL. */
-static enum unwind_user_outcome step_from_caller(struct walk *walk, const struct unwind_rule *rule)
+static enum unwind_user_outcome follow_rule(struct unwind_walk *walk,
+					    const struct unwind_rule *rule)
 {
 	struct unwind_user_state *state = &walk->state;
-	enum unwind_user_outcome outcome;
-	int err;
+	enum unwind_user_outcome outcome = unwind_user_apply(state, rule, false);
 
-	rule = rule ?: unwind_user_caller_rule(&walk->rules, state);
-	if (IS_ERR(rule))
-		return unwind_user_outcome_of(PTR_ERR(rule));
+	if (outcome == UNWIND_USER_NO_INFO && state->sp_lost) {
+		int err = unwind_recover_sp(walk, rule);
 
-	outcome = unwind_user_apply(state, rule);
+		outcome = err ? unwind_user_outcome_of(err) : unwind_user_apply(state, rule, false);
+	}
+
 	if (outcome == UNWIND_USER_BAD_FRAME)
 		return step_to_lower_stack(walk, rule);
-	if (outcome != UNWIND_USER_NO_INFO || !state->sp_lost)
-		return outcome;
-
-	err = unwind_user_recover_sp(&walk->rules, state, rule);
-	return err ? unwind_user_outcome_of(err) : unwind_user_apply(state, rule);
+	return outcome == UNWIND_USER_STEPPED ? enter_caller(walk) : outcome;
 }
 
-#define NOT_RECORDED	ERR_PTR(-EAGAIN)
+static bool is_dead_end(enum unwind_user_outcome outcome)
+{
+	return outcome != UNWIND_USER_STEPPED && outcome != UNWIND_USER_INTERRUPTED &&
+	       outcome != UNWIND_USER_OUTERMOST && outcome != UNWIND_USER_DEPTH;
+}
+
+/* Go back to @frame, and into its object. Return: 0, or why that cannot be looked up now. */
+static int return_to(struct unwind_walk *walk, const struct unwind_user_state *frame,
+		     bool interrupted)
+{
+	int err;
+
+	walk->state = *frame;
+	err = enter_object(walk, frame->ip - !interrupted);
+	return err == -ENOENT ? 0 : err;
+}
 
 /*
- * The hot loop: record frames and step out of them, for as long as they are in
- * the current object and have everyday rules in the cache. It calls nothing, and
- * works on copies that can stay in registers.
- *
- * Return: the cached rule or NULL for the last frame that it recorded, or
- * NOT_RECORDED if it has stepped out of that frame too.
+ * The frame's table is not in memory, is broken, leads nowhere or is beyond the budget. The
+ * frame pointer may still be right, and a walk that knows nothing else would follow it.
  */
-static noinline const struct unwind_rule *walk_warm(struct walk *walk)
+static noinline enum unwind_user_outcome fall_back(struct unwind_walk *walk,
+						   const struct unwind_user_state *frame,
+						   bool interrupted,
+						   enum unwind_user_outcome failure)
 {
-	const unsigned long first_ip = walk->rules.object.id.start + 1;
-	const unsigned long size = walk->rules.object.id.end - walk->rules.object.id.start;
-	struct unwind_rule_cache *cache = &walk->rules.umm->cache;
-	const struct unwind_keys keys = walk->rules.keys;
-	struct unwind_user_frame frame = walk->state.frame;
+	struct unwind_rule rule;
+
+	if (return_to(walk, frame, interrupted) || unwind_find_fp_rule(walk, interrupted, &rule) ||
+	    follow_rule(walk, &rule) != UNWIND_USER_STEPPED)
+		return failure;
+
+	walk->excuse = failure;
+	return UNWIND_USER_STEPPED;
+}
+
+/* Step from @frame by any rule. */
+static enum unwind_user_outcome step_slowly(struct unwind_walk *walk,
+					    const struct unwind_user_state *frame, bool interrupted)
+{
+	enum unwind_user_outcome outcome;
+	struct unwind_rule rule __uninitialized;
+	int err;
+
+	walk->work_left -= UNWIND_WORK_PER_SLOW_STEP;
+	if (unlikely(walk->work_left < 0) && walk->object->id != UNWIND_ID_NO_TABLES)
+		unwind_forget_objects(walk);
+
+	err = return_to(walk, frame, interrupted) ?: unwind_find_rule(walk, interrupted, &rule);
+	outcome = err ? unwind_user_outcome_of(err) : follow_rule(walk, &rule);
+
+	if (is_dead_end(outcome) && (err || rule.method != UNWIND_USER_FP))
+		return fall_back(walk, frame, interrupted, outcome);
+	return outcome;
+}
+
+/* The same, and again for as long as the trace can get what a step has lacked. */
+static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk, bool interrupted)
+{
+	const struct unwind_user_state frame = walk->state;
+	const unsigned long run_sp = walk->run_sp;
+	const u8 switches = walk->switches, excuse = walk->excuse;
+	enum unwind_user_outcome outcome;
+
+	for (int repeats = 0; ; repeats++) {
+		outcome = step_slowly(walk, &frame, interrupted);
+		if (likely(!walk->lack) || !walk->waiter || repeats == UNWIND_MAX_REPEATS ||
+		    !unwind_wait(walk))
+			break;
+
+		walk->lack = UNWIND_LACKS_NOTHING;
+		walk->run_sp = run_sp;
+		walk->switches = switches;
+		walk->excuse = excuse;
+	}
+
+	walk->lack = UNWIND_LACKS_NOTHING;
+	if (is_dead_end(outcome))
+		walk->state = frame;
+	return outcome;
+}
+
+/*
+ * The hot loop: step to callers and record them, for as long as they are in the current object
+ * and have quick rules in the cache. It calls nothing, and works on copies that can stay in
+ * registers. The frame that it recorded last is left in the state.
+ *
+ * Return: %UNWIND_USER_STEPPED with the next frame in @caller, if that is in another object or
+ * there is no room for it; %UNWIND_USER_OUTERMOST; or %UNWIND_USER_NO_INFO if the next step
+ * is not a quick one.
+ */
+static noinline enum unwind_user_outcome step_quickly(struct unwind_walk *walk, bool interrupted,
+						      struct unwind_user_frame *caller)
+{
+	const unsigned long first_ip = walk->object->start + 1, size = walk->object->size;
+	struct unwind_rule_cache *cache = &walk->shared->rules;
+	const struct unwind_keys keys = unwind_keys_of(walk);
+	struct unwind_user_frame frame = walk->state.frame, next;
+	struct unwind_key key = unwind_key(keys, frame.ip);
 	unsigned long *entry = walk->next_entry;
-	const struct unwind_rule *last = NOT_RECORDED;
+	enum unwind_user_outcome outcome;
 
-	while (likely(frame.ip - first_ip < size && entry != walk->end_entry)) {
-		const struct unwind_rule *rule;
+	if (interrupted)
+		key.id |= UNWIND_KEY_INTERRUPTED;
 
-		*entry++ = frame.ip;
-		walk->stats.frames[frame.method]++;
+	for (;; key = unwind_key(keys, frame.ip)) {
+		union unwind_quick_rule rule = unwind_cache_lookup_quick(cache, key);
 
-		rule = unwind_cache_lookup(cache, unwind_key(keys, frame.ip));
-		/* Or gcc works the address out again for each field. */
-		OPTIMIZER_HIDE_VAR(rule);
-
-		if (unlikely(!rule ||
-			     !unwind_user_try_apply(&frame, ARCH_UNWIND_USER_NATIVE_ABI, rule))) {
-			last = rule;
+		if (unlikely(!unwind_quick_step(rule, &frame, &next))) {
+			outcome = rule.flags & QUICK_OUTERMOST ? UNWIND_USER_OUTERMOST :
+								 UNWIND_USER_NO_INFO;
 			break;
 		}
+		if (unlikely(next.ip - first_ip >= size || entry == walk->end_entry)) {
+			*caller = next;
+			outcome = UNWIND_USER_STEPPED;
+			break;
+		}
+
+		frame = next;
+		*entry++ = frame.ip;
+		walk->stats.frames[frame.method]++;
 	}
 
 	walk->state.frame = frame;
 	walk->next_entry = entry;
-	return last;
+	return outcome;
 }
 
-static enum unwind_user_outcome walk_run(struct walk *walk)
+/* Step from the last recorded frame, to one that is checked but not recorded yet. */
+static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, bool interrupted)
 {
-	enum unwind_user_outcome outcome = step_from_interrupted(walk);
+	struct unwind_user_state *state = &walk->state;
+	struct unwind_user_frame caller __uninitialized, callee;
+	const unsigned long *entry = walk->next_entry;
+	enum unwind_user_outcome outcome;
 
-	while (outcome == UNWIND_USER_STEPPED) {
-		const struct unwind_rule *rule = walk_warm(walk);
+	/* Something was missing when the object was identified, so it may be mistaken. */
+	if (unlikely(walk->lack) && walk->waiter)
+		return step_patiently(walk, interrupted);
 
-		if (rule != NOT_RECORDED)
-			outcome = step_from_caller(walk, rule);
-		else if (!unwind_object_holds(&walk->rules.object, walk->state.ip - 1))
-			outcome = enter_callers_object(walk);
-		else
-			outcome = UNWIND_USER_DEPTH;
+	outcome = step_quickly(walk, interrupted, &caller);
+	if (walk->next_entry != entry) {
+		interrupted = false;
+		state->regs = NULL;
+		state->sigcontext = 0;
+	}
+
+	if (outcome == UNWIND_USER_STEPPED) {
+		callee = state->frame;
+		state->frame = caller;
+		outcome = enter_caller(walk);
+		if (likely(outcome == UNWIND_USER_STEPPED)) {
+			state->regs = NULL;
+			state->sigcontext = 0;
+			return outcome;
+		}
+		state->frame = callee;
+	}
+
+	return outcome == UNWIND_USER_OUTERMOST ? outcome : step_patiently(walk, interrupted);
+}
+
+static __always_inline bool record(struct unwind_walk *walk)
+{
+	if (walk->next_entry == walk->end_entry)
+		return false;
+
+	*walk->next_entry++ = walk->state.ip;
+	walk->stats.frames[walk->state.method]++;
+	return true;
+}
+
+/*
+ * From the point of no return in execve() until the program is loaded, the registers are still
+ * those of the old program, and the address space is that of the new one.
+ */
+static bool is_between_programs(const struct mm_struct *mm)
+{
+	return current->in_execve && !READ_ONCE(mm->end_code);
+}
+
+static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
+{
+	struct unwind_user_state *state = &walk->state;
+	enum unwind_user_outcome outcome;
+	bool interrupted = true;
+	int err = 0;
+
+	if (unlikely(unwind_uprobe_is_possible(walk->mm)))
+		err = unwind_uprobe_fix_interrupted(state);
+
+	/* Consumers take 0 for the end, and perf the topmost values for markers. */
+	if (!state->ip || IS_ERR_VALUE(state->ip))
+		return UNWIND_USER_BAD_FRAME;
+	if (!record(walk))
+		return UNWIND_USER_DEPTH;
+
+	if (err)
+		return unwind_user_outcome_of(err);
+	if (!walk->shared)
+		return UNWIND_USER_NO_MEMORY;
+	if (is_between_programs(walk->mm))
+		return UNWIND_USER_NO_INFO;
+
+	if (state->regs)
+		state->ip -= arch_unwind_user_in_sigreturn(state->regs);
+	walk->run_sp = state->sp;
+
+	/* If this fails, the first step is a slow one, which finds out why. */
+	enter_object(walk, state->ip);
+
+	while ((outcome = step(walk, interrupted)) == UNWIND_USER_STEPPED) {
+		if (!record(walk))
+			return UNWIND_USER_DEPTH;
+		interrupted = false;
 	}
 	return outcome;
 }
 
-/* What comes of a frame with no table, whatever the frame pointer happens to hold. */
-static bool is_dead_end(enum unwind_user_outcome outcome)
-{
-	return outcome == UNWIND_USER_NO_INFO || outcome == UNWIND_USER_BAD_FRAME ||
-	       outcome == UNWIND_USER_FAULT;
-}
-
 /* The entry points of ld.so and musl have no CFI, but leave SP where exec put it. */
-static bool is_at_initial_sp(const struct unwind_user_state *state)
+static bool is_at_initial_sp(const struct unwind_walk *walk)
 {
+	const struct unwind_user_state *state = &walk->state;
 	const struct unwind_abi *abi = state->abi;
 	unsigned long link;
 
-	if (state->sp_lost || current->mm->start_stack - state->sp > -abi->sp_offset)
+	if (state->sp_lost || walk->mm->start_stack - state->sp > -abi->sp_offset)
 		return false;
 
 	/* So does a function without a frame, but that has somewhere to return to. */
@@ -208,90 +348,73 @@ static bool is_at_initial_sp(const struct unwind_user_state *state)
 	       (!arch_unwind_user_reg(state, abi->ra, &link) && !link);
 }
 
-static enum unwind_user_outcome walk_stack(struct walk *walk)
+static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
 {
-	enum unwind_user_outcome outcome;
+	enum unwind_user_outcome outcome = UNWIND_USER_INTERRUPTED;
 
 	/* A signal frame can lead down the stack, and so round in a circle. */
-	for (int signals = 0; signals <= UNWIND_USER_MAX_SIGNALS; signals++) {
+	for (int signals = 0; outcome == UNWIND_USER_INTERRUPTED; signals++) {
+		if (signals > UNWIND_USER_MAX_SIGNALS)
+			return UNWIND_USER_LIMIT;
 		outcome = walk_run(walk);
-		if (is_dead_end(outcome) && is_at_initial_sp(&walk->state))
-			return UNWIND_USER_OUTERMOST;
-		if (outcome != UNWIND_USER_INTERRUPTED)
-			return outcome;
 	}
-	return UNWIND_USER_LIMIT;
+
+	if (!is_dead_end(outcome) || outcome == UNWIND_USER_NO_MEMORY)
+		return outcome;
+	if (is_at_initial_sp(walk))
+		return UNWIND_USER_OUTERMOST;
+
+	/* Frame pointers that took over from a table led nowhere. The table is the cause. */
+	return walk->excuse == UNWIND_USER_STEPPED ? outcome : walk->excuse;
 }
 
-/* Trace the current process's stack from @top on. Return: why the trace ended. */
-enum unwind_user_outcome unwind_user_from(const struct unwind_user_state *top,
-					  struct unwind_stacktrace *trace, unsigned int max_entries,
-					  struct unwind_user_stats *stats)
+/**
+ * unwind_walk - trace the user stack of the current task
+ * @regs: the task's user registers
+ * @abi: its calling convention
+ * @waiter: allows the trace to sleep, or NULL
+ * @trace: receives the addresses
+ * @max_entries: the room in @trace
+ * @stats: receives what went into the trace
+ *
+ * Context: Any in which user memory can be read and RCU is watching, if @waiter is NULL.
+ * Return: why the trace ended.
+ */
+enum unwind_user_outcome unwind_walk(struct pt_regs *regs, const struct unwind_abi *abi,
+				     struct unwind_waiter *waiter, struct unwind_stacktrace *trace,
+				     unsigned int max_entries, struct unwind_user_stats *stats)
 {
+	/* It is large, and most of it is not needed by most traces. */
+	struct unwind_walk walk __uninitialized;
 	enum unwind_user_outcome outcome;
-	struct walk walk;
 
-	walk.state = *top;
-	walk.state.mem = &walk.mem;
+	walk.state.regs = regs;
+	walk.state.sigcontext = 0;
+	walk.state.method = UNWIND_USER_NONE;
+	walk.state.abi = abi;
+	walk.state.walk = &walk;
+	walk.switches = 0;
+	walk.excuse = UNWIND_USER_STEPPED;
+	walk.lack = UNWIND_LACKS_NOTHING;
+	walk.next_object = 0;
+	walk.methods = READ_ONCE(unwind_user_methods);
+	walk.key_bits = unwind_file_key(UNWIND_KEY_METHODS(walk.methods), abi);
+	walk.work_left = waiter ? UNWIND_DEFERRED_BUDGET : UNWIND_IMMEDIATE_BUDGET;
 	walk.next_entry = trace->entries;
 	walk.end_entry = trace->entries + max_entries;
-	walk.switches = 0;
 	walk.stats = (struct unwind_user_stats) {};
-	walk.mem = (struct unwind_memory)UNWIND_USER_MEMORY_INIT;
-	unwind_user_rules_init(&walk.rules);
+	walk.mm = current->mm;
+	walk.shared = unwind_get_shared();
+	walk.waiter = waiter;
+	unwind_forget_objects(&walk);
 
 	pagefault_disable();
-	outcome = walk_stack(&walk);
+	rcu_read_lock();
+	outcome = unwind_user_load_interrupted(&walk.state) ? UNWIND_USER_FAULT : walk_stack(&walk);
+	rcu_read_unlock();
 	pagefault_enable();
 
 	trace->nr = walk.next_entry - trace->entries;
 	*stats = walk.stats;
-	stats->misses = walk.rules.misses;
 	return outcome;
-}
-
-/**
- * unwind_user_supported - can unwind_user() trace the current task?
- *
- * Context: Any, including NMI and the function tracer.
- * Return: false for a kind of task that the architecture has no hooks for.
- */
-bool notrace unwind_user_supported(void)
-{
-	return arch_unwind_user_abi(task_pt_regs(current));
-}
-
-/**
- * unwind_user - take a stack trace of the current task's user stack
- * @trace: receives the task's address, and then those of its callers
- * @max_entries: the room in @trace
- *
- * The trace may be short; the unwind_user_end event tells why it ended.
- *
- * Context: Process context. May sleep, and takes the mmap lock for reading.
- * Return: 0, or -EINVAL if there is no room at all.
- */
-int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
-{
-	struct unwind_user_state top = { .regs = task_pt_regs(current) };
-	enum unwind_user_outcome outcome;
-	struct unwind_user_stats stats;
-
-	trace->nr = 0;
-
-	if (!max_entries)
-		return -EINVAL;
-
-	if ((current->flags & PF_KTHREAD) || !current->mm || !user_mode(top.regs))
-		return 0;
-
-	might_fault();
-
-	top.abi = arch_unwind_user_abi(top.regs);
-	if (!top.abi || unwind_user_load_interrupted(&top))
-		return 0;
-
-	outcome = unwind_user_from(&top, trace, max_entries, &stats);
-	trace_unwind_user_end(trace, &stats, outcome);
-	return 0;
 }

@@ -1,18 +1,114 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _KERNEL_UNWIND_USER_H
-#define _KERNEL_UNWIND_USER_H
+/*
+ * The state of one user stack trace.
+ */
+#ifndef _KERNEL_UNWIND_USER_WALK_H
+#define _KERNEL_UNWIND_USER_WALK_H
 
 #include <linux/unwind_user_arch.h>
 #include <linux/unwind_user_types.h>
 
+#include "budget.h"
+#include "object.h"
+
 #define UNWIND_USER_MAX_SIGNALS		64
 
-/* How often frame pointers may lead to a lower stack, and how far away that must be. */
-#define UNWIND_USER_MAX_SWITCHES	2
+/* How often a trace may go on to a lower stack, and how far away that must be. */
+#define UNWIND_USER_MAX_SWITCHES	64
 #define UNWIND_USER_MIN_SWITCH		4096
 
-enum unwind_user_outcome unwind_user_from(const struct unwind_user_state *top,
-					  struct unwind_stacktrace *trace, unsigned int max_entries,
-					  struct unwind_user_stats *stats);
+/* A stack goes back and forth between a program and a few libraries. */
+#define UNWIND_WALK_OBJECTS		4
 
-#endif /* _KERNEL_UNWIND_USER_H */
+struct unwind_fetch;
+struct unwind_shared;
+struct unwind_waiter;
+
+/**
+ * enum unwind_lack - what a step had to do without, and a trace that may wait can get
+ * @UNWIND_LACKS_NOTHING: waiting would not help
+ * @UNWIND_LACKS_TIME: something was in use just then
+ * @UNWIND_LACKS_FETCH: a fetch has been asked for
+ * @UNWIND_LACKS_TASK_PAGE: a page of the task's memory is not accessible
+ */
+enum unwind_lack {
+	UNWIND_LACKS_NOTHING,
+	UNWIND_LACKS_TIME,
+	UNWIND_LACKS_FETCH,
+	UNWIND_LACKS_TASK_PAGE,
+};
+
+/* Names one use of a &struct unwind_fetch, or with NULL, whichever ends next. */
+struct unwind_ticket {
+	struct unwind_fetch	*fetch;
+	unsigned int		state;
+};
+
+/**
+ * struct unwind_walk - one trace
+ * @state: the frame that was recorded last
+ * @run_sp: the SP at which the trace came to the stack that it is on
+ * @switches: how often it has gone on to a lower stack
+ * @excuse: why tables last failed a frame, or %UNWIND_USER_STEPPED if they never did
+ * @lack: the first thing that the current step has lacked
+ * @next_object: which of @objects is replaced next
+ * @methods: the value of kernel.unwind_user_methods for this trace
+ * @key_bits: what the methods and the ABI add to a file's ID
+ * @object: the one of @objects that the frame is in
+ * @work_left: the budget, which can go below zero; see budget.h
+ * @next_entry: where the next address goes
+ * @end_entry: the end of the room for addresses
+ * @stats: for the unwind_user_end event
+ * @mm: the process
+ * @shared: the machine's caches
+ * @waiter: the state of a trace that may wait, or NULL
+ * @ticket: the fetch that is lacking
+ * @lacking_addr: the address whose page is lacking
+ * @objects: the last objects that the trace was in
+ */
+struct unwind_walk {
+	struct unwind_user_state	state;
+	unsigned long			run_sp;
+	u8				switches;
+	u8				excuse;
+	u8				lack;
+	u8				next_object;
+	u16				methods;
+	u16				key_bits;
+	const struct unwind_object	*object;
+	long				work_left;
+	unsigned long			*next_entry;
+	unsigned long			*end_entry;
+	struct unwind_user_stats	stats;
+	struct mm_struct		*mm;
+	struct unwind_shared		*shared;
+	struct unwind_waiter		*waiter;
+	union {
+		struct unwind_ticket	ticket;
+		unsigned long		lacking_addr;
+	};
+	struct unwind_object		objects[UNWIND_WALK_OBJECTS];
+};
+
+/* Return: whether this is the step's first lack, whose details the caller then fills in. */
+static inline bool unwind_note_lack(struct unwind_walk *walk, enum unwind_lack lack)
+{
+	if (walk->lack)
+		return false;
+
+	walk->lack = lack;
+	return true;
+}
+
+static inline void unwind_forget_objects(struct unwind_walk *walk)
+{
+	for (int i = 0; i < UNWIND_WALK_OBJECTS; i++)
+		walk->objects[i].size = 0;
+	walk->object = walk->objects;
+}
+
+enum unwind_user_outcome unwind_walk(struct pt_regs *regs, const struct unwind_abi *abi,
+				     struct unwind_waiter *waiter, struct unwind_stacktrace *trace,
+				     unsigned int max_entries, struct unwind_user_stats *stats);
+
+#endif /* _KERNEL_UNWIND_USER_WALK_H */

@@ -24,9 +24,9 @@ static __always_inline unsigned long arch_unwind_user_strip(unsigned long ip)
 
 #define arch_unwind_user_strip arch_unwind_user_strip
 
-bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code, bool found,
-				struct unwind_rule *rule);
-#define arch_unwind_user_mend_rule arch_unwind_user_mend_rule
+bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+				   struct unwind_rule *rule);
+#define arch_unwind_user_correct_rule arch_unwind_user_correct_rule
 
 int arch_unwind_user_recover_sp(const struct unwind_user_state *state,
 				const struct unwind_row *row, unsigned long *sp);

@@ -5,6 +5,9 @@
 #include <asm/ptrace.h>
 #include <asm/unwind_abi.h>
 
+/* From vdso_wrapper.S. */
+extern char vdso_start[];
+
 #define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_s390x)
 
 static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)

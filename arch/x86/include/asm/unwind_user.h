@@ -6,6 +6,7 @@
 #include <asm/unwind_abi.h>
 
 struct unwind_user_state;
+struct vm_special_mapping;
 
 #define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_x86_64)
 
@@ -14,12 +15,15 @@ static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_r
 	return user_64bit_mode(regs) ? &unwind_abi_x86_64 : &unwind_abi_i386;
 }
 
-bool arch_unwind_user_mend_rule(const struct unwind_abi *abi, const u8 *code, bool found,
-				struct unwind_rule *rule);
-#define arch_unwind_user_mend_rule arch_unwind_user_mend_rule
+bool arch_unwind_user_can_walk_now(struct pt_regs *regs);
+#define arch_unwind_user_can_walk_now arch_unwind_user_can_walk_now
+
+bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+				   struct unwind_rule *rule);
+#define arch_unwind_user_correct_rule arch_unwind_user_correct_rule
 
 #ifdef CONFIG_UPROBES
-bool in_uprobe_trampoline(unsigned long ip);
+bool is_uprobe_trampoline_mapping(const struct vm_special_mapping *mapping);
 
 int arch_unwind_user_leave_uprobe(struct unwind_user_state *state);
 #define arch_unwind_user_leave_uprobe arch_unwind_user_leave_uprobe

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How much a trace may do, and what each thing costs. The unit is about one instruction.
+ */
+#ifndef _KERNEL_UNWIND_USER_BUDGET_H
+#define _KERNEL_UNWIND_USER_BUDGET_H
+
+/* For a whole trace. After that, only frame pointers are followed. */
+#define UNWIND_IMMEDIATE_BUDGET		200000
+#define UNWIND_DEFERRED_BUDGET		16000000
+
+/* For one lookup in a table, during which the task cannot be preempted. */
+#define UNWIND_LOOKUP_BUDGET		200000
+
+#define UNWIND_WORK_PER_MAPPING		500
+#define UNWIND_WORK_PER_SLOW_STEP	600
+#define UNWIND_WORK_PER_LOOKUP		300
+#define UNWIND_WORK_PER_FOLIO		200
+#define UNWIND_WORK_PER_TASK_READ	80
+#define UNWIND_WORK_PER_FAULT		4000
+#define UNWIND_WORK_PER_FETCH		5000
+
+#endif /* _KERNEL_UNWIND_USER_BUDGET_H */

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_UNWIND_USER_CHECKPOINTS_H
+#define _KERNEL_UNWIND_USER_CHECKPOINTS_H
+
+#include "../decode/eh_frame_state.h"
+#include "seqslot.h"
+
+#define UNWIND_CHECKPOINT_SET_BITS	8
+#define UNWIND_CHECKPOINT_WAYS		4
+
+struct unwind_checkpoint_entry {
+	struct seqslot			seq;
+	u64				file_key;
+	u64				key;
+	struct eh_frame_checkpoint	checkpoint;
+};
+
+struct unwind_checkpoints {
+	struct unwind_checkpoint_entry sets[BIT(UNWIND_CHECKPOINT_SET_BITS)][UNWIND_CHECKPOINT_WAYS];
+};
+
+/* The decoder's working memory, and where the checkpoints of its file are. */
+struct unwind_eh_frame_scratch {
+	struct eh_frame_scratch		decoder;
+	struct unwind_checkpoints	*checkpoints;
+	u64				file_key;
+};
+
+extern const struct eh_frame_checkpoint_ops unwind_checkpoint_ops;
+
+#endif /* _KERNEL_UNWIND_USER_CHECKPOINTS_H */

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Traces that are taken at once, in whatever context the event is in: those of plain
+ * "perf record -g", of BPF and of ftrace's userstacktrace.
+ */
+#include <linux/init.h>
+#include <linux/percpu.h>
+#include <linux/preempt.h>
+#include <linux/rcupdate.h>
+#include <linux/sched.h>
+#include <linux/sysctl.h>
+#include <linux/unwind_user_tracer.h>
+
+#include <trace/events/unwind.h>
+
+#include "shared.h"
+#include "walk.h"
+
+int sysctl_unwind_user_immediate __read_mostly = 1;
+
+/*
+ * Anything in a walk can be traced, and a failed read of the stack is a page fault with an
+ * event of its own. So allow one walk for each of task, softirq, interrupt and NMI.
+ */
+static DEFINE_PER_CPU(bool, is_walking[4]);
+
+static bool walk_now(struct pt_regs *regs, struct unwind_stacktrace *trace,
+		     unsigned int max_entries)
+{
+	const struct unwind_abi *abi = arch_unwind_user_abi(regs);
+	struct unwind_user_stats stats __uninitialized;
+	enum unwind_user_outcome outcome;
+
+	if (!abi || !is_user_task(current) || !user_mode(regs) || !rcu_is_watching() ||
+	    !arch_unwind_user_can_walk_now(regs))
+		return false;
+
+	outcome = unwind_walk(regs, abi, NULL, trace, max_entries, &stats);
+	trace_unwind_user_end(trace, &stats, outcome, true);
+	return true;
+}
+
+/**
+ * unwind_user_immediate - trace the current task's user stack without waiting for anything
+ * @regs: the task's user registers, as the event has them
+ * @trace: receives the task's address, and then those of its callers
+ * @max_entries: the room in @trace
+ *
+ * Where a table is not in memory, this trace follows the frame pointer, and a worker fetches
+ * the table for later ones. Some tracer must have called unwind_user_prepare().
+ *
+ * Context: Any, including NMI and under the runqueue lock.
+ * Return: false if no trace was taken, and the architecture's own walker should take it.
+ */
+notrace bool unwind_user_immediate(struct pt_regs *regs, struct unwind_stacktrace *trace,
+				   unsigned int max_entries)
+{
+	bool *walking, done = false;
+
+	if (!unwind_user_immediate_enabled() || !unwind_get_shared() || !max_entries)
+		return false;
+
+	preempt_disable_notrace();
+	walking = raw_cpu_ptr(&is_walking[interrupt_context_level()]);
+	if (!*walking) {
+		*walking = true;
+		/* An exception in the walk must find the flag set. */
+		barrier();
+		done = walk_now(regs, trace, max_entries);
+		barrier();
+		*walking = false;
+	}
+	preempt_enable_notrace();
+	return done;
+}
+
+static const struct ctl_table immediate_sysctls[] = {
+	{
+		.procname	= "unwind_user_immediate",
+		.data		= &sysctl_unwind_user_immediate,
+		.maxlen		= sizeof(sysctl_unwind_user_immediate),
+		.mode		= 0644,
+		.proc_handler	= proc_dointvec_minmax,
+		.extra1		= SYSCTL_ZERO,
+		.extra2		= SYSCTL_ONE,
+	},
+};
+
+static int __init immediate_sysctl_init(void)
+{
+	register_sysctl_init("kernel", immediate_sysctls);
+	return 0;
+}
+subsys_initcall(immediate_sysctl_init);

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_UNWIND_USER_LOOKUP_H
+#define _KERNEL_UNWIND_USER_LOOKUP_H
+
+#include "shared.h"
+#include "walk.h"
+
+/* A task, a softirq, an interrupt and an NMI can each be in a lookup on one CPU. */
+#define UNWIND_NESTED_LOOKUPS	4
+
+/**
+ * struct unwind_lookup - the working memory for reading one object's tables or code
+ * @source: the object's bytes
+ * @budget: what the budget of @source was at the start
+ * @job: what a worker should do for this object, besides fetching a page
+ * @job_pc: for %UNWIND_JOB_CHECKPOINTS, the last address of the function
+ * @must_wait: the lookup has failed for want of @job
+ * @tables_key: whose @tables are, if they may serve the next lookup too, or else 0
+ * @tables: where the object has its tables
+ * @eh_frame: for the .eh_frame decoder
+ */
+struct unwind_lookup {
+	struct unwind_source		source;
+	long				budget;
+	enum unwind_job_kind		job;
+	unsigned long			job_pc;
+	bool				must_wait;
+	u64				tables_key;
+	struct unwind_tables		tables;
+	struct unwind_eh_frame_scratch	eh_frame;
+};
+
+/* One CPU's. They are too large for the stack of an NMI. */
+struct unwind_lookups {
+	unsigned int		in_use;
+	struct unwind_lookup	nested[UNWIND_NESTED_LOOKUPS];
+};
+
+void unwind_lookups_init(struct unwind_lookups __percpu *lookups);
+struct unwind_lookup *unwind_lookup_begin(struct unwind_walk *walk,
+					  const struct unwind_object *object);
+void unwind_lookup_end(struct unwind_lookup *lookup);
+int unwind_lookup_tables(struct unwind_lookup *lookup);
+int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc, struct unwind_row *row);
+
+#endif /* _KERNEL_UNWIND_USER_LOOKUP_H */

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Nearly all rules only add a constant to SP or to the frame pointer, and load one or
+ * two words from there. The loop over frames takes those in a form of one word.
+ */
+#ifndef _KERNEL_UNWIND_USER_QUICK_H
+#define _KERNEL_UNWIND_USER_QUICK_H
+
+#include <linux/unwind_user_arch.h>
+
+#include "task_memory.h"
+
+/* The rule has this form, and its CFA counts from SP or from the frame pointer. */
+#define QUICK_FROM_SP		BIT(0)
+#define QUICK_FROM_FP		BIT(1)
+/* The rest are the UNWIND_RULE_* flags and the UNWIND_LOST states of the same names. */
+#define QUICK_OUTERMOST		BIT(2)
+#define QUICK_CFA_LOADED	BIT(3)
+#define QUICK_CFA_BOUND		BIT(4)
+#define QUICK_FP_LOST		BIT(5)
+
+/* For &unwind_quick_rule.aux_offset. No slot is at an odd offset. */
+#define QUICK_AUX_SAME		0
+#define QUICK_AUX_LOST		UNWIND_USER_AUX_LOST
+
+/**
+ * union unwind_quick_rule - a rule in one word, which is zero if the rule does not fit
+ * @flags: QUICK_*
+ * @method: as in the rule
+ * @fp_gap: how far the saved frame pointer is below the return address, or 0 if none is
+ * @aux_offset: where &unwind_abi.aux is saved, from the CFA, or QUICK_AUX_*
+ * @ra_offset: where the return address is, from the CFA
+ * @cfa_offset: what to add to the register or, with QUICK_CFA_LOADED, to what it points to
+ * @word: all of them
+ */
+union unwind_quick_rule {
+	struct {
+		u8	flags;
+		u8	method;
+		u8	fp_gap;
+		s8	aux_offset;
+		s16	ra_offset;
+		s16	cfa_offset;
+	};
+	u64	word;
+};
+
+union unwind_quick_rule unwind_make_quick(const struct unwind_abi *abi,
+					  const struct unwind_rule *rule);
+
+/*
+ * Find the caller of a frame, if that goes without any hitch. If not, unwind_user_apply()
+ * finds out why. Always inline, so that what does not apply to the ABI folds away.
+ */
+static __always_inline bool unwind_quick_step(union unwind_quick_rule rule,
+					      const struct unwind_user_frame *frame,
+					      struct unwind_user_frame *caller)
+{
+	const struct unwind_abi *abi = ARCH_UNWIND_USER_NATIVE_ABI;
+	unsigned long cfa, ra, fp = frame->fp;
+
+	if (rule.flags & QUICK_FROM_SP) {
+		if (unlikely(abi->can_lose_sp && frame->sp_lost))
+			return false;
+		cfa = frame->sp;
+	} else {
+		if (unlikely(!(rule.flags & QUICK_FROM_FP) || fp == UNWIND_USER_FP_LOST))
+			return false;
+		cfa = fp;
+	}
+
+	/* A back chain. Only an ABI with a save area below the CFA has one. */
+	if (abi->sp_offset && unlikely(rule.flags & QUICK_CFA_LOADED)) {
+		if (!unwind_try_word(cfa, &cfa))
+			return false;
+	}
+	cfa += rule.cfa_offset;
+
+	if (unlikely(cfa + abi->sp_offset <= frame->sp || cfa % sizeof(long)))
+		return false;
+
+	if (rule.fp_gap) {
+		if (!unwind_try_pair(cfa + rule.ra_offset - rule.fp_gap, rule.fp_gap, &fp, &ra))
+			return false;
+	} else {
+		if (!unwind_try_word(cfa + rule.ra_offset, &ra))
+			return false;
+		if (abi->sp_offset && (rule.flags & QUICK_FP_LOST))
+			fp = UNWIND_USER_FP_LOST;
+	}
+
+	*caller = *frame;
+	caller->ip = arch_unwind_user_strip(ra);
+	caller->sp = cfa + abi->sp_offset;
+	caller->fp = fp;
+	caller->method = rule.method;
+
+	if (abi->can_lose_sp)
+		caller->sp_lost = rule.flags & QUICK_CFA_BOUND;
+
+	/* Hardly any frame needs the register, so only note where it is. */
+	if (abi->aux != UNWIND_REG_NONE && rule.aux_offset != QUICK_AUX_SAME)
+		caller->aux_slot = cfa + rule.aux_offset;
+	return true;
+}
+
+#endif /* _KERNEL_UNWIND_USER_QUICK_H */

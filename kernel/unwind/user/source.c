@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * All reads of headers, tables and code.
+ *
+ * A file is read from its page cache, and not through the task's mappings. That finds pages
+ * which the task has never touched, and parts of the file which it does not map at all. It
+ * adds nothing to the task's RSS, and nothing that the task writes is seen.
+ */
+#include <linux/pagemap.h>
+#include <linux/rcupdate.h>
+#include <linux/sched.h>
+#include <linux/sizes.h>
+
+#include "source.h"
+#include "task_memory.h"
+#include "walk.h"
+
+/* How much of a table to fetch at once. A search of its index jumps all over it. */
+#define FETCH_WINDOW	SZ_512K
+
+/* The bytes at @data are those of the file from @offset on. */
+struct piece {
+	const void	*data;
+	unsigned long	offset;
+	unsigned long	size;
+};
+
+static void note_absent(struct unwind_source *source, unsigned long offset,
+			const struct unwind_elf_segment *segment)
+{
+	unsigned long first = offset, last = offset;
+
+	if (segment) {
+		first = ALIGN_DOWN(offset, FETCH_WINDOW);
+		last = max(offset, min(first + FETCH_WINDOW, segment->offset + segment->size) - 1);
+		first = max(first, segment->offset);
+	}
+
+	source->has_absent = true;
+	source->absent = (struct unwind_page_range) {
+		.wanted	= offset >> PAGE_SHIFT,
+		.first	= first >> PAGE_SHIFT,
+		.last	= last >> PAGE_SHIFT,
+	};
+}
+
+static struct folio *peek_or_fetch(struct unwind_source *source, unsigned long offset,
+				   const struct unwind_elf_segment *segment)
+{
+	const struct unwind_object *object = source->object;
+	struct folio *folio;
+
+	folio = filemap_peek(&source->peek, object->contents, offset >> PAGE_SHIFT);
+	if (folio == ERR_PTR(-ENOENT) && !source->has_absent)
+		note_absent(source, offset, segment);
+	if (source->walk)
+		return folio;
+
+	cond_resched();
+	if (folio != ERR_PTR(-ENOENT) && folio != ERR_PTR(-EBUSY))
+		return folio;
+
+	source->has_absent = false;
+	note_absent(source, offset, segment);
+	if (filemap_fetch(object->file, source->absent.wanted, source->absent.first,
+			  source->absent.last))
+		return ERR_PTR(-EIO);
+	return filemap_peek(&source->peek, object->contents, offset >> PAGE_SHIFT);
+}
+
+static int find_piece(struct unwind_source *source, unsigned long offset,
+		      const struct unwind_elf_segment *segment, struct piece *piece)
+{
+	const struct unwind_object *object = source->object;
+	struct folio *folio;
+
+	if (object->kind == UNWIND_OBJECT_VDSO) {
+		*piece = (struct piece) { .data = object->image, .size = object->image_size };
+		return offset < piece->size ? 0 : -EINVAL;
+	}
+
+	if (unwind_spend(&source->mem, UNWIND_WORK_PER_FOLIO))
+		return -E2BIG;
+
+	folio = peek_or_fetch(source, offset, segment);
+	switch (PTR_ERR_OR_ZERO(folio)) {
+	case 0:
+		piece->data = folio_address(folio);
+		piece->offset = folio_pos(folio);
+		piece->size = folio_size(folio);
+		return 0;
+	case -ENODATA:
+		return -EINVAL;
+	case -EBUSY:
+		if (source->walk)
+			unwind_note_lack(source->walk, UNWIND_LACKS_TIME);
+		fallthrough;
+	case -ENOENT:
+		return -EAGAIN;
+	default:
+		return -EFAULT;
+	}
+}
+
+/* Let the next reads from @piece do without a call. @distance is address less offset. */
+static void set_window(struct unwind_memory *mem, const struct piece *piece,
+		       const struct unwind_elf_segment *segment, unsigned long distance)
+{
+	unsigned long from = piece->offset, to = piece->offset + piece->size;
+
+	if (segment) {
+		from = max(from, segment->offset);
+		to = min(to, segment->offset + segment->size);
+	}
+
+	mem->window_start = from + distance;
+	mem->window_size = to > from ? to - from : 0;
+	mem->window_bias = (unsigned long)piece->data - piece->offset - distance;
+}
+
+static int read_from_task(struct unwind_source *source, void *dst, unsigned long addr, u32 len)
+{
+	const struct unwind_elf_segment *first = source->elf ? source->elf->segments : NULL;
+
+	/* The object's origin is where its ELF header is, which the first segment starts with. */
+	if (first)
+		addr -= first->addr - first->offset;
+
+	return unwind_spend(&source->mem, UNWIND_WORK_PER_TASK_READ + len) ?:
+	       unwind_task_read(source->walk, dst, source->object->origin + addr, len);
+}
+
+/* Like a mapping of the file, a read may go on past the end of the segment that it starts in. */
+static int read_source(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
+{
+	struct unwind_source *source = container_of(mem, struct unwind_source, mem);
+	const struct unwind_elf_segment *segment = NULL;
+	unsigned long distance = 0, offset;
+
+	if (source->elf) {
+		segment = unwind_elf_segment_at(source->elf, addr);
+		if (!segment)
+			return -EINVAL;
+		distance = segment->addr - segment->offset;
+	}
+
+	if (source->object->kind == UNWIND_OBJECT_IN_TASK)
+		return read_from_task(source, dst, addr, len);
+
+	for (offset = addr - distance; len;) {
+		struct piece piece;
+		u32 chunk;
+		int err;
+
+		/* The folio that it is in is about to be let go. */
+		mem->window_size = 0;
+		err = find_piece(source, offset, segment, &piece);
+		if (err)
+			return err;
+		set_window(mem, &piece, segment, distance);
+
+		chunk = umin(len, piece.offset + piece.size - offset);
+		memcpy(dst, piece.data + (offset - piece.offset), chunk);
+		dst += chunk;
+		offset += chunk;
+		len -= chunk;
+	}
+	return 0;
+}
+
+void unwind_source_init(struct unwind_source *source)
+{
+	source->mem.read = read_source;
+	filemap_peek_init(&source->peek);
+}
+
+/* @object must have tables. @walk is NULL in a worker, which holds its file. */
+void unwind_source_open(struct unwind_source *source, struct unwind_walk *walk,
+			const struct unwind_object *object, long budget)
+{
+	source->walk = walk;
+	source->object = object;
+	source->mem.work_left = budget;
+	source->has_absent = false;
+}
+
+void unwind_source_close(struct unwind_source *source)
+{
+	filemap_peek_end(&source->peek);
+}

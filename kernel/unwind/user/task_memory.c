@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The reads of the traced task's memory that the loop over frames does not do inline.
+ */
+#include <linux/highmem.h>
+#include <linux/mm.h>
+
+#include "task_memory.h"
+#include "wait.h"
+
+/* Return: the place of the page at @addr among those that are borrowed, or NULL. */
+static struct page **find_borrowed(struct unwind_borrowed *borrowed, unsigned long addr)
+{
+	for (unsigned int i = 0; i < umin(borrowed->count, UNWIND_BORROWED_PAGES); i++) {
+		if (borrowed->addrs[i] == (addr & PAGE_MASK))
+			return &borrowed->pages[i];
+	}
+	return NULL;
+}
+
+/* Takes over the reference to @page. NULL records that there is none at @addr. */
+void unwind_borrow_page(struct unwind_borrowed *borrowed, unsigned long addr, struct page *page)
+{
+	unsigned int i = borrowed->count % UNWIND_BORROWED_PAGES;
+
+	if (borrowed->count++ >= UNWIND_BORROWED_PAGES && borrowed->pages[i])
+		put_page(borrowed->pages[i]);
+
+	borrowed->addrs[i] = addr & PAGE_MASK;
+	borrowed->pages[i] = page;
+}
+
+void unwind_return_pages(struct unwind_borrowed *borrowed)
+{
+	for (unsigned int i = 0; i < umin(borrowed->count, UNWIND_BORROWED_PAGES); i++) {
+		if (borrowed->pages[i])
+			put_page(borrowed->pages[i]);
+	}
+}
+
+static int note_fault(struct unwind_walk *walk, unsigned long addr)
+{
+	walk->work_left -= UNWIND_WORK_PER_FAULT;
+	if (unwind_note_lack(walk, UNWIND_LACKS_TASK_PAGE))
+		walk->lacking_addr = addr;
+	return -EFAULT;
+}
+
+static int read_in_page(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+{
+	struct page **borrowed = walk->waiter ? find_borrowed(&walk->waiter->borrowed, addr) : NULL;
+	const void __user *src = (const void __user *)addr;
+
+	if (borrowed) {
+		if (!*borrowed)
+			return -EFAULT;
+		memcpy_from_page(dst, *borrowed, offset_in_page(addr), len);
+		return 0;
+	}
+
+	if (!access_ok(src, len))
+		return -EFAULT;
+	return __copy_from_user_inatomic(dst, src, len) ? note_fault(walk, addr) : 0;
+}
+
+/* Return: 0, or -EFAULT. */
+int unwind_task_read(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+{
+	walk->work_left -= UNWIND_WORK_PER_TASK_READ + len;
+
+	addr = untagged_addr(addr);
+	while (len) {
+		u32 chunk = umin(len, PAGE_SIZE - offset_in_page(addr));
+		int err = read_in_page(walk, dst, addr, chunk);
+
+		if (err)
+			return err;
+		dst += chunk;
+		addr += chunk;
+		len -= chunk;
+	}
+	return 0;
+}
+
+int unwind_user_read(const struct unwind_user_state *state, void *dst, unsigned long addr, u32 len)
+{
+	return state->walk->work_left < 0 ? -E2BIG : unwind_task_read(state->walk, dst, addr, len);
+}
+
+/* This takes no notice of the budget: frame pointers are followed even when it is spent. */
+int unwind_user_read_word(const struct unwind_user_state *state, unsigned long addr,
+			  unsigned long *word)
+{
+	struct unwind_walk *walk = state->walk;
+	u32 half = 0;
+	int err;
+
+	if (state->abi->word_size == sizeof(half)) {
+		err = unwind_task_read(walk, &half, (u32)addr, sizeof(half));
+		*word = half;
+		return err;
+	}
+
+	if (unlikely(addr % sizeof(*word) || (walk->waiter && walk->waiter->borrowed.count)))
+		return unwind_task_read(walk, word, addr, sizeof(*word));
+	return unwind_try_word(addr, word) ? 0 : note_fault(walk, untagged_addr(addr));
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * All reads of the traced task's memory. They run with page faults disabled, so that a
+ * trace never maps or creates a page, and never waits for whoever provides one.
+ */
+#ifndef _KERNEL_UNWIND_USER_TASK_MEMORY_H
+#define _KERNEL_UNWIND_USER_TASK_MEMORY_H
+
+#include <linux/uaccess.h>
+
+struct page;
+struct unwind_walk;
+
+/* Small enough that the guard page above user space catches a masked address. */
+#define UNWIND_MAX_PAIR_SIZE	512
+
+/* As many as one step can need, if the tables are in the task's memory too. */
+#define UNWIND_BORROWED_PAGES	16
+
+/**
+ * struct unwind_borrowed - pages of the task that it cannot access without a fault
+ * @count: how many the trace has borrowed so far. The last ones are kept.
+ * @addrs: their addresses
+ * @pages: a reference to each, or NULL if there is no page to be had at that address
+ */
+struct unwind_borrowed {
+	unsigned int	count;
+	unsigned long	addrs[UNWIND_BORROWED_PAGES];
+	struct page	*pages[UNWIND_BORROWED_PAGES];
+};
+
+/* Read a stack slot the quick way. If this fails, unwind_task_read() may still succeed. */
+static __always_inline bool unwind_try_word(unsigned long addr, unsigned long *word)
+{
+	unsigned long __user *slot = (unsigned long __user *)addr;
+
+	scoped_user_read_access(slot, fault)
+		unsafe_get_user(*word, slot, fault);
+	return true;
+fault:
+	return false;
+}
+
+/* Two at once, since opening a window to user memory is the dear part. */
+static __always_inline bool unwind_try_pair(unsigned long addr, u8 gap,
+					    unsigned long *low, unsigned long *high)
+{
+	void __user *slots = (void __user *)addr;
+
+	scoped_user_read_access_size(slots, gap + sizeof(long), fault) {
+		unsafe_get_user(*low, (unsigned long __user *)slots, fault);
+		unsafe_get_user(*high, (unsigned long __user *)(slots + gap), fault);
+	}
+	return true;
+fault:
+	return false;
+}
+
+int unwind_task_read(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len);
+void unwind_borrow_page(struct unwind_borrowed *borrowed, unsigned long addr, struct page *page);
+void unwind_return_pages(struct unwind_borrowed *borrowed);
+
+#endif /* _KERNEL_UNWIND_USER_TASK_MEMORY_H */

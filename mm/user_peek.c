@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Find the page that a process has at an address, without a fault.
+ *
+ * A fault would map the page, create one where there is none, and charge the process for
+ * it, with reclaim or the OOM killer if need be. GUP does the same.
+ */
+#include <linux/hugetlb.h>
+#include <linux/leafops.h>
+#include <linux/mempolicy.h>
+#include <linux/mm.h>
+#include <linux/pagemap.h>
+#include <linux/peek.h>
+#include <linux/secretmem.h>
+#include <linux/swap.h>
+#include <linux/userfaultfd_k.h>
+
+#include <asm/mmu_context.h>
+
+#include "internal.h"
+#include "swap.h"
+
+static bool may_peek(struct vm_area_struct *vma)
+{
+	if ((vma->vm_flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) != VM_READ)
+		return false;
+
+	/* The last one checks the current task's protection keys. */
+	return !is_vm_hugetlb_page(vma) && !vma_is_secretmem(vma) &&
+	       arch_vma_access_permitted(vma, false, false, false);
+}
+
+static struct page *get_mapped_page(struct page *page)
+{
+	if (!page || is_zone_device_page(page) || PageHWPoison(page))
+		return ERR_PTR(-EFAULT);
+
+	get_page(page);
+	return page;
+}
+
+/* Takes over the reference to @folio, which is from the page cache or the swap cache. */
+static struct page *get_cached_page(struct folio *folio, pgoff_t index)
+{
+	int err = -ENOENT;
+
+	if (IS_ERR_OR_NULL(folio))
+		return ERR_PTR(err);
+
+	if (folio_contain_hwpoisoned_page(folio))
+		err = -EFAULT;
+	else if (folio_test_uptodate(folio))
+		return folio_file_page(folio, index);
+
+	folio_put(folio);
+	return ERR_PTR(err);
+}
+
+/* The page table has nothing, so the process would see the file's page. */
+static struct page *peek_unmapped(struct vm_area_struct *vma, unsigned long addr)
+{
+	struct address_space *mapping;
+	struct folio *folio;
+	pgoff_t index;
+
+	if (vma_is_anonymous(vma) || !vma->vm_file || userfaultfd_armed(vma) ||
+	    !filemap_can_peek(vma->vm_file->f_mapping))
+		return ERR_PTR(-EFAULT);
+
+	mapping = vma->vm_file->f_mapping;
+	index = linear_page_index(vma, addr);
+
+	folio = filemap_get_entry(mapping, index);
+	if (!folio)
+		return ERR_PTR(-EFAULT);
+	return xa_is_value(folio) ? ERR_PTR(-ENOENT) : get_cached_page(folio, index);
+}
+
+/* Return: as peek_user_page(), or NULL if the entry is empty. */
+static struct page *peek_pte(struct vm_area_struct *vma, pmd_t *pmd, unsigned long addr,
+			     swp_entry_t *swap)
+{
+	struct page *page = NULL;
+	softleaf_t entry;
+	spinlock_t *ptl;
+	pte_t *ptep, pte;
+
+	ptep = pte_offset_map_lock(vma->vm_mm, pmd, addr, &ptl);
+	if (!ptep)
+		return ERR_PTR(-EBUSY);
+
+	pte = ptep_get(ptep);
+	entry = softleaf_from_pte(pte);
+
+	if (pte_present(pte)) {
+		page = get_mapped_page(vm_normal_page(vma, addr, pte));
+	} else if (softleaf_is_swap(entry)) {
+		*swap = entry;
+		page = get_cached_page(swap_cache_get_folio(entry), swp_offset(entry));
+	} else if (!pte_none(pte)) {
+		page = ERR_PTR(softleaf_is_migration(entry) ? -EBUSY : -EFAULT);
+	}
+
+	pte_unmap_unlock(ptep, ptl);
+	return page;
+}
+
+static struct page *peek_huge_pmd(struct vm_area_struct *vma, pmd_t *pmd, unsigned long addr)
+{
+	spinlock_t *ptl = pmd_lock(vma->vm_mm, pmd);
+	struct page *page = ERR_PTR(-EBUSY);
+	pmd_t entry = pmdp_get(pmd);
+
+	if (IS_ENABLED(CONFIG_TRANSPARENT_HUGEPAGE) && pmd_present(entry) && pmd_leaf(entry)) {
+		page = vm_normal_page_pmd(vma, addr, entry);
+		page = get_mapped_page(page ? page + pte_index(addr) : NULL);
+	}
+
+	spin_unlock(ptl);
+	return page;
+}
+
+static struct page *peek_in_vma(struct vm_area_struct *vma, unsigned long addr, swp_entry_t *swap)
+{
+	struct page *page;
+	pmd_t *pmd, entry;
+
+	if (!vma || !may_peek(vma))
+		return ERR_PTR(-EFAULT);
+
+	pmd = mm_find_pmd(vma->vm_mm, addr);
+	if (!pmd)
+		return peek_unmapped(vma, addr);
+
+	entry = pmdp_get_lockless(pmd);
+	if (pmd_none(entry))
+		page = NULL;
+	else if (!pmd_present(entry) || pmd_leaf(entry))
+		page = peek_huge_pmd(vma, pmd, addr);
+	else
+		page = peek_pte(vma, pmd, addr, swap);
+
+	return page ?: peek_unmapped(vma, addr);
+}
+
+/**
+ * peek_user_page - get the page that the current task would read at an address
+ * @mm: the task's address space
+ * @addr: the address
+ * @swap: receives the page's place in swap, or zero if it is not an anonymous page there
+ *
+ * Context: Process context. This waits for neither the mmap lock nor a device.
+ * Return: the page with a reference, or an error pointer: -ENOENT if it has to be read from
+ * @swap or from its file first, -EBUSY if it is worth trying again soon, or -EFAULT if there
+ * is no page or the task may not read it.
+ */
+struct page *peek_user_page(struct mm_struct *mm, unsigned long addr, swp_entry_t *swap)
+{
+	struct vm_area_struct *vma = lock_vma_under_rcu(mm, addr);
+	struct page *page;
+
+	swap->val = 0;
+	if (vma) {
+		page = peek_in_vma(vma, addr, swap);
+		vma_end_read(vma);
+		return page;
+	}
+
+	/* Most addresses that get here are junk. Those are not worth another try. */
+	scoped_guard(rcu) {
+		if (!vma_lookup(mm, addr))
+			return ERR_PTR(-EFAULT);
+	}
+
+	if (!mmap_read_trylock(mm))
+		return ERR_PTR(-EBUSY);
+	page = peek_in_vma(vma_lookup(mm, addr), addr, swap);
+	mmap_read_unlock(mm);
+	return page;
+}
+
+/**
+ * swap_fetch - read a page into the swap cache, where peek_user_page() finds it
+ * @entry: its place in swap, which may have been freed or reused since
+ *
+ * The page is charged to its owner again, but that never calls the OOM killer.
+ *
+ * Context: May sleep for as long as the device takes.
+ * Return: 0, or an error.
+ */
+int swap_fetch(swp_entry_t entry)
+{
+	struct swap_info_struct *device = get_swap_device(entry);
+	struct folio *folio;
+	int err;
+
+	if (!device)
+		return 0;
+
+	folio = swapin_sync(entry, GFP_HIGHUSER_MOVABLE | __GFP_NORETRY | __GFP_NOWARN, BIT(0),
+			    NULL, get_task_policy(current), 0);
+	put_swap_device(device);
+	if (IS_ERR_OR_NULL(folio))
+		return folio == ERR_PTR(-ENOMEM) ? -ENOMEM : 0;
+
+	folio_wait_locked(folio);
+	err = folio_test_uptodate(folio) ? 0 : -EIO;
+	folio_put(folio);
+	return err;
+}
