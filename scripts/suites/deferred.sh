@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
 #
-# tools/testing/selftests/unwind/deferred: the deferred path, with perf and ftrace.
+# tools/testing/selftests/unwind/deferred: when and where perf and ftrace take traces.
 
 build()
 {

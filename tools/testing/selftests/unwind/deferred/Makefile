@@ -11,7 +11,8 @@ UNWIND_LIB := ../lib
 include $(UNWIND_LIB)/library.mk
 
 SOURCES := tracer instance known_syscall subject entry_context probes perf_limits \
-	   perf_regs ftrace_contexts ftrace_options ftrace_maps
+	   perf_regs ftrace_contexts ftrace_options ftrace_maps ftrace_immediate \
+	   immediate immediate_contexts immediate_races
 # No architecture has a part in these, so one is enough.
 ifeq ($(UNWIND_ARCH),x86_64)
 SOURCES += bpf memcg
@@ -19,7 +20,7 @@ endif
 
 OBJECTS := $(SOURCES:%=$(OUTPUT)/obj/%.o)
 
-# With no frame pointers, only a deferred trace gets the stacks right.
+# With no frame pointers, only the tables get the stacks right.
 CFLAGS += -fomit-frame-pointer -pthread
 
 $(OUTPUT)/obj/bpf.o: CFLAGS += -I$(top_srcdir)/tools/include

@@ -2,10 +2,8 @@
 /*
  * Kernel entries that do not simply return to where they came from.
  */
-#include <sched.h>
 #include <signal.h>
 
-#include "compare.h"
 #include "known_syscall.h"
 #include "subject.h"
 
@@ -23,16 +21,14 @@ TRACER_CASE(exit_group)
 	expect_next_known(tracer);
 }
 
-/* This event fires with PF_EXITING set, so the trace ends where it would have to fault. */
+/* This event fires with PF_EXITING set, so the trace cannot wait, but it has no need to. */
 CASE(ftrace_process_exit)
 {
 	struct subject subject = subject_start(call_exit, false);
-	struct trace trace;
 
 	ftrace_tracer.watch("sched/sched_process_exit", NULL, subject.tid);
 	subject_finish(&subject);
-	require(ftrace_tracer.read(&trace) && trace.nr);
-	compare_frames(&trace, known_stack(&trace, 0), trace.nr);
+	expect_next_known(&ftrace_tracer);
 }
 
 static void call_exec(void)
@@ -116,11 +112,7 @@ TRACER_CASE(event_after_callback)
 /* Wait for a child on the same CPU, so that both the task and its FPU are switched out. */
 static void expect_event_of_sleep(const struct tracer *tracer, const char *event)
 {
-	cpu_set_t cpus;
-
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	require(!sched_setaffinity(0, sizeof(cpus), &cpus));
+	stay_on_cpu();
 	tracer->watch(event, NULL, 0);
 
 	/* On a loaded machine, a child can be gone before its parent waits. */

@@ -8,6 +8,7 @@
 #include "compare.h"
 #include "instance.h"
 #include "known_syscall.h"
+#include "objects.h"
 #include "subject.h"
 #include "trap.h"
 
@@ -62,25 +63,27 @@ static void call_getppid(void)
 	known_syscall_at_depth(0);
 }
 
-/*
- * A new process has none of its tables mapped, so taking a trace faults, and
- * every function on the way is traced.
- */
-CASE(ftrace_own_faults)
+/* The file is new to the kernel, and every function on the way to its rules is traced. */
+CASE(ftrace_own_functions)
 {
-	struct subject subject = subject_start(call_getppid, false);
+	struct subject subject;
 	uint64_t cookie, last = 0;
 	const char *text, *next;
 	struct trace trace;
 
+	use_fresh_copy(call_getppid);
+	subject = subject_start(call_getppid, false);
 	trace_functions(subject.tid, "handle_mm_fault *unwind* *task_work* *sys_getppid");
 	instance_enable("unwind/unwind_user_end", NULL);
 	subject_finish(&subject);
 
 	text = instance_text();
 	require(count_in(text, "unwind_user_end: ") == count_in(text, STACK_ENTRY));
-	require(strstr(text, "handle_mm_fault <-fixup_user_fault") ||
-		strstr(text, "handle_mm_fault <-unwind"));
+	require(strstr(text, " <-unwind"));
+
+	/* The new process has none of its tables mapped, and a trace leaves it so. */
+	require(!strstr(text, "handle_mm_fault <-fixup_user_fault"));
+	require(!strstr(text, "handle_mm_fault <-unwind"));
 
 	for (next = text; (cookie = next_cookie(&next, COOKIE_ENTRY)); last = cookie)
 		require(cookie == last || find_stack(text, cookie, &trace));

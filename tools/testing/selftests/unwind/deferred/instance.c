@@ -77,6 +77,15 @@ uint64_t next_cookie(const char **text, const char *entry)
 	return cookie;
 }
 
+void parse_frames(const char *text, struct trace *trace)
+{
+	*trace = (struct trace) {};
+	while ((text = strchr(text, '\n')) && !strncmp(++text, " => ", 4)) {
+		require(trace->nr < MAX_STACK_FRAMES);
+		trace->ip[trace->nr++] = strtoull(strchr(text, '<') + 1, NULL, 16);
+	}
+}
+
 bool find_stack(const char *text, uint64_t cookie, struct trace *trace)
 {
 	uint64_t found;
@@ -85,11 +94,6 @@ bool find_stack(const char *text, uint64_t cookie, struct trace *trace)
 		if (!found)
 			return false;
 	}
-
-	*trace = (struct trace) {};
-	while ((text = strchr(text, '\n')) && !strncmp(++text, " => ", 4)) {
-		require(trace->nr < MAX_STACK_FRAMES);
-		trace->ip[trace->nr++] = strtoull(strchr(text, '<') + 1, NULL, 16);
-	}
+	parse_frames(text, trace);
 	return true;
 }

@@ -30,6 +30,9 @@ const char *instance_text(void);
 /* Return: how often @needle is in @text. */
 unsigned int count_in(const char *text, const char *needle);
 
+/* Put the frames that follow the line at @text in @trace. */
+void parse_frames(const char *text, struct trace *trace);
+
 /* Return: whether @text has a stack for @cookie, which is then put in @trace. */
 bool find_stack(const char *text, uint64_t cookie, struct trace *trace);
 

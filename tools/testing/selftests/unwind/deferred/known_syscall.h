@@ -10,7 +10,16 @@
 #include "stack.h"
 #include "tracer.h"
 
-long known_syscall(long nr, long arg1, long arg2, long arg3);
+long known_syscall_with(long nr, const long args[6]);
+
+/* Arguments that are left out are 0. */
+#define known_syscall(nr, ...)	known_syscall_with(nr, (const long[6]) { __VA_ARGS__ })
+
+/* A known fork(), with more @flags for clone3(). */
+pid_t known_fork(unsigned long flags);
+
+/* Return: whether the top frame is in syscall(3), through which known calls go. */
+bool starts_in_syscall(const struct trace *trace);
 
 /* Make a known getppid() with @depth more frames below it. */
 void known_syscall_at_depth(unsigned int depth);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A thread's cached trace counts against its memory cgroup.
+ * The buffer for a thread's deferred trace does not count against its memory cgroup.
  */
 #include <pthread.h>
 
@@ -9,9 +9,9 @@
 #include "runner.h"
 #include "subject.h"
 
-/* Enough for their caches to outweigh the pages that each CPU charges in advance. */
+/* Enough for their buffers to outweigh the pages that each CPU charges in advance. */
 #define THREADS		512
-#define CACHE_SIZE	4096
+#define BUFFER_SIZE	4096
 
 static pthread_barrier_t barrier;
 
@@ -50,10 +50,10 @@ static void measure(void)
 
 	before = charge_after_round();
 	instance_set("tracing_on", "1");
-	require(charge_after_round() - before > THREADS * CACHE_SIZE / 2);
+	require(charge_after_round() - before < THREADS * BUFFER_SIZE / 2);
 }
 
-CASE(cache_is_charged)
+CASE(buffer_is_not_charged)
 {
 	struct subject subject;
 
@@ -65,4 +65,5 @@ CASE(cache_is_charged)
 	instance_enable("syscalls/sys_enter_getppid", NULL);
 	subject_finish(&subject);
 	cgroup_remove();
+	require(count_in(instance_text(), STACK_ENTRY) == THREADS);
 }

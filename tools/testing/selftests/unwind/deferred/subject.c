@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <pthread.h>
+#include <sched.h>
 
 #include "runner.h"
 #include "subject.h"
@@ -49,4 +50,13 @@ void subject_finish(const struct subject *subject)
 {
 	subject_release(subject);
 	require_child_passed(subject->pid);
+}
+
+void stay_on_cpu(void)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	require(!sched_setaffinity(0, sizeof(cpus), &cpus));
 }

@@ -20,4 +20,7 @@ void subject_release(const struct subject *subject);
 /* Release it, and wait until it has exited with 0. */
 void subject_finish(const struct subject *subject);
 
+/* Keep the caller, and the children that it will have, on its current CPU. */
+void stay_on_cpu(void);
+
 #endif /* DEFERRED_SUBJECT_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <endian.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
@@ -14,12 +15,14 @@
 
 const char * const method_names[NR_METHODS] = { "sframe", "eh_frame", "fp", "signal" };
 
+bool capture_twins;
+
 struct field {
 	unsigned int offset, size;
 };
 
 static struct {
-	struct field ip, frames, steps[NR_METHODS], misses, reason;
+	struct field ip, frames, steps[NR_METHODS], misses, reason, immediate;
 } end_fields;
 
 static struct perf_event_attr end_event, signal_event;
@@ -52,7 +55,8 @@ int try_open_event(struct perf_event_attr attr, pid_t tid)
 {
 	attr.size = sizeof(attr);
 	attr.sample_period = attr.sample_period ?: 1;
-	return syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	return syscall(SYS_perf_event_open, &attr, tid, attr.inherit ? sched_getcpu() : -1, -1,
+		       PERF_FLAG_FD_CLOEXEC);
 }
 
 int open_event(struct perf_event_attr attr, pid_t tid)
@@ -92,6 +96,8 @@ void capture_init(void)
 	end_fields.frames = find_field(format, "frames");
 	end_fields.misses = find_field(format, "misses");
 	end_fields.reason = find_field(format, "reason");
+	if (strstr(format, " immediate;"))
+		end_fields.immediate = find_field(format, "immediate");
 	for (int method = 0; method < NR_METHODS; method++)
 		end_fields.steps[method] = find_field(format, method_names[method]);
 
@@ -108,9 +114,8 @@ static int open_traced_event(struct perf_event_attr attr, const char *filter, pi
 {
 	int fd;
 
-	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr.exclude_callchain_kernel = 1;
-	attr.defer_callchain = 1;
 	attr.disabled = 1;
 
 	fd = open_event(attr, tid);
@@ -118,31 +123,62 @@ static int open_traced_event(struct perf_event_attr attr, const char *filter, pi
 	return fd;
 }
 
-void capture_open(struct capture *capture, struct perf_event_attr attr, const char *filter,
-		  pid_t tid)
+/* Return: the ID of the event @fd, whose samples now go to the capture's buffer. */
+static uint64_t join_buffer(struct capture *capture, int fd)
 {
-	attr.defer_output = 1;
+	uint64_t id;
 
-	capture->last_cookie = 0;
-	capture->among_others = false;
+	require(!ioctl(fd, PERF_EVENT_IOC_ID, &id));
+	require(!ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, capture->fd));
+	require(!ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+	return id;
+}
+
+static void open_buffer(struct capture *capture, struct perf_event_attr attr, const char *filter,
+			pid_t tid)
+{
+	struct perf_event_attr end_attr = end_event;
+
+	*capture = (struct capture) { .immediate = !attr.defer_callchain };
 	capture->fd = open_traced_event(attr, filter, tid);
 	capture->ring = mmap(NULL, getpagesize() + RING_SIZE, PROT_READ | PROT_WRITE,
 			     MAP_SHARED, capture->fd, 0);
 	require(capture->ring != MAP_FAILED);
 
-	capture->end_fd = open_event(end_event, tid);
-	require(!ioctl(capture->end_fd, PERF_EVENT_IOC_ID, &capture->end_id));
-	require(!ioctl(capture->end_fd, PERF_EVENT_IOC_SET_OUTPUT, capture->fd));
+	end_attr.inherit = attr.inherit;
+	capture->end_fd = open_event(end_attr, tid);
+	capture->end_id = join_buffer(capture, capture->end_fd);
+}
+
+void capture_open(struct capture *capture, struct perf_event_attr attr, const char *filter,
+		  pid_t tid)
+{
+	struct perf_event_attr deferred = attr;
+
+	deferred.defer_callchain = 1;
+	deferred.defer_output = 1;
+	open_buffer(capture, deferred, filter, tid);
+
+	if (capture_twins && attr.type == PERF_TYPE_TRACEPOINT) {
+		capture->twin_fd = open_traced_event(attr, filter, tid);
+		capture->twin_id = join_buffer(capture, capture->twin_fd);
+	}
+	require(!ioctl(capture->fd, PERF_EVENT_IOC_ENABLE, 0));
+}
+
+void capture_open_immediate(struct capture *capture, struct perf_event_attr attr,
+			    const char *filter, pid_t tid)
+{
+	open_buffer(capture, attr, filter, tid);
 	require(!ioctl(capture->fd, PERF_EVENT_IOC_ENABLE, 0));
 }
 
 void capture_add(struct capture *capture, struct perf_event_attr attr, const char *filter,
 		 pid_t tid)
 {
-	int fd = open_traced_event(attr, filter, tid);
-
-	require(!ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, capture->fd));
-	require(!ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+	require(!capture->twin_id);
+	attr.defer_callchain = !capture->immediate;
+	join_buffer(capture, open_traced_event(attr, filter, tid));
 }
 
 void capture_signal(struct capture *capture, int sig, pid_t tid)
@@ -156,8 +192,11 @@ void capture_signal(struct capture *capture, int sig, pid_t tid)
 void capture_close(struct capture *capture)
 {
 	munmap(capture->ring, getpagesize() + RING_SIZE);
+	if (capture->twin_id)
+		close(capture->twin_fd);
 	close(capture->end_fd);
 	close(capture->fd);
+	capture->ring = NULL;
 }
 
 static bool next_record(struct perf_event_mmap_page *ring, struct record *record)
@@ -204,9 +243,19 @@ static void take_frames(struct trace *trace, const uint64_t *ip, unsigned int nr
 	memcpy(trace->ip, ip, nr * sizeof(*ip));
 }
 
-/* A trace is one or more samples with a cookie, one end event, and the callchain. */
+static void take_immediate(struct trace *trace, const struct record *record)
+{
+	require(record->nr && record->ip[0] == PERF_CONTEXT_USER);
+	take_frames(trace, record->ip + 1, record->nr - 1);
+}
+
+/*
+ * A deferred trace is one or more samples with a cookie, and perhaps their twins,
+ * then one end event, and the callchain. An immediate one is a single sample.
+ */
 bool capture_read(struct capture *capture, struct trace *trace)
 {
+	const struct trace *twin = NULL;
 	unsigned int ends = 0;
 	struct record record;
 	uint64_t cookie = 0;
@@ -227,7 +276,10 @@ bool capture_read(struct capture *capture, struct trace *trace)
 			}
 			require(record.id == cookie);
 			require(ends == trace->deferred);
+			require(twin || !capture->twin_id || !trace->deferred);
 			capture->last_cookie = cookie;
+			trace->has_end = ends;
+			trace->twin = twin;
 			take_frames(trace, record.ip, record.nr);
 			return true;
 		}
@@ -237,19 +289,25 @@ bool capture_read(struct capture *capture, struct trace *trace)
 
 		require(record.header.type == PERF_RECORD_SAMPLE);
 		if (record.id == capture->end_id) {
+			if (get_field(&record, end_fields.immediate) != capture->immediate)
+				continue;
 			take_end(trace, &record);
 			ends++;
+		} else if (record.id == capture->twin_id) {
+			take_immediate(&capture->twin, &record);
+			twin = &capture->twin;
 		} else if (record.nr == 2 && record.ip[0] == PERF_CONTEXT_USER_DEFERRED) {
 			require(!cookie || cookie == record.ip[1]);
 			cookie = record.ip[1];
 		} else {
-			require(record.nr && record.ip[0] == PERF_CONTEXT_USER);
-			take_frames(trace, record.ip + 1, record.nr - 1);
+			take_immediate(trace, &record);
+			trace->has_end = capture->immediate && ends;
+			trace->twin = NULL;
 			return true;
 		}
 	}
 
-	if ((cookie || ends) && !capture->among_others)
+	if ((cookie || ends) && !capture->among_others && !capture->immediate)
 		fail("a deferred callchain never came");
 	return false;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the kernel says: a perf event's deferred callchain, and why it ended.
+ * What the kernel says: a perf event's user callchain, and why it ended.
  */
 #ifndef UNWIND_CAPTURE_H
 #define UNWIND_CAPTURE_H
@@ -26,12 +26,14 @@ enum end_reason {
 	END_DEPTH	= 1 << 5,
 	END_LIMIT	= 1 << 6,
 	END_NO_MEMORY	= 1 << 7,
+	END_NOT_RESIDENT = 1 << 8,
 };
 
 extern const char * const method_names[NR_METHODS];
 
 struct trace {
-	bool		deferred;	/* If not, it has no end: immediate, or a repeat. */
+	bool		deferred;	/* If not, it is immediate, or a repeat. */
+	bool		has_end;
 	unsigned int	nr;
 	uint64_t	ip[MAX_STACK_FRAMES];
 	struct {
@@ -41,6 +43,9 @@ struct trace {
 		unsigned int	misses;
 		unsigned int	reason;
 	} end;
+
+	/* The immediate trace of the same event, or NULL. It lasts until the next read. */
+	const struct trace *twin;
 };
 
 struct capture {
@@ -49,15 +54,31 @@ struct capture {
 	uint64_t			end_id;
 	uint64_t			last_cookie;
 	bool				among_others;	/* Pass over their traces. */
+	bool				immediate;
 	struct perf_event_mmap_page	*ring;
+
+	/* The event that takes the twins, if the ID is not 0. */
+	int				twin_fd;
+	uint64_t			twin_id;
+	struct trace			twin;
 };
+
+/*
+ * While this is set, capture_open() gives each deferred trace a twin, so that one
+ * event tests both paths. That works only for tracepoints: two timers do not fire
+ * together, and two counters of page faults share one sample.
+ */
+extern bool capture_twins;
 
 void capture_init(void);
 
 /* An event that fires at each hit of the tracepoint @name, such as "sched/sched_switch". */
 struct perf_event_attr tracepoint_event(const char *name);
 
-/* Open an event for thread @tid, or 0 for the caller. Return: as the system call. */
+/*
+ * Open an event for thread @tid, or 0 for the caller. One that children inherit is
+ * for the current CPU alone, or it could have no buffer. Return: as the system call.
+ */
 int try_open_event(struct perf_event_attr attr, pid_t tid);
 
 /* Return: the event's file descriptor. It counts, but takes no trace. */
@@ -66,6 +87,13 @@ int open_event(struct perf_event_attr attr, pid_t tid);
 /* Ask for deferred callchains of thread @tid, or 0 for the caller. @filter may be NULL. */
 void capture_open(struct capture *capture, struct perf_event_attr attr, const char *filter,
 		  pid_t tid);
+
+/*
+ * The same for immediate callchains. Only those of a timer have an end, because
+ * perf drops a tracepoint that fires while it handles another software event.
+ */
+void capture_open_immediate(struct capture *capture, struct perf_event_attr attr,
+			    const char *filter, pid_t tid);
 
 /* Take the traces of one more event. */
 void capture_add(struct capture *capture, struct perf_event_attr attr, const char *filter,

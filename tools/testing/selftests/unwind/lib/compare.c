@@ -7,6 +7,7 @@
 
 static const char * const reason_names[] = {
 	"outermost", "no_info", "bad_table", "bad_frame", "fault", "depth", "limit", "no_memory",
+	"not_resident",
 };
 
 /* Return: the method that leads from frame @i to the next. */
@@ -40,17 +41,26 @@ void mismatch(const struct trace *trace, const struct stack *stack, const char *
 	       trace->ip[first + 4] == stack->frames[first + 4].ip)
 		first++;
 
-	ksft_print_msg("    %16s   %16s\n", "kernel", "right");
+	ksft_print_msg("    %16s   %16s\n", trace->deferred ? "deferred" : "immediate", "right");
 	for (unsigned int i = first; i < total && i < first + MAX_PRINTED_FRAMES; i++)
 		print_frame(trace, stack, i);
 
-	if (trace->deferred)
+	if (trace->has_end)
 		ksft_print_msg("%s after %u frames: sframe=%u eh_frame=%u fp=%u signal=%u\n",
 			       reason_names[__builtin_ctz(trace->end.reason) %
 					    ARRAY_SIZE(reason_names)],
 			       trace->end.frames, steps[SFRAME], steps[EH_FRAME], steps[FP],
 			       steps[SIGNAL]);
 	fail("%s", what);
+}
+
+unsigned int right_frames(const struct trace *trace, const struct stack *stack)
+{
+	unsigned int i = 0;
+
+	while (i < trace->nr && i < stack->nr && trace->ip[i] == stack->frames[i].ip)
+		i++;
+	return i;
 }
 
 void compare_frames(const struct trace *trace, const struct stack *stack, unsigned int frames)
@@ -64,6 +74,9 @@ void compare_frames(const struct trace *trace, const struct stack *stack, unsign
 	}
 	if (trace->nr != frames)
 		mismatch(trace, stack, trace->nr < frames ? "too few frames" : "too many frames");
+
+	if (trace->twin)
+		compare_frames(trace->twin, stack, frames);
 }
 
 void compare_trace(const struct trace *trace, const struct stack *stack, unsigned int frames,
@@ -71,8 +84,8 @@ void compare_trace(const struct trace *trace, const struct stack *stack, unsigne
 {
 	unsigned int steps[NR_METHODS] = {};
 
-	if (!trace->deferred)
-		mismatch(trace, stack, "the callchain was not deferred");
+	if (!trace->has_end)
+		mismatch(trace, stack, "the callchain has no end event");
 	compare_frames(trace, stack, frames);
 
 	if (trace->end.frames != frames || trace->end.ip != trace->ip[frames - 1])

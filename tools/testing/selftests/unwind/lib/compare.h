@@ -8,7 +8,10 @@
 #include "runner.h"
 #include "stack.h"
 
-/* @trace is the first @frames of @stack, address by address. */
+/* Return: how many frames @trace and @stack start with in common. */
+unsigned int right_frames(const struct trace *trace, const struct stack *stack);
+
+/* @trace is the first @frames of @stack, address by address, and so is its twin. */
 void compare_frames(const struct trace *trace, const struct stack *stack, unsigned int frames);
 
 /* Also, each method gave the steps it should, and the end is one of @reasons. */

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <sys/sendfile.h>
+#include <sys/vfs.h>
 
 #include "files.h"
 #include "runner.h"
@@ -62,4 +64,34 @@ int copy_file(int from, int to)
 	while ((copied = sendfile(to, from, &offset, INT_MAX)))
 		require(copied > 0);
 	return to;
+}
+
+int reopen(int fd, int flags)
+{
+	char path[32];
+	int reopened;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	reopened = open(path, flags);
+	require(reopened >= 0);
+	return reopened;
+}
+
+bool is_in_memory(int fd)
+{
+	struct statfs status;
+
+	require(!fstatfs(fd, &status));
+	return status.f_type == TMPFS_MAGIC || status.f_type == RAMFS_MAGIC;
+}
+
+void read_into_cache(const char *path)
+{
+	int from = open(path, O_RDONLY), to = open("/dev/null", O_WRONLY);
+
+	if (from < 0)
+		fail("%s: %m", path);
+	copy_file(from, to);
+	close(from);
+	close(to);
 }

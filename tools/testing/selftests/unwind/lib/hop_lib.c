@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <limits.h>
 
+#include "files.h"
 #include "hop_lib.h"
 #include "runner.h"
 
@@ -45,7 +46,10 @@ static struct hop_lib load_hop_file(const char *path)
 
 struct hop_lib load_hop(const char *build)
 {
-	return load_hop_file(required_path(build));
+	const char *path = required_path(build);
+
+	read_into_cache(path);
+	return load_hop_file(path);
 }
 
 int open_hop(const char *build)

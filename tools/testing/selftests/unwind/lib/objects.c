@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <sys/mman.h>
+
 #include "files.h"
 #include "objects.h"
 #include "runner.h"
@@ -42,6 +45,52 @@ static int try_object(struct dl_phdr_info *object, size_t size, void *data)
 bool find_object(unsigned long addr, struct dl_phdr_info *object)
 {
 	return dl_iterate_phdr(try_object, &(struct search) { addr, object });
+}
+
+/* Return: NULL for the vDSO. */
+static const char *object_path(const struct dl_phdr_info *object)
+{
+	if (!*object->dlpi_name)
+		return "/proc/self/exe";
+	return strchr(object->dlpi_name, '/') ? object->dlpi_name : NULL;
+}
+
+static int cache_object(struct dl_phdr_info *object, size_t size, void *unused)
+{
+	if (object_path(object))
+		read_into_cache(object_path(object));
+	return 0;
+}
+
+void cache_loaded_files(void)
+{
+	dl_iterate_phdr(cache_object, NULL);
+}
+
+int use_fresh_copy(const void *addr)
+{
+	struct dl_phdr_info object;
+	int original, written, copy;
+
+	require(find_object((unsigned long)addr, &object));
+	original = open(object_path(&object), O_RDONLY);
+	written = copy_file(original, temp_file());
+	copy = reopen(written, O_RDONLY);
+	close(written);
+	close(original);
+
+	for (int i = 0; i < object.dlpi_phnum; i++) {
+		const elf_phdr_t phdr = object.dlpi_phdr[i];
+		size_t lead = phdr.p_vaddr % getpagesize();
+		void *start = (void *)(object.dlpi_addr + phdr.p_vaddr - lead);
+
+		if (phdr.p_type != PT_LOAD || phdr.p_flags & PF_W)
+			continue;
+		require(mmap(start, lead + phdr.p_filesz,
+			     PROT_READ | (phdr.p_flags & PF_X ? PROT_EXEC : 0),
+			     MAP_PRIVATE | MAP_FIXED, copy, phdr.p_offset - lead) == start);
+	}
+	return copy;
 }
 
 void add_uprobe(char kind, const void *addr)

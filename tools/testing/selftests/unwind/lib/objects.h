@@ -23,6 +23,18 @@ const elf_phdr_t *find_phdr(const struct dl_phdr_info *object, unsigned int type
 /* Return: the object's loadable segment that holds @addr, or NULL. */
 const elf_phdr_t *find_segment(const struct dl_phdr_info *object, unsigned long addr);
 
+/* read_into_cache() for every loaded file. */
+void cache_loaded_files(void);
+
+/*
+ * Map the code and tables of the object that holds @addr from a new copy of its
+ * file. The kernel keeps rules for each file, so it knows none for this one. The
+ * copy is all in the page cache, and no page of it is mapped yet.
+ *
+ * Return: a read-only descriptor of the copy.
+ */
+int use_fresh_copy(const void *addr);
+
 /* All of a case's probes make up one event, since removing an event is slow. */
 #define PROBE_EVENT	"unwind_selftest/probe"
 

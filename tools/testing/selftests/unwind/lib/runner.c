@@ -8,6 +8,7 @@
 
 #include "capture.h"
 #include "files.h"
+#include "objects.h"
 #include "runner.h"
 
 /* Only a hang gets anywhere near this, even in emulation. */
@@ -138,6 +139,7 @@ int main(int argc, char **argv)
 	if (geteuid())
 		ksft_exit_skip("Tracepoints and sysctls need root\n");
 	capture_init();
+	cache_loaded_files();
 
 	for (test = cases; test; test = test->next)
 		count++;

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Test cases that can be spread over many files and linked in many ways, which
- * kselftest_harness.h does not allow. Each runs in a process of its own, so the
- * kernel knows nothing about it yet.
+ * kselftest_harness.h does not allow. Each runs in a process of its own.
  */
 #ifndef UNWIND_RUNNER_H
 #define UNWIND_RUNNER_H
@@ -30,13 +29,17 @@ struct test_case {
 void add_case(struct test_case *test);
 
 /* A case passes by returning. */
-#define CASE(id)								\
+#define CASE(id)	CASE_IF(id, true)
+
+/* A case that has no meaning unless @condition holds when the program starts. */
+#define CASE_IF(id, condition)							\
 	static void case_##id(void);						\
 	static void __attribute__((__constructor__)) add_##id(void)		\
 	{									\
 		static struct test_case test = { #id, case_##id, NULL };	\
 										\
-		add_case(&test);						\
+		if (condition)							\
+			add_case(&test);					\
 	}									\
 	static void case_##id(void)
 

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ucontext.h>
+
+#include "objects.h"
 #include "runner.h"
 #include "stack.h"
 
@@ -60,4 +63,32 @@ __opaque void stack_add_callers(struct stack *stack)
 
 	for (int i = 2; i < nr; i++)
 		stack_add(stack, (unsigned long)ips[i], is_trampoline(ips[i - 1]));
+}
+
+unsigned int frames_up_to_libc(const struct stack *stack)
+{
+	unsigned int frames = stack->nr - 1;
+	struct dl_phdr_info libc;
+
+	require(find_object(stack->frames[frames - 1].ip, &libc));
+	while (find_segment(&libc, stack->frames[frames - 2].ip))
+		frames--;
+	return frames;
+}
+
+unsigned long interrupted_ip(const void *context)
+{
+	const mcontext_t *registers = &((const ucontext_t *)context)->uc_mcontext;
+
+#if defined(__x86_64__)
+	return registers->gregs[REG_RIP];
+#elif defined(__i386__)
+	return registers->gregs[REG_EIP];
+#elif defined(__aarch64__)
+	return registers->pc;
+#elif defined(__arm__)
+	return registers->arm_pc;
+#elif defined(__s390x__)
+	return registers->psw.addr;
+#endif
 }

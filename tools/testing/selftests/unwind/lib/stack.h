@@ -24,6 +24,15 @@ void stack_drop_innermost(struct stack *stack);
 /* Add the calling function's return address and all beyond it, from backtrace(3). */
 void stack_add_callers(struct stack *stack);
 
+/*
+ * Return: how many frames lead to the first one in libc's start code. Frame
+ * pointers get that far, and further only if libc has them.
+ */
+unsigned int frames_up_to_libc(const struct stack *stack);
+
+/* Return: the address that a signal interrupted, from its handler's third argument. */
+unsigned long interrupted_ip(const void *context);
+
 /* Say where a signal handler returns to, since backtrace(3) does not mark signal frames. */
 void note_trampoline(void *address);
 

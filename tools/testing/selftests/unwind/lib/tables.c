@@ -32,6 +32,12 @@ void set_methods(const char *list)
 		usable_methods |= !!strstr(list, method_names[method]) << method;
 }
 
+void use_only_tables(void)
+{
+	if (usable_methods & 1 << FP)
+		set_methods("sframe,eh_frame");
+}
+
 static bool sframe_covers(const struct sframe_header *header, unsigned long pc)
 {
 	const void *fde = (void *)(header + 1) + header->aux_size + header->fdes_offset;

@@ -11,6 +11,9 @@
 /* Write the sysctl, for the rest of the case. */
 void set_methods(const char *list);
 
+/* Turn frame pointers off, which would otherwise take over where a table fails. */
+void use_only_tables(void);
+
 /* Expect the kernel to decline this object's SFrame table. */
 void ignore_sframe_of(const struct dl_phdr_info *object);
 

@@ -9,6 +9,7 @@
 char *trap_page;
 struct stack trap_stack;
 struct capture trap_capture;
+bool trap_top_only;
 
 static bool rehearsed;
 
@@ -21,6 +22,10 @@ static void on_trap(int sig, siginfo_t *info, void *context)
 
 	if (rehearsed)
 		return;
+	if (trap_top_only) {
+		trap_stack.frames[0].ip = interrupted_ip(context);
+		return;
+	}
 
 	note_trampoline(__builtin_return_address(0));
 	trap_stack.nr = 0;
@@ -40,13 +45,39 @@ void trap_set(void)
 	trap_page = mmap(NULL, getpagesize(), PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	require(trap_page != MAP_FAILED);
 	require(!sigaction(SIGSEGV, &action, NULL));
-
 }
 
 void trap_watch(void)
 {
 	trap_set();
 	capture_signal(&trap_capture, SIGSEGV, 0);
+}
+
+static void end_watch(void)
+{
+	if (trap_capture.ring)
+		capture_close(&trap_capture);
+}
+
+void trap_watch_deferred(void)
+{
+	bool twins = capture_twins;
+
+	end_watch();
+	capture_twins = false;
+	trap_watch();
+	capture_twins = twins;
+}
+
+void trap_watch_immediate(void)
+{
+	char filter[16];
+
+	end_watch();
+	trap_set();
+	snprintf(filter, sizeof(filter), "sig == %d", SIGSEGV);
+	capture_open_immediate(&trap_capture, tracepoint_event("signal/signal_generate"),
+			       filter, 0);
 }
 
 static __opaque void call_each(void (*const *functions)(void))

@@ -16,11 +16,18 @@ extern char *trap_page;
 extern struct stack trap_stack;		/* At the last trap, by backtrace(3). */
 extern struct capture trap_capture;
 
+/* While this is set, the handler fills in only the top frame, and reads no table. */
+extern bool trap_top_only;
+
 /* Set the trap, without asking the kernel for traces. */
 void trap_set(void);
 
 /* Set the trap, and have the kernel trace the calling thread whenever it springs. */
 void trap_watch(void);
+
+/* The same with only one of the two paths, in place of any earlier watch. */
+void trap_watch_deferred(void);
+void trap_watch_immediate(void);
 
 /* Spring the trap from the calling function, which gets a frame, and set it again. */
 #define trap_here()							\

@@ -8,7 +8,7 @@ UNWIND_LIB := ../lib
 include ../../lib.mk
 include $(UNWIND_LIB)/library.mk rules.mk builds.mk
 
-SHAPES := frames ends signals steps probes garbage
+SHAPES := frames ends signals stacks steps probes garbage
 SHAPES += $(if $(filter aarch64,$(UNWIND_ARCH)),arm64)
 TABLE_SHAPES := $(SHAPES) $(if $(filter s390x,$(UNWIND_ARCH)),s390)
 FEW_SHAPES := frames signals
@@ -24,20 +24,37 @@ $(foreach build,fp sframe eh_frame,$(call program,throw_$(build),$(build),throw,
 
 # What does not depend on how the program itself is built.
 $(call program,process,eh_frame_fp,\
-	hop_lib route mixed loading bad_tables methods limits events privileges,-ldl)
+	hop_lib route image late_tables mixed loading cold_files placement bad_tables long_fde \
+	methods limits events privileges,-ldl)
 $(foreach build,fp sframe sframe2 eh_frame sframe_fp sframe2_fp eh_frame_fp sframe_big eh_frame_big,\
-	$(call hop_library,$(build)))
+	$(call hop_library,$(build),$(build),hop))
+$(call hop_library,no_hdr,eh_frame,hop,-Xlinker --no-eh-frame-hdr)
+$(call hop_library,huge,eh_frame,padding hop padding)
 
 # The same objects, linked in other ways.
 $(foreach build,fp sframe eh_frame,\
 	$(call program,no_pie_$(build),$(build),frames,-no-pie)\
 	$(call program,static_$(build),$(build),$(FEW_SHAPES),-static $(EH_FRAME_HDR))\
 	$(call program,static_pie_$(build),$(build),frames,-static-pie $(EH_FRAME_HDR)))
-$(foreach build,sframe eh_frame,$(call program,no_index_$(build),$(build),no_index,-static))
+$(foreach build,sframe eh_frame,\
+	$(call program,no_index_$(build),$(build),no_index late_tables,-static))
+$(call program,no_index_stripped_eh_frame,eh_frame,no_index late_tables,-static -s)
+$(call program,no_sections_eh_frame,eh_frame,no_index late_tables,-static -z nosectionheader)
 $(foreach linker,lld mold,\
 	$(call program,$(linker)_fp,fp,frames,$(call use_ld,$(linker)),$(call lacks,ld.$(linker)))\
 	$(call program,$(linker)_eh_frame,eh_frame,frames steps,$(call use_ld,$(linker)),\
 		$(call lacks,ld.$(linker))))
+
+# Files that a tool has rewritten after the link. A long path makes patchelf add a segment.
+PATCHELF_FLAGS := --set-rpath /$(shell printf %02000d 0)
+$(OUTPUT)/patchelf_eh_frame $(OUTPUT)/libhop_patchelf.so: REWRITE = patchelf $(PATCHELF_FLAGS) $@
+$(call program,patchelf_eh_frame,eh_frame,$(FEW_SHAPES),,$(call lacks,patchelf))
+$(if $(call lacks,patchelf),,$(call hop_library,patchelf,eh_frame,hop))
+
+ifeq ($(UNWIND_ARCH),x86_64)
+$(OUTPUT)/bolt_eh_frame: REWRITE = llvm-bolt $@ -o $@.new >/dev/null && mv $@.new $@
+$(call program,bolt_eh_frame,eh_frame,$(FEW_SHAPES),-Xlinker --emit-relocs,$(call lacks,llvm-bolt))
+endif
 
 # Other compilers and C libraries.
 $(foreach method,fp sframe eh_frame,$(call program,clang_$(method),clang_$(method),$(FEW_SHAPES)))
@@ -46,7 +63,7 @@ $(foreach method,sframe eh_frame,$(call program,musl_$(method),musl_$(method),mu
 
 ifeq ($(UNWIND_ARCH),x86_64)
 $(foreach method,fp eh_frame,\
-	$(call program,i386_$(method),i386_$(method),frames ends signals steps garbage,\
+	$(call program,i386_$(method),i386_$(method),frames ends signals stacks steps garbage,\
 		-static $(EH_FRAME_HDR)))
 endif
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * SVE frames, whose size depends on the vector length. The builds with pointer
- * authentication are in the Makefile.
+ * SVE frames, whose size depends on the vector length, and the link register. The
+ * builds with pointer authentication are in the Makefile.
  */
+#include <asm/perf_regs.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
@@ -109,5 +110,56 @@ CASE(sve_frame_without_eh_frame)
 	trap_watch();
 	sve_frame_with_record();
 	expect_cut(3, END_NO_INFO);
+}
+#endif
+
+#ifndef BUILD_FP
+static __opaque void store(char *to)
+{
+	*to = 1;
+}
+
+/* After a call, LR no longer holds this function's return address. */
+static __opaque void store_after_call(char *to)
+{
+	char local;
+
+	store(&local);
+	*to = 1;
+}
+
+/* The immediate trace's second frame is @less than the right one, and all else is exact. */
+static void expect_with_registers(void (*subject)(char *to), uint64_t registers, unsigned int less)
+{
+	struct perf_event_attr attr = tracepoint_event("signal/signal_generate");
+	struct trace deferred;
+
+	attr.sample_type = PERF_SAMPLE_REGS_USER;
+	attr.sample_regs_user = registers;
+	trap_set();
+	capture_open(&trap_capture, attr, NULL, 0);
+	subject(trap_page);
+
+	deferred = *trap_trace();
+	deferred.twin = NULL;
+	compare_trace(&deferred, &trap_stack, trap_stack.nr, END_OUTERMOST);
+	trap_stack.frames[1].ip -= less;
+	compare_frames(&trap_capture.twin, &trap_stack, trap_stack.nr);
+}
+
+/* The perf tool adds a leaf's caller from the sampled LR, unless the callchain has LR - 1. */
+CASE(leaf_with_sampled_lr)
+{
+	expect_with_registers(store, 1 << PERF_REG_ARM64_LR, 1);
+}
+
+CASE(leaf_with_other_sampled_registers)
+{
+	expect_with_registers(store, 1 << PERF_REG_ARM64_SP | 1 << PERF_REG_ARM64_X29, 0);
+}
+
+CASE(no_leaf_with_sampled_lr)
+{
+	expect_with_registers(store_after_call, 1 << PERF_REG_ARM64_LR, 0);
 }
 #endif

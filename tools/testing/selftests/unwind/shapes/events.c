@@ -31,21 +31,25 @@ static const struct trace *trace_with_frame(unsigned int frame)
 	return &trace;
 }
 
-static void watch_software_event(unsigned int config, unsigned int period)
-{
-	const struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE, .config = config, .sample_period = period,
-	};
-
-	trap_set();
-	capture_open(&trap_capture, attr, NULL, 0);
-}
+static const struct perf_event_attr page_faults = {
+	.type	= PERF_TYPE_SOFTWARE,
+	.config	= PERF_COUNT_SW_PAGE_FAULTS,
+};
 
 CASE(page_fault_event)
 {
-	watch_software_event(PERF_COUNT_SW_PAGE_FAULTS, 1);
+	trap_set();
+	capture_open(&trap_capture, page_faults, NULL, 0);
 	hit();
 	compare_trace(trace_with_frame(0), &trap_stack, trap_stack.nr, END_OUTERMOST);
+}
+
+CASE(page_fault_event_immediate)
+{
+	trap_set();
+	capture_open_immediate(&trap_capture, page_faults, NULL, 0);
+	hit();
+	compare_frames(trace_with_frame(0), &trap_stack, trap_stack.nr);
 }
 
 static __opaque void spin_until_sampled(const __u64 *head)
@@ -57,11 +61,16 @@ static __opaque void spin_until_sampled(const __u64 *head)
 	*trap_page = 1;
 }
 
-CASE(timer_event)
+static const struct perf_event_attr timer = {
+	.type		= PERF_TYPE_SOFTWARE,
+	.config		= PERF_COUNT_SW_CPU_CLOCK,
+	.sample_period	= 20 * 1000 * 1000,
+};
+
+static void expect_timer_trace(void)
 {
 	const struct trace *trace;
 
-	watch_software_event(PERF_COUNT_SW_CPU_CLOCK, 20 * 1000 * 1000);
 	spin_until_sampled(&trap_capture.ring->data_head);
 	trace = trace_with_frame(1);
 
@@ -70,4 +79,19 @@ CASE(timer_event)
 	require(trace->ip[0] - (unsigned long)spin_until_sampled < 128);
 	trap_stack.frames[0].ip = trace->ip[0];
 	compare_trace(trace, &trap_stack, trap_stack.nr, END_OUTERMOST);
+}
+
+CASE(timer_event)
+{
+	trap_set();
+	capture_open(&trap_capture, timer, NULL, 0);
+	expect_timer_trace();
+}
+
+/* Here perf gets the end event of an immediate trace too. */
+CASE(timer_event_immediate)
+{
+	trap_set();
+	capture_open_immediate(&trap_capture, timer, NULL, 0);
+	expect_timer_trace();
 }

@@ -93,7 +93,7 @@ static void link_to(void *address, unsigned int reasons)
 	expect_cut(FRAMES_BEFORE_LINK, reasons);
 }
 
-/* Pages of the caller's own frame, since a link down the stack is never followed. */
+/* Pages of the caller's own frame, where a link would lead if it were right. */
 #define MAX_PAGE_SIZE		(64 * 1024)
 #define pages_up_the_stack()	({						\
 	char *room = __builtin_alloca(3 * MAX_PAGE_SIZE);			\
@@ -162,9 +162,14 @@ CASE(link_to_device_memory)
 	link_to(ring + getpagesize(), END_FAULT | END_OUTERMOST);
 }
 
-CASE(link_down_the_stack)
+/* A link may lead to another stack, but this one has no return address in any slot. */
+CASE(link_down_to_data)
 {
-	link_to(&garbage, END_BAD_FRAME);
+	static _Alignas(16) void *data[32];
+
+	for (int i = 0; i < ARRAY_SIZE(data); i++)
+		data[i] = data;
+	link_to(data, END_BAD_FRAME);
 }
 
 CASE(link_misaligned)

@@ -14,7 +14,7 @@ CASE(deeper_than_the_kernel_traces)
 	unsigned int levels;
 
 	set_sysctl(SYSCTL_MAX_STACK, "1000");
-	trap_watch();
+	trap_watch_deferred();
 	descend(0);
 	levels = MAX_TRACE_FRAMES - expect_complete()->nr;
 
@@ -22,6 +22,15 @@ CASE(deeper_than_the_kernel_traces)
 	require(expect_complete()->nr == MAX_TRACE_FRAMES);
 	descend(levels + 1);
 	expect_cut(MAX_TRACE_FRAMES, END_DEPTH);
+}
+
+/* Only perf's own limit holds for an immediate trace. */
+CASE(immediate_deeper_than_deferred)
+{
+	set_sysctl(SYSCTL_MAX_STACK, "1000");
+	trap_watch_immediate();
+	descend(MAX_TRACE_FRAMES + 50);
+	compare_frames(trap_trace(), &trap_stack, trap_stack.nr);
 }
 
 CASE(deeper_than_the_sysctl_allows)
@@ -113,7 +122,9 @@ CASE(tables_built_to_be_slow)
 {
 	const struct trace *trace;
 
-	trap_watch();
+	use_fresh_copy(slow_to_decode);
+	use_only_tables();
+	trap_watch_deferred();
 	slow_to_decode(10);
 	trace = trap_trace();
 	compare_trace(trace, &trap_stack, trace->nr, END_LIMIT);
@@ -123,30 +134,46 @@ CASE(tables_built_to_be_slow)
 	expect_complete();
 }
 
+/* This program has frame pointers, so a spent budget costs none of its frames. */
+CASE(frame_pointers_stand_in_for_slow_tables)
+{
+	const struct trace *trace;
+
+	for (int immediate = 0; immediate < 2; immediate++) {
+		use_fresh_copy(slow_to_decode);
+		if (immediate)
+			trap_watch_immediate();
+		else
+			trap_watch_deferred();
+
+		slow_to_decode(10);
+		trace = trap_trace();
+		if (right_frames(trace, &trap_stack) < frames_up_to_libc(&trap_stack))
+			mismatch(trace, &trap_stack, "frame pointers alone would do better");
+	}
+}
+
 /* No architecture has a part in this, so one is enough. */
 #ifdef __x86_64__
-static void trace_without_memory(void)
+static void trace_in_full_cgroup(void)
 {
 	int way_out = open(CGROUPS "/cgroup.procs", O_WRONLY);
 
-	/* Room for a few page faults, but not for the kernel's state of the process. */
+	/* Room for a few page faults. A trace needs none of its own. */
 	require(!write_file(CGROUP "/memory.max", "32K"));
 	trap_rehearse(hit, cgroup_enter);
 	require(write(way_out, "0", 1) == 1);
-	expect_cut(1, END_NO_MEMORY);
-
-	hit();
 	expect_complete();
 }
 
-CASE(no_memory)
+CASE(full_memory_cgroup)
 {
 	pid_t child;
 
 	cgroup_create();
 	child = fork();
 	if (!child) {
-		trace_without_memory();
+		trace_in_full_cgroup();
 		_exit(KSFT_PASS);
 	}
 	require_child_passed(child);

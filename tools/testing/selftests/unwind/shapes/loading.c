@@ -6,22 +6,10 @@
 #include <sys/mman.h>
 
 #include "files.h"
+#include "image.h"
 #include "route.h"
 #include "shape.h"
 #include "userfault.h"
-
-/* A case for each kind of table. @other is a library like @build with a larger frame. */
-#define TABLE_CASES(id)								\
-	static void id(const char *build, const char *other, enum method method);	\
-	CASE(id##_sframe)							\
-	{									\
-		id("sframe", "sframe_big", SFRAME);				\
-	}									\
-	CASE(id##_eh_frame)							\
-	{									\
-		id("eh_frame", "eh_frame_big", EH_FRAME);			\
-	}									\
-	static void id(const char *build, const char *other, enum method method)
 
 /* Return: the return address in the library. */
 static unsigned long expect_through_lib(enum method method)
@@ -57,18 +45,86 @@ TABLE_CASES(address_reuse)
 	}
 }
 
+static void write_over(int fd, const struct image *image)
+{
+	write_image(image, fd, 0);
+}
+
+static void truncate_and_write(int fd, const struct image *image)
+{
+	require(!ftruncate(fd, 0));
+	write_image(image, fd, 0);
+}
+
+static char *map_shared(int fd, size_t size)
+{
+	char *file = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	require(file != MAP_FAILED);
+	return file;
+}
+
+static void store_image(char *file, const struct image *image)
+{
+	memcpy(file, image->bytes, image->size);
+	__builtin___clear_cache(file, file + image->size);
+}
+
+/* No trace comes while the mapping is there. */
+static void store_and_unmap(int fd, const struct image *image)
+{
+	char *file = map_shared(fd, image->size);
+
+	store_image(file, image);
+	require(!munmap(file, image->size));
+}
+
+/* From the second time on, these stores do not even cause a fault. */
+static void store_in_kept_mapping(int fd, const struct image *image)
+{
+	static char *file;
+
+	file = file ?: map_shared(fd, image->size);
+	store_image(file, image);
+}
+
+/* One file takes turns at being each of the two libraries, and keeps its size. */
+static void expect_fresh_rules(const char *build, const char *other, enum method method,
+			       void (*rewrite)(int fd, const struct image *image))
+{
+	struct image images[] = { read_image(build), read_image(other) };
+	int fd = temp_file();
+
+	require(images[0].size == images[1].size);
+	write_image(&images[0], fd, 0);
+	trap_watch();
+
+	for (int i = 1; i <= 4; i++) {
+		lib = load_hop_fd(fd);
+		expect_through_lib(method);
+		require(!dlclose(lib.handle));
+		rewrite(fd, &images[i % 2]);
+	}
+}
+
 TABLE_CASES(rewritten_in_place)
 {
-	int fd = temp_file();
-	unsigned long address;
+	expect_fresh_rules(build, other, method, write_over);
+}
 
-	trap_watch();
-	lib = load_hop_fd(copy_file(open_hop(build), fd));
-	address = expect_through_lib(method);
-	require(!dlclose(lib.handle));
+TABLE_CASES(truncated_and_rewritten)
+{
+	expect_fresh_rules(build, other, method, truncate_and_write);
+}
 
-	lib = load_hop_fd(copy_file(open_hop(other), fd));
-	require(expect_through_lib(method) == address);
+TABLE_CASES(rewritten_through_brief_mapping)
+{
+	expect_fresh_rules(build, other, method, store_and_unmap);
+}
+
+TABLE_CASES(rewritten_through_kept_mapping)
+{
+	expect_fresh_rules(build, other, method, store_in_kept_mapping);
 }
 
 TABLE_CASES(replaced_in_child)
@@ -92,7 +148,7 @@ TABLE_CASES(replaced_in_child)
 	expect_through_lib(method);
 }
 
-/* More than the kernel remembers, and all of them in one stack. */
+/* All of them are in one stack. */
 CASE(300_objects)
 {
 	int sframe = copy_file(open_hop("sframe"), temp_file());
@@ -103,9 +159,10 @@ CASE(300_objects)
 	for (int i = 0; i < ARRAY_SIZE(fns); i++)
 		fns[i] = load_hop_fd(copy_file(i % 3 ? sframe : eh_frame, temp_file())).fn;
 	set_sysctl(SYSCTL_MAX_STACK, "1000");
-	trap_watch();
+	use_only_tables();
+	trap_watch_deferred();
 
-	/* One trace need not fault in the tables of them all. */
+	/* One trace need not have the budget to decode the tables of them all. */
 	travel(fns, ARRAY_SIZE(fns));
 	trace = trap_trace();
 	compare_trace(trace, &trap_stack, trace->nr, END_OUTERMOST | END_LIMIT);
@@ -114,6 +171,12 @@ CASE(300_objects)
 		travel(fns, ARRAY_SIZE(fns));
 		require(expect_complete()->end.steps[SFRAME] >= 200);
 	}
+
+	/* An immediate trace need not have the budget even to find them all. */
+	trap_watch_immediate();
+	travel(fns, ARRAY_SIZE(fns));
+	trace = trap_trace();
+	compare_frames(trace, &trap_stack, trace->nr > 127 ? trace->nr : 127);
 }
 
 /* The function's page becomes a mapping of its own, some way from the file's start. */
@@ -146,51 +209,44 @@ TABLE_CASES(execute_only_text)
 	expect_complete();
 }
 
-static void page_out(const void *addr)
+/* Load a new copy of the library as "lib". Return: the pages of its tables, and their @size. */
+static void *load_fresh_tables(const char *build, size_t *size)
 {
-	size_t size;
-	void *pages = segment_pages(&lib, addr, &size);
-
-	/* The first may do nothing; the second at least empties the page table. */
-	madvise(pages, size, MADV_PAGEOUT);
-	require(!madvise(pages, size, MADV_DONTNEED));
+	lib = load_hop_fd(copy_file(open_hop(build), temp_file()));
+	return segment_pages(&lib, hop_table(&lib, PT_GNU_EH_FRAME), size);
 }
 
-TABLE_CASES(tables_paged_out)
+/* The kernel reads the file, so what the process has in the tables' place does not matter. */
+static void expect_tables_of_file(enum method method)
 {
+	const struct trace *trace;
+
+	use_only_tables();
 	trap_watch();
-	lib = load_hop(build);
-	page_out(hop_table(&lib, PT_GNU_EH_FRAME));
-	page_out((void *)lib.object.dlpi_addr);
+	travel_blindly(lib.fn);
+	trace = trap_trace();
 
-	travel_through(lib.fn);
-	expect_complete();
-	require(method_at((unsigned long)lib.fn) == method);
-}
-
-static void *tables, *saved_tables;
-static size_t tables_size;
-
-static void move_pages(void *from, void *to)
-{
-	require(mremap(from, tables_size, tables_size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == to);
-}
-
-static void put_userfault_over_tables(void)
-{
-	tables = segment_pages(&lib, hop_table(&lib, PT_GNU_EH_FRAME), &tables_size);
-	saved_tables = mmap(NULL, tables_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	move_pages(tables, saved_tables);
-	map_userfault(tables, tables_size);
+	/* The report of a mismatch would read the tables. */
+	use_fresh_copy(lib.fn);
+	compare_frames(trace, &trap_stack, trap_stack.nr);
+	require(trace->end.reason == END_OUTERMOST && trace->end.steps[method]);
 }
 
 TABLE_CASES(tables_on_userfaultfd)
 {
-	lib = load_hop(build);
-	trap_rehearse(travel_through_lib, put_userfault_over_tables);
-	move_pages(saved_tables, tables);
-	expect_cut(2, END_FAULT);
+	size_t size;
+	void *tables = load_fresh_tables(build, &size);
 
-	/* The failure is not remembered. */
-	expect_through_lib(method);
+	map_userfault(tables, size);
+	expect_tables_of_file(method);
+}
+
+TABLE_CASES(tables_overwritten_in_memory)
+{
+	size_t size;
+	void *tables = load_fresh_tables(build, &size);
+
+	require(!mprotect(tables, size, PROT_READ | PROT_WRITE));
+	memset(tables, 0xff, size);
+	expect_tables_of_file(method);
 }

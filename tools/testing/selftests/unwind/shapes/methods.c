@@ -47,16 +47,10 @@ CASE(sysctl_rejects_bad_lists)
 	}
 }
 
-/* Frame pointers lead into libc's start code, and further only if libc has them. */
 static const struct trace *expect_up_to_libc(void)
 {
 	const struct trace *trace = trap_trace();
-	unsigned int frames = trap_stack.nr - 1;
-	struct dl_phdr_info libc;
-
-	require(find_object(trap_stack.frames[frames - 1].ip, &libc));
-	while (find_segment(&libc, trap_stack.frames[frames - 2].ip))
-		frames--;
+	unsigned int frames = frames_up_to_libc(&trap_stack);
 
 	compare_trace(trace, &trap_stack, trace->nr > frames ? trace->nr : frames,
 		      END_NO_INFO | END_BAD_FRAME | END_OUTERMOST);
@@ -99,6 +93,68 @@ CASE(sysctl_takes_effect_at_once)
 		travel(route, 2);
 		expect_cut(1, END_NO_INFO);
 	}
+}
+
+CASE(immediate_sysctl_default_and_range)
+{
+	char value[8];
+
+	read_file(SYSCTL_IMMEDIATE, value, sizeof(value));
+	require(!strcmp(value, "1"));
+	undo_later(SYSCTL_IMMEDIATE, value);
+	require(write_file(SYSCTL_IMMEDIATE, "2") && errno == EINVAL);
+	require(write_file(SYSCTL_IMMEDIATE, "-1") && errno == EINVAL);
+}
+
+/* The architecture's own walker is blind to a frame that has no frame pointer. */
+static void expect_frame_pointer_walk(const struct trace *trace)
+{
+#ifdef __s390x__
+	/* The library's frame has junk in the place of a back chain. */
+	require(right_frames(trace, &trap_stack) >= 2 && trace->nr < trap_stack.nr);
+#else
+	/* The library leaves the register alone, so the walk passes over its caller. */
+	struct stack stack = trap_stack;
+
+	memmove(&stack.frames[2], &stack.frames[3], (--stack.nr - 2) * sizeof(struct frame));
+	if (right_frames(trace, &stack) < frames_up_to_libc(&stack))
+		mismatch(trace, &stack, "this is not the chain of frame pointers");
+#endif
+}
+
+CASE(immediate_sysctl_takes_effect_at_once)
+{
+	hop_fn_t *fn = load_hop("eh_frame").fn;
+
+	trap_watch();
+	for (int round = 0; round < 2; round++) {
+		struct trace deferred;
+
+		set_sysctl(SYSCTL_IMMEDIATE, "0");
+		travel_through(fn);
+		deferred = *trap_trace();
+		expect_frame_pointer_walk(deferred.twin);
+		deferred.twin = NULL;
+		compare_trace(&deferred, &trap_stack, trap_stack.nr, END_OUTERMOST);
+
+		set_sysctl(SYSCTL_IMMEDIATE, "1");
+		travel_through(fn);
+		expect_complete();
+	}
+}
+
+/* That walker knows nothing of the methods either. */
+CASE(immediate_sysctl_off_ignores_methods)
+{
+	const struct trace *trace;
+
+	set_sysctl(SYSCTL_IMMEDIATE, "0");
+	set_methods("");
+	trap_watch_immediate();
+	descend(5);
+	trace = trap_trace();
+	if (right_frames(trace, &trap_stack) < frames_up_to_libc(&trap_stack))
+		mismatch(trace, &trap_stack, "this is not the chain of frame pointers");
 }
 
 static struct dl_phdr_info vdso;

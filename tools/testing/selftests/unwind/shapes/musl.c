@@ -24,7 +24,7 @@ static const struct trace *trace_thread(void (*function)(void))
 	const struct trace *trace;
 	pthread_t thread;
 
-	set_methods("sframe,eh_frame");
+	use_only_tables();
 	subject = function;
 	require(!pthread_create(&thread, NULL, thread_main, NULL));
 	require(!pthread_join(thread, NULL));

@@ -8,6 +8,9 @@ HEADERS := $(wildcard *.h *.mk) Makefile $(UNWIND_LIB_HEADERS)
 # The library has sources too that are compiled for each build.
 vpath hop%.c $(UNWIND_LIB)
 
+# A file whose second step fails must not pass for up to date.
+.DELETE_ON_ERROR:
+
 # Return: the first word of the command if there is no such program.
 lacks = $(if $(shell command -v $(firstword $(1))),,$(firstword $(1)))
 
@@ -49,11 +52,13 @@ $(OUTPUT)/$(1).sh:
 	$(Q)chmod +x $$@
 endef
 
+# A target's REWRITE is a command that changes the file once it is linked.
 define link_rules
 $(5) += $(OUTPUT)/$(1)
 $(OUTPUT)/$(1): $(3) $(tail_$(2))
 	$$(call msg,LINK,,$$@)
-	$(Q)$(cc_$(2)) $$^ $(4) $$(LDFLAGS) -o $$@
+	$(Q)$(cc_$(2)) $$+ $(4) $$(LDFLAGS) -o $$@
+	$(Q)$$(REWRITE)
 endef
 
 # WITHOUT lists builds that are not wanted, with make's % for a wildcard.
@@ -65,10 +70,11 @@ program_needing = $(call unless_unwanted,$(2),$(if $(5),$(call skip_rules,$(1),$
 	$(call link_rules,$(1),$(2),$(3:%=$(OUTPUT)/obj/$(2)/%.o) $(lib_$(2)),\
 		-pthread -z lazy $(4),TEST_GEN_PROGS)))
 
-# $(call hop_library,BUILD). Its text, tables and headers are in separate pages.
-hop_library = $(if $(missing_$(1)),,$(call unless_unwanted,$(1),\
-	$(call link_rules,libhop_$(1).so,$(1),$(OUTPUT)/obj/$(1)/hop.o,\
-		-shared -z separate-code,TEST_GEN_FILES)))
+# $(call hop_library,NAME,BUILD,SOURCES[,LINKER FLAGS]). Its text, tables and headers
+# are in separate pages.
+hop_library = $(if $(missing_$(2)),,$(call unless_unwanted,$(2),\
+	$(call link_rules,libhop_$(1).so,$(2),$(3:%=$(OUTPUT)/obj/$(2)/%.o),\
+		-shared -z separate-code $(4),TEST_GEN_FILES)))
 
 # A cross compiler looks for a linker only under its own prefix, or in a -B directory.
 use_ld = -fuse-ld=$(1) -B$(dir $(shell command -v ld.$(1)))

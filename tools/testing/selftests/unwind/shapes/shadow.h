@@ -8,7 +8,6 @@
 
 #include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 #include "runner.h"
 #include "trap.h"
@@ -23,17 +22,9 @@ static void shadow_push(unsigned long ip, bool interrupted)
 
 #define note_caller()	shadow_push((unsigned long)__builtin_return_address(0), false)
 
-static void note_interrupted(const ucontext_t *context)
+static void note_interrupted(const void *context)
 {
-#if defined(__x86_64__)
-	shadow_push(context->uc_mcontext.gregs[REG_RIP], true);
-#elif defined(__aarch64__)
-	shadow_push(context->uc_mcontext.pc, true);
-#elif defined(__arm__)
-	shadow_push(context->uc_mcontext.arm_pc, true);
-#elif defined(__s390x__)
-	shadow_push(context->uc_mcontext.psw.addr, true);
-#endif
+	shadow_push(interrupted_ip(context), true);
 }
 
 static void shadow_on_trap(int sig, siginfo_t *info, void *context)

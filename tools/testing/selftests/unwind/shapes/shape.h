@@ -21,6 +21,12 @@
 #define BUILD_METHOD	EH_FRAME
 #endif
 
+/* Every shape goes through the immediate path too, unless its case says otherwise. */
+static void __attribute__((__constructor__)) ask_for_twins(void)
+{
+	capture_twins = true;
+}
+
 /* Makes the compiler believe that @object is read and written. */
 #define escape(object)	({ asm volatile("" : : "r"(object) : "memory"); })
 
@@ -65,16 +71,28 @@ static inline const struct trace *expect_own(unsigned int steps)
 	return trace;
 }
 
-/* Rules that were just decoded and rules from the cache take different paths. */
+/*
+ * Rules that were just decoded and rules from the cache take different paths. An
+ * immediate trace comes first and fills the cache, so it gets a copy of its own.
+ */
 static __opaque __maybe_unused void cold_and_warm(void (*shape)(void), unsigned int steps)
 {
 	unsigned int cold_misses;
 
-	trap_watch();
+	use_fresh_copy((void *)shape);
+	trap_watch_deferred();
 	shape();
 	cold_misses = expect_own(steps)->end.misses;
 	shape();
 	require(expect_own(steps)->end.misses < cold_misses);
+
+	capture_close(&trap_capture);
+	use_fresh_copy((void *)shape);
+	trap_watch();
+	for (int i = 0; i < 2; i++) {
+		shape();
+		expect_own(steps);
+	}
 }
 
 /* A case whose body causes one event, under @steps frames of this build, its own included. */

@@ -178,16 +178,8 @@ static __opaque void call_unbound(void)
 	keep_frame();
 }
 
-static void case_step_lazy_binding(void)
+CASE_IF(step_lazy_binding, getauxval(AT_BASE))
 {
 	step_through(call_unbound, check_step);
 	require(linker_tops > 100);
-}
-
-static void __attribute__((__constructor__)) add_if_dynamic(void)
-{
-	static struct test_case test = { "step_lazy_binding", case_step_lazy_binding };
-
-	if (getauxval(AT_BASE))
-		add_case(&test);
 }
