@@ -33,7 +33,7 @@ static void free_last_reference(struct irq_work *work)
 	struct filemap_peek *peek = container_of(work, struct filemap_peek, free_work);
 
 	folio_put(peek->to_free);
-	/* Pairs with the acquire in filemap_peek(). */
+	/* Pairs with the acquire in filemap_peek_hold(). */
 	smp_store_release(&peek->to_free, NULL);
 }
 
@@ -48,6 +48,17 @@ void filemap_peek_init(struct filemap_peek *peek)
 void filemap_peek_destroy(struct filemap_peek *peek)
 {
 	irq_work_sync(&peek->free_work);
+}
+
+/* As folio_try_get(), for a @peek that holds nothing. Context: Any. */
+bool filemap_peek_hold(struct filemap_peek *peek, struct folio *folio)
+{
+	/* There is room for only one last reference. Pairs with free_last_reference(). */
+	if (unlikely(smp_load_acquire(&peek->to_free)) || !folio_try_get(folio))
+		return false;
+
+	peek->folio = folio;
+	return true;
 }
 
 /* Let go of the folio that @peek holds, if any. Context: Any. */
@@ -82,9 +93,6 @@ struct folio *filemap_peek(struct filemap_peek *peek, struct address_space *mapp
 
 	filemap_peek_end(peek);
 
-	/* There is room for only one last reference. Pairs with free_last_reference(). */
-	if (unlikely(smp_load_acquire(&peek->to_free)))
-		return ERR_PTR(-EBUSY);
 	if (index >= DIV_ROUND_UP_POW2((u64)i_size_read(mapping->host), PAGE_SIZE))
 		return ERR_PTR(-ENODATA);
 
@@ -95,10 +103,8 @@ struct folio *filemap_peek(struct filemap_peek *peek, struct address_space *mapp
 		return ERR_PTR(-ENODATA);
 	if (!folio || xa_is_value(folio))
 		return ERR_PTR(-ENOENT);
-	if (xa_is_internal(folio) || !folio_try_get(folio))
+	if (xa_is_internal(folio) || !filemap_peek_hold(peek, folio))
 		return ERR_PTR(-EBUSY);
-
-	peek->folio = folio;
 	if (unlikely(folio != xas_reload(&xas) || index - folio->index >= folio_nr_pages(folio)))
 		return ERR_PTR(-EBUSY);
 

@@ -179,6 +179,112 @@ struct page *peek_user_page(struct mm_struct *mm, unsigned long addr, swp_entry_
 	return page;
 }
 
+/*
+ * Interrupts are off, which keeps page tables from being freed, as it does for GUP-fast.
+ * Return: the page at @addr if the task may read it, or NULL.
+ */
+static struct page *find_page_lockless(struct mm_struct *mm, unsigned long addr)
+{
+	pgd_t *pgdp = pgd_offset(mm, addr), pgd = pgdp_get(pgdp);
+	p4d_t *p4dp, p4d;
+	pud_t *pudp, pud;
+	pte_t *ptep, pte;
+	pmd_t pmd;
+
+	if (!pgd_present(pgd))
+		return NULL;
+
+	p4dp = p4d_offset_lockless(pgdp, pgd, addr);
+	p4d = p4dp_get(p4dp);
+	if (!p4d_present(p4d))
+		return NULL;
+
+	pudp = pud_offset_lockless(p4dp, p4d, addr);
+	pud = pudp_get(pudp);
+	if (!pud_present(pud) || pud_leaf(pud))
+		return NULL;
+
+	pmd = pmdp_get_lockless(pmd_offset_lockless(pudp, pud, addr));
+	if (!pmd_present(pmd))
+		return NULL;
+	if (pmd_leaf(pmd)) {
+		if (pmd_special(pmd) || !pmd_access_permitted(pmd, false))
+			return NULL;
+		return pmd_page(pmd) + pte_index(addr);
+	}
+
+	ptep = pte_offset_map(&pmd, addr);
+	if (!ptep)
+		return NULL;
+	pte = ptep_get_lockless(ptep);
+	pte_unmap(ptep);
+
+	if (!pte_present(pte) || pte_special(pte) || !pte_access_permitted(pte, false))
+		return NULL;
+	return pte_page(pte);
+}
+
+/* The reference can turn out to be the last, just as one from the page cache can. */
+static DEFINE_PER_CPU(struct filemap_peek, old_page_peek);
+static DEFINE_PER_CPU(bool, old_page_peek_in_use);
+
+static bool copy_from_old_page(struct filemap_peek *peek, struct mm_struct *mm, void *dst,
+			       unsigned long addr, size_t len)
+{
+	struct page *page = find_page_lockless(mm, addr);
+	struct folio *folio = page ? page_folio(page) : NULL;
+
+	if (!folio || !filemap_peek_hold(peek, folio))
+		return false;
+
+	return page_folio(page) == folio && find_page_lockless(mm, addr) == page &&
+	       folio_test_anon(folio) && !is_zone_device_page(page) && !PageHWPoison(page) &&
+	       !copy_from_kernel_nofault(dst, page_address(page) + offset_in_page(addr), len);
+}
+
+/**
+ * peek_old_user_page - read anonymous memory whose next access would be a fault
+ * @mm: the current task's address space
+ * @dst: receives the bytes
+ * @addr: their address, in a VMA that the caller has seen to be readable
+ * @len: how many there are, all in one page
+ *
+ * Without arch_has_hw_pte_young(), a page that has not been used lately faults so that the
+ * kernel can mark it as used. After fork(), that is every page of the child.
+ *
+ * Context: Any, including NMI.
+ * Return: whether there was such a page.
+ */
+bool peek_old_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
+{
+	struct filemap_peek *peek;
+	bool done;
+
+	guard(irqsave)();
+
+	if (this_cpu_xchg(old_page_peek_in_use, true))
+		return false;
+
+	peek = this_cpu_ptr(&old_page_peek);
+	done = copy_from_old_page(peek, mm, dst, addr, len);
+	filemap_peek_end(peek);
+
+	/* An NMI can take the holder from here on. */
+	barrier();
+	this_cpu_write(old_page_peek_in_use, false);
+	return done;
+}
+
+static int __init old_page_peek_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		filemap_peek_init(per_cpu_ptr(&old_page_peek, cpu));
+	return 0;
+}
+early_initcall(old_page_peek_init);
+
 /**
  * swap_fetch - read a page into the swap cache, where peek_user_page() finds it
  * @entry: its place in swap, which may have been freed or reused since

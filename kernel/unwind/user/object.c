@@ -192,8 +192,7 @@ static noinline int find_image_in_task(struct unwind_walk *walk, const struct un
 			break;
 
 		object->origin = mapping.start;
-		if (!(mapping.file && mapping.offset) &&
-		    !unwind_task_read(walk, magic, mapping.start, sizeof(magic)) &&
+		if (!unwind_task_read(walk, magic, mapping.start, sizeof(magic)) &&
 		    !memcmp(magic, ELFMAG, SELFMAG))
 			return 0;
 

@@ -4,7 +4,9 @@
  */
 #include <linux/highmem.h>
 #include <linux/mm.h>
+#include <linux/peek.h>
 
+#include "mapping.h"
 #include "task_memory.h"
 #include "wait.h"
 
@@ -38,9 +40,34 @@ void unwind_return_pages(struct unwind_borrowed *borrowed)
 	}
 }
 
-static int note_fault(struct unwind_walk *walk, unsigned long addr)
+/* Some processors fault on a page only because it has not been used lately. */
+static bool read_old_page(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+{
+	struct unwind_mapping mapping;
+
+	if (arch_has_hw_pte_young() || walk->work_left < 0)
+		return false;
+
+	walk->work_left -= UNWIND_WORK_PER_OLD_PAGE;
+	return !unwind_mapping_find(walk->mm, addr, &mapping) &&
+	       (mapping.flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) == VM_READ &&
+	       peek_old_user_page(walk->mm, dst, addr, len);
+}
+
+static noinline int after_fault(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
 {
 	walk->work_left -= UNWIND_WORK_PER_FAULT;
+
+	/* It is known by now that there is nothing to wait for. */
+	if (walk->waiter && find_borrowed(&walk->waiter->borrowed, addr))
+		return -EFAULT;
+
+	/* The next reads will likely be of such pages too, and a fault is dear. */
+	if (read_old_page(walk, dst, addr, len)) {
+		walk->expects_faults = true;
+		return 0;
+	}
+
 	if (unwind_note_lack(walk, UNWIND_LACKS_TASK_PAGE))
 		walk->lacking_addr = addr;
 	return -EFAULT;
@@ -60,7 +87,9 @@ static int read_in_page(struct unwind_walk *walk, void *dst, unsigned long addr,
 
 	if (!access_ok(src, len))
 		return -EFAULT;
-	return __copy_from_user_inatomic(dst, src, len) ? note_fault(walk, addr) : 0;
+	if (walk->expects_faults && read_old_page(walk, dst, addr, len))
+		return 0;
+	return __copy_from_user_inatomic(dst, src, len) ? after_fault(walk, dst, addr, len) : 0;
 }
 
 /* Return: 0, or -EFAULT. */
@@ -101,7 +130,8 @@ int unwind_user_read_word(const struct unwind_user_state *state, unsigned long a
 		return err;
 	}
 
-	if (unlikely(addr % sizeof(*word) || (walk->waiter && walk->waiter->borrowed.count)))
+	if (unlikely(addr % sizeof(*word) || walk->expects_faults))
 		return unwind_task_read(walk, word, addr, sizeof(*word));
-	return unwind_try_word(addr, word) ? 0 : note_fault(walk, untagged_addr(addr));
+	return unwind_try_word(addr, word) ? 0 :
+	       after_fault(walk, word, untagged_addr(addr), sizeof(*word));
 }

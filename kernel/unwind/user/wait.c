@@ -91,8 +91,10 @@ static void borrow_task_page(struct unwind_walk *walk, bool may_sleep)
 			fetch_shared_page(walk, addr);
 	}
 
-	if (!walk->lack)
+	if (!walk->lack) {
 		unwind_borrow_page(&walk->waiter->borrowed, addr, IS_ERR(page) ? NULL : page);
+		walk->expects_faults |= !IS_ERR(page);
+	}
 }
 
 /**

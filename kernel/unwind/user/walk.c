@@ -250,8 +250,9 @@ static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, b
 	const unsigned long *entry = walk->next_entry;
 	enum unwind_user_outcome outcome;
 
-	/* Something was missing when the object was identified, so it may be mistaken. */
-	if (unlikely(walk->lack) && walk->waiter)
+	/* If something was lacking when the object was identified, that may be mistaken. */
+	if (unlikely(walk->lack && walk->waiter) ||
+	    (unlikely(walk->expects_faults) && walk->work_left >= 0))
 		return step_patiently(walk, interrupted);
 
 	outcome = step_quickly(walk, interrupted, &caller);
@@ -286,15 +287,6 @@ static __always_inline bool record(struct unwind_walk *walk)
 	return true;
 }
 
-/*
- * From the point of no return in execve() until the program is loaded, the registers are still
- * those of the old program, and the address space is that of the new one.
- */
-static bool is_between_programs(const struct mm_struct *mm)
-{
-	return current->in_execve && !READ_ONCE(mm->end_code);
-}
-
 static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 {
 	struct unwind_user_state *state = &walk->state;
@@ -315,8 +307,6 @@ static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 		return unwind_user_outcome_of(err);
 	if (!walk->shared)
 		return UNWIND_USER_NO_MEMORY;
-	if (is_between_programs(walk->mm))
-		return UNWIND_USER_NO_INFO;
 
 	if (state->regs)
 		state->ip -= arch_unwind_user_in_sigreturn(state->regs);
@@ -348,9 +338,22 @@ static bool is_at_initial_sp(const struct unwind_walk *walk)
 	       (!arch_unwind_user_reg(state, abi->ra, &link) && !link);
 }
 
+/*
+ * From the point of no return in execve() until the program is loaded, the registers are still
+ * those of the old program, and the address space is that of the new one. Even the top
+ * address would name the wrong code.
+ */
+static bool is_between_programs(const struct mm_struct *mm)
+{
+	return current->in_execve && !READ_ONCE(mm->end_code);
+}
+
 static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
 {
 	enum unwind_user_outcome outcome = UNWIND_USER_INTERRUPTED;
+
+	if (is_between_programs(walk->mm))
+		return UNWIND_USER_NO_INFO;
 
 	/* A signal frame can lead down the stack, and so round in a circle. */
 	for (int signals = 0; outcome == UNWIND_USER_INTERRUPTED; signals++) {
@@ -396,6 +399,7 @@ enum unwind_user_outcome unwind_walk(struct pt_regs *regs, const struct unwind_a
 	walk.switches = 0;
 	walk.excuse = UNWIND_USER_STEPPED;
 	walk.lack = UNWIND_LACKS_NOTHING;
+	walk.expects_faults = false;
 	walk.next_object = 0;
 	walk.methods = READ_ONCE(unwind_user_methods);
 	walk.key_bits = unwind_file_key(UNWIND_KEY_METHODS(walk.methods), abi);

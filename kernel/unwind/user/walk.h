@@ -51,6 +51,7 @@ struct unwind_ticket {
  * @switches: how often it has gone on to a lower stack
  * @excuse: why tables last failed a frame, or %UNWIND_USER_STEPPED if they never did
  * @lack: the first thing that the current step has lacked
+ * @expects_faults: the stack has pages that can be read only by a detour
  * @next_object: which of @objects is replaced next
  * @methods: the value of kernel.unwind_user_methods for this trace
  * @key_bits: what the methods and the ABI add to a file's ID
@@ -72,8 +73,9 @@ struct unwind_walk {
 	u8				switches;
 	u8				excuse;
 	u8				lack;
+	bool				expects_faults;
 	u8				next_object;
-	u16				methods;
+	u8				methods;
 	u16				key_bits;
 	const struct unwind_object	*object;
 	long				work_left;
