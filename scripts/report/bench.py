@@ -1,15 +1,18 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""Print the comparisons of make bench, from files of "name value" lines."""
+"""Print the results of make bench beside their targets, from files of "name value" lines."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import product
+from math import isnan
 from pathlib import Path
 
 Figures = dict[str, float]
 
 SHALLOW, DEEP = 20, 84
+METHODS = ("sframe", "eh_frame", "fp")
 
 
 def ratio(title: str, ours: float, other: float, name: str) -> str:
@@ -21,12 +24,12 @@ def per_frame(figures: Figures, series: str) -> float:
 
 
 def frame_costs(figures: Figures) -> Iterator[str]:
-    for method in ("sframe", "eh_frame", "fp", "unpatched"):
+    for method in (*METHODS, "unpatched", *(f"immediate.{m}" for m in METHODS), "old_walker"):
         if f"{method}.depth.{DEEP}" in figures:
             quiet, churn = (per_frame(figures, f"{method}.{mode}") for mode in ("depth", "churn"))
             whole, churned = (figures[f"{method}.{mode}.{SHALLOW}"] for mode in ("depth", "churn"))
             yield (
-                f"{method:<10} {quiet:5.1f} a frame, {whole:6,.0f} a {SHALLOW}-frame sample;"
+                f"{method:<18} {quiet:5.1f} a frame, {whole:6,.0f} a {SHALLOW}-frame sample;"
                 f" after mmap and munmap {churn:5.1f}, {churned:6,.0f}"
             )
 
@@ -36,7 +39,8 @@ def pairs() -> Iterator[tuple[str, str, str, str]]:
     yield "a whole sample, no frame pointers", "whole.20", "unpatched.depth.20", "unpatched"
     yield "the same, with frame pointers", "whole.fp.20", "unpatched.depth.20", "unpatched"
     yield "the same, with tables turned off", "fp.depth.20", "unpatched.depth.20", "unpatched"
-    yield "the first sample of a process", "first.20", "whole.20", "a warm one"
+    yield "immediate, with frame pointers", "immediate.whole.fp.20", "old_walker.depth.20", "7.3's"
+    yield "the first sample in a new file", "first.new_file", "first.20", "a known one"
     for operation in ("fork", "exec", "mmap", "syscall"):
         yield f"{operation}, not traced", f"ours.{operation}", f"unpatched.{operation}", "unpatched"
     for what, count in (("depth", 40), ("objects", 10), ("threads", 2)):
@@ -49,8 +53,70 @@ def pairs() -> Iterator[tuple[str, str, str, str]]:
         yield f"a warm trace of {depth}, {unit}", ours, theirs, other
 
 
+def attacks(figures: Figures) -> list[tuple[float, str]]:
+    """The cost and name of each hostile walk, dearest first."""
+    names = (name for name in figures if name.startswith("hostile.") and name + ".frames" in figures)
+    return sorted(((figures[name], name) for name in names), reverse=True)
+
+
+def hostile_costs(figures: Figures) -> Iterator[str]:
+    """The dearest attack of each kind."""
+    kinds: dict[str, str] = {}
+    for _, name in attacks(figures):
+        kinds.setdefault(name.partition(":")[0], name)
+    for name in kinds.values():
+        yield f"{name:<42}{figures[name]:>12,.0f} for {figures[name + '.frames']:.0f} frames"
+
+
+def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None]]:
+    """A title, how to work out the result, and the most that it should be."""
+
+    def frame(prefix: str) -> float:
+        return max(per_frame(f, f"{prefix}{method}.depth") for method in ("sframe", "eh_frame"))
+
+    def more(name: str, base: str) -> Callable[[], float]:
+        return lambda: 100 * (f[name] / f[base] - 1)
+
+    yield "a warm deferred frame", lambda: frame(""), 75
+    yield "a warm deferred sample of 20", lambda: f["whole.20"], 12_000
+    yield "a warm immediate frame", lambda: frame("immediate."), 70
+    yield "  with 7.3's walker", lambda: per_frame(f, "old_walker.depth"), None
+    yield "a warm immediate sample of 20", lambda: f["immediate.whole.20"], None
+    yield "  with 7.3's walker", lambda: f["old_walker.depth.20"], None
+    yield "  % more than that", more("immediate.whole.20", "old_walker.depth.20"), 25
+    yield "a new process's first sample, deferred", lambda: f["first.20"], 25_000
+    yield "  immediate", lambda: f["immediate.first.20"], 25_000
+    yield "% more after 2,000 other rules", more("rules.after", "rules.before"), 10
+    yield "an object, in a stack through 480", lambda: f["growth.objects.480"] / 480, 1_000
+    yield "a miss in cc1's longest functions, first", lambda: f["miss.first"], None
+    yield "  later ones, median", lambda: f["miss.median"], None
+    yield "  later ones, worst", lambda: f["miss.worst"], 30_000
+    for loop in ("true", "gcc"):
+        alone = f"{loop}.alone"
+        yield f"% that perf adds to {loop}, deferred", more(f"{loop}.deferred", alone), 8
+        yield "  immediate", more(f"{loop}.immediate", alone), 8
+        yield "  with 7.3's walker", more(f"{loop}.old_walker", alone), None
+    yield "KiB from vmalloc before any trace", lambda: f["memory.untraced"], 0
+    yield "KiB for the first tracer", lambda: f["memory.shared"], None
+    yield "KiB with 2,000 traced processes", lambda: f["memory.total"], 16 * 1024
+    yield "the worst hostile walk", lambda: attacks(f)[0][0], 300_000
+    yield "bytes of kernel stack for a walk", lambda: f["stack.bytes"], 1536
+
+
+def verdicts(figures: Figures) -> Iterator[str]:
+    for title, work_out, most in targets(figures):
+        # A part that was not run has left no figures.
+        with suppress(LookupError):
+            result = work_out()
+            line = f"{title:<42}{result:>12,.{1 if result < 200 else 0}f}"
+            if most is not None:
+                line += f"  target {most:>7,}  {'met' if result <= most else 'MISSED'}"
+            yield line
+
+
 def report(figures: Figures) -> Iterator[str]:
     yield from frame_costs(figures)
+    yield from hostile_costs(figures)
     for title, ours, other, name in pairs():
         if ours in figures and other in figures:
             yield ratio(title, figures[ours], figures[other], name)
@@ -58,12 +124,18 @@ def report(figures: Figures) -> Iterator[str]:
         if f"{program}.frames" in figures:
             hits = 1 - figures[f"{program}.misses"] / figures[f"{program}.frames"]
             yield f"cache hits, {program}: {hits:.1%} in {figures[f'{program}.traces']:,.0f} traces"
+    yield from verdicts(figures)
 
 
 def main(paths: list[str]) -> None:
+    failed = []
     for path in map(Path, paths):
         lines = map(str.split, path.read_text().splitlines())
-        print(f"== {path.name}", *report({name: float(value) for name, value in lines}), sep="\n")
+        figures = {name: float(value) for name, value in lines}
+        print(f"== {path.name}", *report(figures), sep="\n")
+        failed += [f"{name} on {path.name}" for name, value in figures.items() if isnan(value)]
+    if failed:
+        sys.exit(f"error: could not measure {', '.join(failed)}")
 
 
 if __name__ == "__main__":

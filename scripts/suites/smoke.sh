@@ -8,7 +8,7 @@ on_request=yes
 
 build()
 {
-	make -s -C "$TREE/tools/testing/unwind_bench" O="$OUT" CROSS_COMPILE="$CROSS_COMPILE"
+	make -s -C "$TREE/tools/testing/unwind/bench" O="$OUT" CROSS_COMPILE="$CROSS_COMPILE" samples
 }
 
 run()

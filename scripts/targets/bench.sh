@@ -5,25 +5,62 @@
 # bench.py compares them.
 
 readonly BENCH=/build/bench
-readonly BENCH_PARTS="kernel baseline profiles native"
+# These share one boot, in this order: the first two need a kernel that has not traced
+# yet. SUITE=kernel stands for them all, and for "stack".
+readonly KERNEL_PARTS="idle memory warm cold growth misses hostile overhead"
+readonly BENCH_PARTS="kernel $KERNEL_PARTS stack baseline profiles native"
 
-# count_instructions FUNCTION: run one of scripts/guest/bench's, and keep what it prints.
+# The file offsets at which the five functions with the longest FDEs start and end.
+longest_functions()
+{
+	local base
+
+	base=$(readelf --wide --segments "$1" | awk '$1 == "LOAD" && !seen++ { print $3 }')
+	readelf --debug-dump=frames,no-follow-links "$1" | grep ' FDE ' | sort -k 2,2 | tail -n 5 |
+		sed 's/.*pc=//; s/\.\./\n/' | while read -r address; do
+			printf '%x\n' $((0x$address - base))
+		done | xargs
+}
+
+# copy_compiler DIRECTORY: the toolchain's own gcc runs in the x86-64 guest.
+copy_compiler()
+{
+	local files
+
+	mapfile -t files < <(which gcc as; gcc -print-prog-name=cc1; g++ -print-prog-name=cc1plus)
+	[[ ! $1/longest -nt ${files[2]} ]] || return 0
+	mkdir -p "$1"
+	ldd "${files[@]}" | awk '$2 == "=>" && $1 !~ /^lib[cm]\.so/ { print $3 }' | sort -u |
+		xargs cp -Lt "$1" "${files[@]}"
+	printf '%s\n' '#include <map>' '#include <string>' \
+		'template class std::map<std::string, std::string>;' |
+		g++ -x c++ -E -o "$1/input.ii" -
+	longest_functions "$1/cc1" >"$1/longest"
+}
+
+# count_instructions PART...: run these of scripts/guest/bench, and keep what it prints.
 count_instructions()
 {
 	local programs=$BENCH/$ARCH
 
-	mkdir -p "$programs"
-	make -s -C "$TREE"/tools/testing/unwind_bench O="$programs" CROSS_COMPILE="$CROSS_COMPILE"
+	make -s -C "$TREE"/tools/testing/unwind/bench O="$programs" CROSS_COMPILE="$CROSS_COMPILE"
+	if [[ $ARCH == x86_64 && $* =~ misses|overhead|profiles ]]; then
+		copy_compiler "$programs/compiler"
+	fi
 	need_guest
-	say "  measure $1 on $TARGET"
+	say "  boot $TARGET"
 	QEMU_ARGS="-smp 1 -icount shift=0,sleep=off" KERNEL_ARGS="tsc=reliable" \
 		TIMEOUT=${TIMEOUT:-3600} boot_guest "/build/run/$TARGET" \
-		"/checkout/scripts/guest/bench $programs $1" >>"$BENCH/figures/$ARCH"
+		"/checkout/scripts/guest/bench $programs $*" >>"$BENCH/figures/$ARCH"
 }
 
-bench_kernel()
+bench_stack()
 {
-	count_instructions costs
+	need_kernel
+	[[ -e $OBJ/vmlinux ]] || die "$(host_path "$OBJ") has no vmlinux"
+	say "  measure the kernel stack in $TARGET's vmlinux"
+	"${CROSS_COMPILE}objdump" --disassemble --no-show-raw-insn --section=.text "$OBJ/vmlinux" |
+		scripts/report/stack_usage.py >>"$BENCH/figures/$ARCH"
 }
 
 bench_baseline()
@@ -33,21 +70,10 @@ bench_baseline()
 	count_instructions baseline
 )
 
-# The toolchain's own C++ compiler runs in the x86-64 guest.
+# It has a boot of its own, so that it starts with no rule in the cache.
 bench_profiles()
 {
-	local dir=$BENCH/$ARCH/compiler compiler
-
-	[[ $ARCH == x86_64 ]] || return 0
-	compiler=$(g++ -print-prog-name=cc1plus)
-	mkdir -p "$dir"
-	ldd "$compiler" | awk '$2 == "=>" && $1 !~ /^lib[cm]\.so/ { print $3 }' |
-		xargs cp -Lt "$dir" "$compiler"
-	printf '%s\n' '#include <map>' '#include <string>' \
-		'template class std::map<std::string, std::string>;' |
-		g++ -x c++ -E -o "$dir/input.ii" -
-	count_instructions profiles
-	rm -r "$dir"
+	[[ $ARCH != x86_64 ]] || count_instructions profiles
 }
 
 # Callgrind's count for ROUNDS more traces, so that start-up drops out.
@@ -79,9 +105,19 @@ bench_native()
 	make -s -C "$TREE/tools/testing/unwind" O="$BENCH/native" speed >"$BENCH/native/lookups"
 }
 
+# wanted_parts PART...: those of them that SUITE asks for.
+wanted_parts()
+{
+	local part suite=" ${SUITE:-$BENCH_PARTS} "
+
+	for part; do
+		[[ ${suite/ kernel / $KERNEL_PARTS stack } != *" $part "* ]] || echo "$part"
+	done
+}
+
 target_bench()
 {
-	local arch part
+	local arch part parts
 
 	for part in ${SUITE:-}; do
 		[[ " $BENCH_PARTS " == *" $part "* ]] ||
@@ -90,12 +126,17 @@ target_bench()
 	need_tree
 	rm -rf "$BENCH/figures"
 	mkdir -p "$BENCH/figures"
+	# shellcheck disable=SC2086
+	mapfile -t parts < <(wanted_parts $KERNEL_PARTS)
 	for arch in $ARCHES; do
 		select_arch "$arch"
-		for part in ${SUITE:-$BENCH_PARTS}; do
+		: >"$BENCH/figures/$ARCH"
+		((${#parts[@]} == 0)) || count_instructions "${parts[@]}"
+		for part in $(wanted_parts stack baseline profiles native); do
 			"bench_$part"
 		done
 	done
+	say "  every single figure is in $(host_path "$BENCH/figures")"
 	scripts/report/bench.py "$BENCH"/figures/*
 	[[ ! -e $BENCH/figures/native ]] || cat "$BENCH/native/lookups"
 }

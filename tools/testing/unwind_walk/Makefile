@@ -39,7 +39,7 @@ $(O)/include/made: Makefile
 	@grep -m 1 'define unsafe_op_wrap' $(srctree)/include/linux/uaccess.h >$(@D)/linux/uaccess.h
 	@touch $@
 
-$(O)/bench_walk: bench_walk.c ../unwind_bench/chain.c $(O)/links.h $(DEPS)
+$(O)/bench_walk: bench_walk.c ../unwind/bench/chain.c $(O)/links.h $(DEPS)
 	$(CC) $(CPPFLAGS) -I$(O) -DOWN_MEMORY $(CFLAGS) -o $@ $(filter %.c,$^) -lunwind
 
 $(O)/fuzz_walk: fuzz_walk.c $(DEPS)
@@ -52,7 +52,7 @@ $(O)/seeds: make_seeds.c seed_library.c fuzz_walk.h $(O)/include/made
 	mkdir -p $@ && $(O)/make_seeds $(O)/seed.so $@ && $(O)/make_seeds $(O)/seed32.so $@
 	touch $@
 
-include ../unwind/fuzz.mk ../unwind_bench/links.mk
+include ../unwind/fuzz.mk ../unwind/bench/links.mk
 
 .PHONY: all check fuzz
 .DELETE_ON_ERROR:

@@ -14,8 +14,8 @@
 
 #include <linux/unwind_user.h>
 
-#include "../unwind_bench/chain.h"
-#include "../unwind_bench/clock.h"
+#include "../unwind/bench/chain.h"
+#include "../unwind/bench/clock.h"
 
 #define MAX_FRAMES	510
 

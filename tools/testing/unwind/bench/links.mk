@@ -2,6 +2,6 @@
 #
 # The list of chain.c's functions. Compile that file with -I$(O).
 
-$(O)/links.h: ../unwind_bench/chain.h
+$(O)/links.h: $(dir $(lastword $(MAKEFILE_LIST)))chain.h
 	@mkdir -p $(@D)
 	seq -f 'LINK(%g)' $$(awk '$$2 == "CHAIN_MAX_DEPTH" { print $$3 }' $<) >$@

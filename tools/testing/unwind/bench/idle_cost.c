@@ -46,12 +46,6 @@ static void do_syscall(void)
 	syscall(SYS_getppid);
 }
 
-static int compare(const void *a, const void *b)
-{
-	return *(const long *)a - *(const long *)b;
-}
-
-/* The median, since allocators make some rounds dearer and some cheaper. */
 static void measure(const char *name, void (*operation)(void))
 {
 	long costs[ROUNDS];
@@ -61,8 +55,7 @@ static void measure(const char *name, void (*operation)(void))
 		operation();
 		costs[i] += now();
 	}
-	qsort(costs, ROUNDS, sizeof(*costs), compare);
-	printf("%s %ld\n", name, costs[ROUNDS / 2]);
+	printf("%s %ld\n", name, median(costs, ROUNDS));
 	fflush(stdout);
 }
 

@@ -1,0 +1,102 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""Find how much kernel stack an immediate walk can use.
+
+usage: objdump --disassemble --no-show-raw-insn vmlinux | stack_usage.py
+
+Adds up the frames on the deepest path of direct calls from the walker's entry points. A
+frame is all that its function ever takes from the stack pointer, and a tail call counts
+as a call, so the sum is an upper bound. Prints a "name value" line, and the path on stderr.
+"""
+
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+# The walker's entry points are what these call, if its name has "unwind_user".
+CALLERS = re.compile(r"get_perf_callchain|stack_trace_save_user")
+# Reports of bugs, other tracers, and work that the end of a critical section lets in,
+# which the caller's own such sections would let in just the same.
+NOT_FOLLOWED = re.compile(
+    r"printk|panic|warn|__stack_chk_fail|__fortify|__fentry__|mcount|__traceiter_|__SCT__"
+    r"|preempt_schedule|rcu_read_unlock_special"
+)
+
+FUNCTION = re.compile(r"([0-9a-f]+) <(.+)>:")
+BRANCH = re.compile(
+    r"(?:call|j\w+|bl?|b\.\w+|[ct]bn?z|brasl|brcl)\s(?:.*[ ,\t])?([0-9a-f]+) <[^+]+>"
+)
+# On x86-64, on arm64 and on s390.
+TAKES_STACK = re.compile(
+    r"sub +\$(\w+),%rsp|add +\$(0xf{8}\w+),%rsp"
+    r"|sub\tsp, sp, #(\w+)|st[pr]\t.*\[sp, #-(\w+)\]!"
+    r"|lay\t%r15,-(\d+)\(%r15\)|aghi\t%r15,-(\d+)"
+)
+
+
+@dataclass
+class Function:
+    name: str
+    frame: int
+    callees: set[int] = field(default_factory=set)
+
+
+def read_functions(lines: Iterable[str]) -> dict[int, Function]:
+    functions: dict[int, Function] = {}
+    function, return_address = Function("", 0), 0
+    for line in lines:
+        instruction = line.partition(":\t")[2]
+        if instruction.startswith("push"):
+            function.frame += 8
+        elif match := TAKES_STACK.match(instruction):
+            size = int(match[match.lastindex or 0], 0)
+            function.frame += min(size, 2**64 - size)
+        elif match := BRANCH.match(instruction):
+            function.callees.add(int(match[1], 16))
+        elif match := FUNCTION.match(line):
+            function = functions[int(match[1], 16)] = Function(match[2], return_address)
+        elif "file format elf64-x86-64" in line:
+            return_address = 8
+    return functions
+
+
+def size_of(path: list[Function]) -> int:
+    return sum(function.frame for function in path)
+
+
+def deepest_path(
+    functions: dict[int, Function], addresses: Iterable[int], known: dict[int, list[Function]]
+) -> list[Function]:
+    """From any of addresses. A function that is reached again from itself counts once."""
+    paths = []
+    for address in sorted(addresses):
+        function = functions.get(address)
+        if not function or NOT_FOLLOWED.search(function.name):
+            continue
+        if address not in known:
+            known[address] = []
+            known[address] = [function, *deepest_path(functions, function.callees, known)]
+        paths.append(known[address])
+    return max(paths, key=size_of, default=[])
+
+
+def main() -> None:
+    functions = read_functions(sys.stdin)
+    entries = [
+        address
+        for caller in functions.values()
+        if CALLERS.match(caller.name)
+        for address in caller.callees
+        if address in functions and "unwind_user" in functions[address].name
+    ]
+    if not entries:
+        print("  this kernel has no immediate walk", file=sys.stderr)
+        return
+    path = deepest_path(functions, entries, {})
+    print(*(f"  {function.frame:8} {function.name}" for function in path), sep="\n", file=sys.stderr)
+    print("stack.bytes", size_of(path))
+
+
+if __name__ == "__main__":
+    main()
