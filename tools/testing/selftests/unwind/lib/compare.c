@@ -98,3 +98,9 @@ void compare_trace(const struct trace *trace, const struct stack *stack, unsigne
 	if (memcmp(steps, trace->end.steps, sizeof(steps)))
 		mismatch(trace, stack, "wrong method");
 }
+
+void compare_up_to_libc(const struct trace *trace, const struct stack *stack)
+{
+	if (right_frames(trace, stack) < frames_up_to_libc(stack))
+		mismatch(trace, stack, "this is not the whole chain of frame pointers");
+}

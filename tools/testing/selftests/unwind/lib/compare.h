@@ -18,6 +18,9 @@ void compare_frames(const struct trace *trace, const struct stack *stack, unsign
 void compare_trace(const struct trace *trace, const struct stack *stack, unsigned int frames,
 		   unsigned int reasons);
 
+/* @trace has at least the frames of @stack that frame pointers alone lead to. */
+void compare_up_to_libc(const struct trace *trace, const struct stack *stack);
+
 /* Print both side by side, and fail. */
 __noreturn void mismatch(const struct trace *trace, const struct stack *stack, const char *what);
 

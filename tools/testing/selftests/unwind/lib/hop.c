@@ -17,6 +17,10 @@ void hop(const struct hop *next)
 {
 	char frame[FRAME_SIZE];
 
+#ifdef SLOW_CFI
+	/* The row of the call comes after 4 KiB of DW_CFA_nop. */
+	asm volatile(".rept 256; .cfi_escape 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0; .endr");
+#endif
 	asm volatile("" : : "r"(frame) : "memory");
 	if (next->fn)
 		next->fn(next + 1);

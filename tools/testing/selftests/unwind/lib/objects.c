@@ -93,6 +93,25 @@ int use_fresh_copy(const void *addr)
 	return copy;
 }
 
+static char own_file[32] = "/proc/self/exe";
+
+void run_from_own_copy(void)
+{
+	static bool moved;
+
+	if (!moved)
+		snprintf(own_file, sizeof(own_file), "/proc/self/fd/%d", use_fresh_copy(own_file));
+	moved = true;
+}
+
+void forget_own_rules(void)
+{
+	int fd = open(own_file, O_WRONLY);
+
+	require(write(fd, ELFMAG, SELFMAG) == SELFMAG);
+	close(fd);
+}
+
 void add_uprobe(char kind, const void *addr)
 {
 	struct dl_phdr_info object;
@@ -102,7 +121,7 @@ void add_uprobe(char kind, const void *addr)
 
 	require(find_object((unsigned long)addr, &object));
 	text = find_segment(&object, (unsigned long)addr);
-	snprintf(line, sizeof(line), "%c:" PROBE_EVENT " /proc/self/exe:%#lx", kind,
+	snprintf(line, sizeof(line), "%c:" PROBE_EVENT " %s:%#lx", kind, own_file,
 		 (unsigned long)(addr - object.dlpi_addr - text->p_vaddr + text->p_offset));
 	require(!write_file(TRACEFS "/uprobe_events", line));
 

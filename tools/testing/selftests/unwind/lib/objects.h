@@ -35,6 +35,14 @@ void cache_loaded_files(void);
  */
 int use_fresh_copy(const void *addr);
 
+/*
+ * In emulation, new pages of code cost more than most cases do. So a program can
+ * move to a fresh copy once, before its first case, and the cases can then make the
+ * kernel drop its rules by writing to that copy.
+ */
+void run_from_own_copy(void);
+void forget_own_rules(void);
+
 /* All of a case's probes make up one event, since removing an event is slow. */
 #define PROBE_EVENT	"unwind_selftest/probe"
 

@@ -26,7 +26,8 @@ $(foreach build,fp sframe eh_frame,$(call program,throw_$(build),$(build),throw,
 $(call program,process,eh_frame_fp,\
 	hop_lib route image late_tables mixed loading cold_files placement bad_tables long_fde \
 	methods limits events privileges,-ldl)
-$(foreach build,fp sframe sframe2 eh_frame sframe_fp sframe2_fp eh_frame_fp sframe_big eh_frame_big,\
+$(foreach build,fp sframe sframe2 eh_frame sframe_fp sframe2_fp eh_frame_fp \
+		sframe_big eh_frame_big eh_frame_slow,\
 	$(call hop_library,$(build),$(build),hop))
 $(call hop_library,no_hdr,eh_frame,hop,-Xlinker --no-eh-frame-hdr)
 $(call hop_library,huge,eh_frame,padding hop padding)
@@ -48,12 +49,12 @@ $(foreach linker,lld mold,\
 # Files that a tool has rewritten after the link. A long path makes patchelf add a segment.
 PATCHELF_FLAGS := --set-rpath /$(shell printf %02000d 0)
 $(OUTPUT)/patchelf_eh_frame $(OUTPUT)/libhop_patchelf.so: REWRITE = patchelf $(PATCHELF_FLAGS) $@
-$(call program,patchelf_eh_frame,eh_frame,$(FEW_SHAPES),,$(call lacks,patchelf))
+$(call program,patchelf_eh_frame,eh_frame,frames,,$(call lacks,patchelf))
 $(if $(call lacks,patchelf),,$(call hop_library,patchelf,eh_frame,hop))
 
 ifeq ($(UNWIND_ARCH),x86_64)
 $(OUTPUT)/bolt_eh_frame: REWRITE = llvm-bolt $@ -o $@.new >/dev/null && mv $@.new $@
-$(call program,bolt_eh_frame,eh_frame,$(FEW_SHAPES),-Xlinker --emit-relocs,$(call lacks,llvm-bolt))
+$(call program,bolt_eh_frame,eh_frame,frames,-Xlinker --emit-relocs,$(call lacks,llvm-bolt))
 endif
 
 # Other compilers and C libraries.

@@ -46,6 +46,9 @@ $(call build,eh_frame_fp,$(GCC),eh_frame,$(UNWIND_FP_FLAGS))
 $(call build,sframe_big,$(GCC),sframe,-DFRAME_SIZE=288)
 $(call build,eh_frame_big,$(GCC),eh_frame,-DFRAME_SIZE=288)
 
+# For hop.c: a table that is slow to decode.
+$(call build,eh_frame_slow,$(GCC),eh_frame,$(UNWIND_FP_FLAGS) -DSLOW_CFI)
+
 $(call build,clang_fp,$(CLANG_CC),fp,-fPIE)
 $(call build,clang_sframe,$(CLANG_CC),sframe,-fPIE -fno-integrated-as)
 $(call build,clang_eh_frame,$(CLANG_CC),eh_frame,-fPIE)

@@ -5,6 +5,7 @@
  */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 #include "files.h"
@@ -124,6 +125,17 @@ TABLE_CASES(deferred_waits_for_absent_table)
 {
 	load_with_absent_table(build, method);
 	expect_deferred_to_wait(travel_blindly_through_lib);
+}
+
+CASE(real_time_task_does_not_wait)
+{
+	load_with_absent_table("eh_frame", EH_FRAME);
+	use_only_tables();
+	trap_watch_deferred();
+	require(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { .sched_priority = 1 }));
+
+	travel_blindly(lib.fn);
+	expect_cut(2, END_NOT_RESIDENT);
 }
 
 /* Nothing in the process touches the table, so only the kernel can have fetched it. */

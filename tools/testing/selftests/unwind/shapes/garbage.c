@@ -37,6 +37,10 @@ static __opaque void spoil_return_address(void)
 
 static void return_to(unsigned long address, unsigned int reason)
 {
+#ifndef BUILD_FP
+	/* The kernel would go on by some caller's frame pointer. */
+	use_only_tables();
+#endif
 	garbage = address;
 	trap_rehearse(spoil_return_address, get_serious);
 	require(expect_cut(2, reason)->end.steps[BUILD_METHOD] == 1);

@@ -4,9 +4,12 @@
  */
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 
 #include "cgroup.h"
 #include "files.h"
+#include "late_tables.h"
+#include "route.h"
 #include "shape.h"
 
 CASE(deeper_than_the_kernel_traces)
@@ -87,70 +90,67 @@ CASE(too_many_signal_frames)
 	require(trace->end.steps[SIGNAL] == MAX_SIGNAL_FRAMES);
 }
 
-/* A call in a row of its own, which the kernel has to decode apart from the others. */
-#define CALL_IN_NEW_ROW(level)						\
-	case level:							\
-		asm volatile(".cfi_escape 0");				\
-		slow_to_decode(level - 1);				\
-		asm volatile("" : : "r"(level));			\
-		break
+/* Decoding the table for each of these is more than even a deferred trace may do. */
+#define SLOW_FRAMES	250
 
-/* Each of its rows comes after 400 KiB of DW_CFA_nop. */
-static __opaque void slow_to_decode(int levels)
+/*
+ * Load a library with a slow table as "lib". The kernel caches no rule of a file
+ * that can change at any moment. Return: a writable mapping, which makes it so.
+ */
+static void *load_slow_library(void)
 {
-	asm volatile(".rept 25600; .cfi_escape 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0; .endr");
+	int fd = copy_file(open_hop("eh_frame_slow"), temp_file());
+	void *writable = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-	switch (levels) {
-	CALL_IN_NEW_ROW(10);
-	CALL_IN_NEW_ROW(9);
-	CALL_IN_NEW_ROW(8);
-	CALL_IN_NEW_ROW(7);
-	CALL_IN_NEW_ROW(6);
-	CALL_IN_NEW_ROW(5);
-	CALL_IN_NEW_ROW(4);
-	CALL_IN_NEW_ROW(3);
-	CALL_IN_NEW_ROW(2);
-	CALL_IN_NEW_ROW(1);
-	default:
-		hit();
-		keep_frame();
-	}
+	require(writable != MAP_FAILED);
+	lib = load_hop_fd(fd);
+	set_sysctl(SYSCTL_MAX_STACK, "1000");
+	return writable;
 }
 
-/* The second trace goes on from what the first has decoded. */
+static void travel_slowly(void)
+{
+	hop_fn_t *route[SLOW_FRAMES];
+
+	for (int i = 0; i < SLOW_FRAMES; i++)
+		route[i] = lib.fn;
+	travel(route, SLOW_FRAMES);
+}
+
 CASE(tables_built_to_be_slow)
 {
-	const struct trace *trace;
+	void *writable = load_slow_library();
+	struct trace deferred;
 
-	use_fresh_copy(slow_to_decode);
 	use_only_tables();
-	trap_watch_deferred();
-	slow_to_decode(10);
-	trace = trap_trace();
-	compare_trace(trace, &trap_stack, trace->nr, END_LIMIT);
-	require(trace->nr > 5);
+	trap_watch();
+	travel_slowly();
 
-	slow_to_decode(10);
-	expect_complete();
+	deferred = *trap_trace();
+	require(deferred.twin->nr < deferred.nr && deferred.nr < SLOW_FRAMES);
+	compare_frames(deferred.twin, &trap_stack, deferred.twin->nr);
+	deferred.twin = NULL;
+	compare_trace(&deferred, &trap_stack, deferred.nr, END_LIMIT);
+
+	/* With the cache, each of the two rows is decoded once. */
+	require(!munmap(writable, 1));
+	expect_deferred_to_wait(travel_slowly);
+	expect_immediate_to_catch_up(travel_slowly);
 }
 
-/* This program has frame pointers, so a spent budget costs none of its frames. */
+/* All of these frames have frame pointers, so a spent budget costs none of them. */
 CASE(frame_pointers_stand_in_for_slow_tables)
 {
 	const struct trace *trace;
 
-	for (int immediate = 0; immediate < 2; immediate++) {
-		use_fresh_copy(slow_to_decode);
-		if (immediate)
-			trap_watch_immediate();
-		else
-			trap_watch_deferred();
+	load_slow_library();
+	trap_watch();
+	travel_slowly();
 
-		slow_to_decode(10);
-		trace = trap_trace();
-		if (right_frames(trace, &trap_stack) < frames_up_to_libc(&trap_stack))
-			mismatch(trace, &trap_stack, "frame pointers alone would do better");
-	}
+	trace = trap_trace();
+	require(trace->end.steps[FP]);
+	compare_up_to_libc(trace, &trap_stack);
+	compare_up_to_libc(trace->twin, &trap_stack);
 }
 
 /* No architecture has a part in this, so one is enough. */

@@ -78,21 +78,24 @@ static void hit_at_place(void)
 	keep_frame();
 }
 
-CASE(long_fde_deferred)
+/* Only the first trace may need the worker, which reads through all of the FDE. */
+static void expect_every_place(void (*expect_first)(void (*subject)(void)))
 {
-	use_fresh_copy(hit);
-	use_only_tables();
-	trap_watch_deferred();
-	for (place = 0; place < PLACES; place++) {
+	forget_own_rules();
+	expect_first(hit_at_place);
+
+	for (place = 1; place < PLACES; place++) {
 		hit_at_place();
-		expect_complete();
+		compare_frames(trap_trace(), &trap_stack, trap_stack.nr);
 	}
 }
 
-/* An immediate trace has too small a budget for all of the FDE, but each gets further. */
+CASE(long_fde_deferred)
+{
+	expect_every_place(expect_deferred_to_wait);
+}
+
 CASE(long_fde_immediate)
 {
-	use_fresh_copy(hit);
-	for (place = 0; place < PLACES; place++)
-		require(expect_immediate_to_catch_up(hit_at_place) < 32);
+	expect_every_place(expect_immediate_to_catch_up);
 }

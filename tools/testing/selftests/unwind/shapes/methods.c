@@ -117,8 +117,7 @@ static void expect_frame_pointer_walk(const struct trace *trace)
 	struct stack stack = trap_stack;
 
 	memmove(&stack.frames[2], &stack.frames[3], (--stack.nr - 2) * sizeof(struct frame));
-	if (right_frames(trace, &stack) < frames_up_to_libc(&stack))
-		mismatch(trace, &stack, "this is not the chain of frame pointers");
+	compare_up_to_libc(trace, &stack);
 #endif
 }
 
@@ -146,15 +145,11 @@ CASE(immediate_sysctl_takes_effect_at_once)
 /* That walker knows nothing of the methods either. */
 CASE(immediate_sysctl_off_ignores_methods)
 {
-	const struct trace *trace;
-
 	set_sysctl(SYSCTL_IMMEDIATE, "0");
 	set_methods("");
 	trap_watch_immediate();
 	descend(5);
-	trace = trap_trace();
-	if (right_frames(trace, &trap_stack) < frames_up_to_libc(&trap_stack))
-		mismatch(trace, &trap_stack, "this is not the chain of frame pointers");
+	compare_up_to_libc(trap_trace(), &trap_stack);
 }
 
 static struct dl_phdr_info vdso;

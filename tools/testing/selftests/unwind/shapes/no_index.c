@@ -21,7 +21,7 @@ static void start_without_index(void)
 	require(find_object((unsigned long)hit, &program));
 	require(!find_phdr(&program, PT_GNU_EH_FRAME));
 	signal(SIGUSR1, hit_in_handler);
-	use_fresh_copy(hit);
+	forget_own_rules();
 }
 
 CASE(static_deferred)

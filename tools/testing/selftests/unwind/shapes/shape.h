@@ -22,9 +22,10 @@
 #endif
 
 /* Every shape goes through the immediate path too, unless its case says otherwise. */
-static void __attribute__((__constructor__)) ask_for_twins(void)
+static void __attribute__((__constructor__)) prepare_shapes(void)
 {
 	capture_twins = true;
+	run_from_own_copy();
 }
 
 /* Makes the compiler believe that @object is read and written. */
@@ -73,13 +74,13 @@ static inline const struct trace *expect_own(unsigned int steps)
 
 /*
  * Rules that were just decoded and rules from the cache take different paths. An
- * immediate trace comes first and fills the cache, so it gets a copy of its own.
+ * immediate trace comes first and fills the cache, so it gets a cold start of its own.
  */
 static __opaque __maybe_unused void cold_and_warm(void (*shape)(void), unsigned int steps)
 {
 	unsigned int cold_misses;
 
-	use_fresh_copy((void *)shape);
+	forget_own_rules();
 	trap_watch_deferred();
 	shape();
 	cold_misses = expect_own(steps)->end.misses;
@@ -87,7 +88,7 @@ static __opaque __maybe_unused void cold_and_warm(void (*shape)(void), unsigned 
 	require(expect_own(steps)->end.misses < cold_misses);
 
 	capture_close(&trap_capture);
-	use_fresh_copy((void *)shape);
+	forget_own_rules();
 	trap_watch();
 	for (int i = 0; i < 2; i++) {
 		shape();

@@ -27,7 +27,7 @@ static void hit_in_handler(int sig)
 /* Once for the cold cache and once for the warm one. */
 static void expect_crossings(void (*subject)(void), unsigned int crossings)
 {
-	use_fresh_copy(subject);
+	forget_own_rules();
 	trap_watch();
 	for (int i = 0; i < 2; i++) {
 		subject();
