@@ -12,6 +12,9 @@
 /* For one lookup in a table, during which the task cannot be preempted. */
 #define UNWIND_LOOKUP_BUDGET		200000
 
+/* For SFrame, before .eh_frame is tried: about 250 rows. */
+#define UNWIND_SFRAME_FIRST_BUDGET	24000
+
 #define UNWIND_WORK_PER_MAPPING		500
 #define UNWIND_WORK_PER_SLOW_STEP	600
 #define UNWIND_WORK_PER_LOOKUP		300

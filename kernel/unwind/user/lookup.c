@@ -178,30 +178,54 @@ static bool is_no_info(int err)
 	return err == -ENOENT || err == -EOPNOTSUPP;
 }
 
-static int find_in_tables(struct unwind_lookup *lookup, unsigned long addr, struct unwind_row *row)
+/* Return: as unwind_lookup_row(), or -ETIME if that would take more than @budget. */
+static int find_in_sframe(struct unwind_lookup *lookup, unsigned long addr, struct unwind_row *row,
+			  long budget)
 {
 	const struct unwind_tables *tables = &lookup->tables;
-	struct unwind_memory *image = unwind_source_image(&lookup->source, &tables->elf);
-	const struct unwind_walk *walk = lookup->source.walk;
+	struct unwind_memory *mem = &lookup->source.mem;
+	long held_back = max(mem->work_left - budget, 0);
 	int err;
 
-	if (IS_ENABLED(CONFIG_UNWIND_USER_SFRAME) && (walk->methods & BIT(UNWIND_USER_SFRAME))) {
-		err = tables->sframe_err ?:
-		      sframe_find(&tables->sframe, image, walk->state.abi, addr, row);
-		row->rule.method = UNWIND_USER_SFRAME;
-		if (!is_no_info(err))
-			return err;
-	}
+	if (!IS_ENABLED(CONFIG_UNWIND_USER_SFRAME) ||
+	    !(lookup->source.walk->methods & BIT(UNWIND_USER_SFRAME)))
+		return -ENOENT;
+	if (tables->sframe_err)
+		return tables->sframe_err;
+
+	mem->work_left -= held_back;
+	err = sframe_find(&tables->sframe, mem, lookup->source.walk->state.abi, addr, row);
+	if (err && held_back && mem->work_left < 0)
+		err = -ETIME;
+	mem->work_left += held_back;
+
+	row->rule.method = UNWIND_USER_SFRAME;
+	return err;
+}
+
+/*
+ * SFrame's rows can only be read from the first of their function on. So far into a huge
+ * function, .eh_frame is the quicker way, thanks to its checkpoints.
+ */
+static int find_in_tables(struct unwind_lookup *lookup, unsigned long addr, struct unwind_row *row)
+{
+	int sframe_err, err = -ENOENT;
+
+	unwind_source_image(&lookup->source, &lookup->tables.elf);
+
+	sframe_err = find_in_sframe(lookup, addr, row, UNWIND_SFRAME_FIRST_BUDGET);
+	if (!is_no_info(sframe_err) && sframe_err != -ETIME)
+		return sframe_err;
 
 	if (IS_ENABLED(CONFIG_UNWIND_USER_EH_FRAME) &&
-	    (walk->methods & BIT(UNWIND_USER_EH_FRAME))) {
+	    (lookup->source.walk->methods & BIT(UNWIND_USER_EH_FRAME))) {
 		err = find_in_eh_frame(lookup, addr, row);
 		row->rule.method = UNWIND_USER_EH_FRAME;
-		if (!is_no_info(err))
-			return err;
 	}
 
-	return -ENOENT;
+	if (is_no_info(err) && sframe_err == -ETIME)
+		err = find_in_sframe(lookup, addr, row, UNWIND_LOOKUP_BUDGET);
+	return is_no_info(err) ? -ENOENT : err;
 }
 
 /**
