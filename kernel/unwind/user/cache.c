@@ -29,17 +29,14 @@ static void write_entry(struct unwind_cache_entry *entry, struct unwind_key key,
 bool unwind_cache_lookup(struct unwind_rule_cache *cache, struct unwind_key key,
 			 struct unwind_rule *rule)
 {
-	const struct unwind_cache_entry *entry = unwind_cache_set(cache, key);
+	const struct unwind_cache_entry *entry;
+	u32 seq;
 
-	for (int way = 0; way < UNWIND_CACHE_WAYS; way++, entry++) {
-		u32 seq = seqslot_read_begin(&entry->seq);
+	if (!unwind_cache_find(cache, key, &entry, &seq))
+		return false;
 
-		if (unwind_cache_entry_is(entry, key)) {
-			*rule = data_race(entry->rule);
-			return seqslot_read_end(&entry->seq, seq);
-		}
-	}
-	return false;
+	*rule = data_race(entry->rule);
+	return seqslot_read_end(&entry->seq, seq);
 }
 
 /* Remember the rule of one address, unless that would mean waiting. */
@@ -62,7 +59,9 @@ void unwind_cache_insert(struct unwind_rule_cache *cache, struct unwind_key key,
 
 static struct unwind_cache_entry *row_set(struct unwind_rule_cache *cache, struct unwind_key key)
 {
-	return cache->rows[hash_64(key.pos / UNWIND_CACHE_BLOCK, UNWIND_CACHE_ROW_SET_BITS)];
+	u64 hash = unwind_key_spread(key.id, key.pos / UNWIND_CACHE_BLOCK);
+
+	return cache->rows[hash >> (64 - UNWIND_CACHE_ROW_SET_BITS)];
 }
 
 /* Return: whether a cached row covers @key, and its rule is now in @rule. */

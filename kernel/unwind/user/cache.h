@@ -46,35 +46,31 @@ struct unwind_rule_cache {
 static __always_inline struct unwind_cache_entry *unwind_cache_set(struct unwind_rule_cache *cache,
 								   struct unwind_key key)
 {
-	return cache->slots[hash_64(key.pos, UNWIND_CACHE_SET_BITS)];
+	return cache->slots[key.pos >> (64 - UNWIND_CACHE_SET_BITS)];
 }
 
 static __always_inline bool unwind_cache_entry_is(const struct unwind_cache_entry *entry,
 						  struct unwind_key key)
 {
-	return data_race(entry->key.pos == key.pos && entry->key.id == key.id);
+	return data_race(likely(entry->key.pos == key.pos) && likely(entry->key.id == key.id));
 }
 
-/* Return: the rule of the address with @key, or zero if none is cached in that form. */
-static __always_inline union unwind_quick_rule
-unwind_cache_lookup_quick(struct unwind_rule_cache *cache, struct unwind_key key)
+/*
+ * Return: whether the address with @key has an entry. What is read from that counts only if
+ * seqslot_read_end() agrees with @seq afterwards.
+ */
+static __always_inline bool unwind_cache_find(struct unwind_rule_cache *cache, struct unwind_key key,
+					      const struct unwind_cache_entry **entry, u32 *seq)
 {
-	const struct unwind_cache_entry *entry = unwind_cache_set(cache, key);
-	union unwind_quick_rule quick;
-	u32 seq;
-
 	static_assert(UNWIND_CACHE_WAYS == 2);
-	seq = seqslot_read_begin(&entry->seq);
-	if (unlikely(!unwind_cache_entry_is(entry, key))) {
-		seq = seqslot_read_begin(&(++entry)->seq);
-		if (!unwind_cache_entry_is(entry, key))
-			return (union unwind_quick_rule) { .word = 0 };
-	}
 
-	quick.word = READ_ONCE(entry->quick.word);
-	if (unlikely(!seqslot_read_end(&entry->seq, seq)))
-		quick.word = 0;
-	return quick;
+	*entry = unwind_cache_set(cache, key);
+	*seq = seqslot_read_begin(&(*entry)->seq);
+	if (likely(unwind_cache_entry_is(*entry, key)))
+		return true;
+
+	*seq = seqslot_read_begin(&(++*entry)->seq);
+	return unwind_cache_entry_is(*entry, key);
 }
 
 bool unwind_cache_lookup(struct unwind_rule_cache *cache, struct unwind_key key,

@@ -41,17 +41,21 @@ static inline u64 unwind_file_key(u64 id, const struct unwind_abi *abi)
 /**
  * struct unwind_key - what a rule is cached under
  * @id: as in the diagram
- * @pos: the offset of the address in the file, plus unwind_key_salt()
+ * @pos: for a row, the offset of the address in the file. For a single address, the same as
+ *	 unwind_key_spread() gives it.
  */
 struct unwind_key {
 	u64	id;
 	u64	pos;
 };
 
-/* Spreads the same offset of different files over the cache, by one addition. */
-static inline u64 unwind_key_salt(u64 id)
+/*
+ * Return: a value whose top bits are a hash of both, and that is different for each offset.
+ * It is linear, so the loop over frames gets it from an address in two instructions.
+ */
+static __always_inline u64 unwind_key_spread(u64 id, u64 offset)
 {
-	return id * GOLDEN_RATIO_64;
+	return (id * GOLDEN_RATIO_64 + offset) * GOLDEN_RATIO_64;
 }
 
 #endif /* _KERNEL_UNWIND_USER_KEY_H */

@@ -51,41 +51,45 @@ union unwind_quick_rule unwind_make_quick(const struct unwind_abi *abi,
 /*
  * Find the caller of a frame, if that goes without any hitch. If not, unwind_user_apply()
  * finds out why. Always inline, so that what does not apply to the ABI folds away.
+ *
+ * The rule may be changing in the cache, which the caller finds out afterwards. No mix of
+ * values can do worse than read a wrong word of the task's memory.
  */
-static __always_inline bool unwind_quick_step(union unwind_quick_rule rule,
+static __always_inline bool unwind_quick_step(const union unwind_quick_rule *rule,
 					      const struct unwind_user_frame *frame,
 					      struct unwind_user_frame *caller)
 {
 	const struct unwind_abi *abi = ARCH_UNWIND_USER_NATIVE_ABI;
-	unsigned long cfa, ra, fp = frame->fp;
+	unsigned long cfa, slot, ra, fp = frame->fp;
 
-	if (rule.flags & QUICK_FROM_SP) {
+	if (rule->flags & QUICK_FROM_SP) {
 		if (unlikely(abi->can_lose_sp && frame->sp_lost))
 			return false;
 		cfa = frame->sp;
 	} else {
-		if (unlikely(!(rule.flags & QUICK_FROM_FP) || fp == UNWIND_USER_FP_LOST))
+		if (unlikely(!(rule->flags & QUICK_FROM_FP) || fp == UNWIND_USER_FP_LOST))
 			return false;
 		cfa = fp;
 	}
 
 	/* A back chain. Only an ABI with a save area below the CFA has one. */
-	if (abi->sp_offset && unlikely(rule.flags & QUICK_CFA_LOADED)) {
+	if (abi->sp_offset && unlikely(rule->flags & QUICK_CFA_LOADED)) {
 		if (!unwind_try_word(cfa, &cfa))
 			return false;
 	}
-	cfa += rule.cfa_offset;
+	cfa += rule->cfa_offset;
 
 	if (unlikely(cfa + abi->sp_offset <= frame->sp || cfa % sizeof(long)))
 		return false;
 
-	if (rule.fp_gap) {
-		if (!unwind_try_pair(cfa + rule.ra_offset - rule.fp_gap, rule.fp_gap, &fp, &ra))
+	slot = cfa + rule->ra_offset;
+	if (rule->fp_gap) {
+		if (!unwind_try_pair(slot - rule->fp_gap, rule->fp_gap, &fp, &ra))
 			return false;
 	} else {
-		if (!unwind_try_word(cfa + rule.ra_offset, &ra))
+		if (!unwind_try_word(slot, &ra))
 			return false;
-		if (abi->sp_offset && (rule.flags & QUICK_FP_LOST))
+		if (abi->sp_offset && (rule->flags & QUICK_FP_LOST))
 			fp = UNWIND_USER_FP_LOST;
 	}
 
@@ -93,14 +97,14 @@ static __always_inline bool unwind_quick_step(union unwind_quick_rule rule,
 	caller->ip = arch_unwind_user_strip(ra);
 	caller->sp = cfa + abi->sp_offset;
 	caller->fp = fp;
-	caller->method = rule.method;
+	caller->method = rule->method;
 
 	if (abi->can_lose_sp)
-		caller->sp_lost = rule.flags & QUICK_CFA_BOUND;
+		caller->sp_lost = rule->flags & QUICK_CFA_BOUND;
 
 	/* Hardly any frame needs the register, so only note where it is. */
-	if (abi->aux != UNWIND_REG_NONE && rule.aux_offset != QUICK_AUX_SAME)
-		caller->aux_slot = cfa + rule.aux_offset;
+	if (abi->aux != UNWIND_REG_NONE && rule->aux_offset != QUICK_AUX_SAME)
+		caller->aux_slot = cfa + rule->aux_offset;
 	return true;
 }
 

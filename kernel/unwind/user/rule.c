@@ -122,7 +122,7 @@ bool unwind_follows_call(struct unwind_walk *walk)
 static int find_table_rule(struct unwind_lookup *lookup, unsigned long pc, struct unwind_rule *rule)
 {
 	struct unwind_walk *walk = lookup->source.walk;
-	struct unwind_key key = unwind_key(unwind_keys_of(walk), pc);
+	struct unwind_key key = { walk->object->id | walk->key_bits, pc - walk->object->origin };
 	struct unwind_row row;
 	int err;
 

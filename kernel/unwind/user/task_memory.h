@@ -47,7 +47,7 @@ static __always_inline bool unwind_try_pair(unsigned long addr, u8 gap,
 {
 	void __user *slots = (void __user *)addr;
 
-	scoped_user_read_access_size(slots, gap + sizeof(long), fault) {
+	scoped_user_read_access_size(slots, UNWIND_MAX_PAIR_SIZE, fault) {
 		unsafe_get_user(*low, (unsigned long __user *)slots, fault);
 		unsafe_get_user(*high, (unsigned long __user *)(slots + gap), fault);
 	}

@@ -210,35 +210,52 @@ static noinline enum unwind_user_outcome step_quickly(struct unwind_walk *walk, 
 	const unsigned long first_ip = walk->object->start + 1, size = walk->object->size;
 	struct unwind_rule_cache *cache = &walk->shared->rules;
 	const struct unwind_keys keys = unwind_keys_of(walk);
-	struct unwind_user_frame frame = walk->state.frame, next;
+	enum unwind_user_outcome outcome = UNWIND_USER_NO_INFO;
+	struct unwind_user_frame frame = walk->state.frame;
 	struct unwind_key key = unwind_key(keys, frame.ip);
+	const struct unwind_cache_entry *cached;
 	unsigned long *entry = walk->next_entry;
-	enum unwind_user_outcome outcome;
+	u32 seq;
 
 	if (interrupted)
 		key.id |= UNWIND_KEY_INTERRUPTED;
 
-	for (;; key = unwind_key(keys, frame.ip)) {
-		union unwind_quick_rule rule = unwind_cache_lookup_quick(cache, key);
+	while (likely(unwind_cache_find(cache, key, &cached, &seq))) {
+		struct unwind_user_frame next;
 
-		if (unlikely(!unwind_quick_step(rule, &frame, &next))) {
-			outcome = rule.flags & QUICK_OUTERMOST ? UNWIND_USER_OUTERMOST :
-								 UNWIND_USER_NO_INFO;
+		if (unlikely(!data_race(unwind_quick_step(&cached->quick, &frame, &next)))) {
+			if ((READ_ONCE(cached->quick.flags) & QUICK_OUTERMOST) &&
+			    seqslot_read_end(&cached->seq, seq))
+				outcome = UNWIND_USER_OUTERMOST;
 			break;
 		}
+		if (unlikely(!seqslot_read_end(&cached->seq, seq)))
+			break;
+
 		if (unlikely(next.ip - first_ip >= size || entry == walk->end_entry)) {
 			*caller = next;
 			outcome = UNWIND_USER_STEPPED;
 			break;
 		}
 
-		frame = next;
-		*entry++ = frame.ip;
-		walk->stats.frames[frame.method]++;
+		*entry++ = next.ip;
+		walk->stats.frames[next.method]++;
+		key = unwind_key(keys, next.ip);
+
+		/* The address and the method are not needed again, so they take no register. */
+		frame.sp = next.sp;
+		frame.fp = next.fp;
+		frame.sp_lost = next.sp_lost;
+		frame.aux_slot = next.aux_slot;
+		walk->state.method = next.method;
 	}
 
-	walk->state.frame = frame;
-	walk->next_entry = entry;
+	if (entry != walk->next_entry) {
+		frame.ip = entry[-1];
+		frame.method = walk->state.method;
+		walk->state.frame = frame;
+		walk->next_entry = entry;
+	}
 	return outcome;
 }
 
