@@ -161,6 +161,11 @@ const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long star
  */
 #include <asm/unwind_user.h>
 
+/* That of tasks with 32-bit words, if the architecture traces any. */
+#ifndef ARCH_UNWIND_USER_COMPAT_ABI
+#define ARCH_UNWIND_USER_COMPAT_ABI	ARCH_UNWIND_USER_NATIVE_ABI
+#endif
+
 #ifndef arch_unwind_user_can_walk_now
 /**
  * arch_unwind_user_can_walk_now - can an immediate trace be taken at this moment?

@@ -73,9 +73,8 @@ union unwind_quick_rule unwind_make_quick(const struct unwind_abi *abi,
 
 	if (rule->flags & UNWIND_RULE_OUTERMOST)
 		quick.flags = QUICK_OUTERMOST;
-	else if (abi->word_size != sizeof(long) || (rule->flags & ~handled) ||
-		 !set_cfa(abi, rule, &quick) || !set_ra_and_fp(abi, rule, &quick) ||
-		 !set_aux(rule, &quick))
+	else if ((rule->flags & ~handled) || !set_cfa(abi, rule, &quick) ||
+		 !set_ra_and_fp(abi, rule, &quick) || !set_aux(rule, &quick))
 		quick.word = 0;
 
 	return quick;

@@ -50,16 +50,16 @@ union unwind_quick_rule unwind_make_quick(const struct unwind_abi *abi,
 
 /*
  * Find the caller of a frame, if that goes without any hitch. If not, unwind_user_apply()
- * finds out why. Always inline, so that what does not apply to the ABI folds away.
+ * finds out why. Always inline, so that what does not apply to a constant @abi folds away.
  *
  * The rule may be changing in the cache, which the caller finds out afterwards. No mix of
  * values can do worse than read a wrong word of the task's memory.
  */
-static __always_inline bool unwind_quick_step(const union unwind_quick_rule *rule,
+static __always_inline bool unwind_quick_step(const struct unwind_abi *abi,
+					      const union unwind_quick_rule *rule,
 					      const struct unwind_user_frame *frame,
 					      struct unwind_user_frame *caller)
 {
-	const struct unwind_abi *abi = ARCH_UNWIND_USER_NATIVE_ABI;
 	unsigned long cfa, slot, ra, fp = frame->fp;
 
 	if (rule->flags & QUICK_FROM_SP) {
@@ -74,20 +74,20 @@ static __always_inline bool unwind_quick_step(const union unwind_quick_rule *rul
 
 	/* A back chain. Only an ABI with a save area below the CFA has one. */
 	if (abi->sp_offset && unlikely(rule->flags & QUICK_CFA_LOADED)) {
-		if (!unwind_try_word(cfa, &cfa))
+		if (!unwind_try_word(cfa, abi->word_size, &cfa))
 			return false;
 	}
 	cfa += rule->cfa_offset;
 
-	if (unlikely(cfa + abi->sp_offset <= frame->sp || cfa % sizeof(long)))
+	if (unlikely(cfa + abi->sp_offset <= frame->sp || cfa % abi->word_size))
 		return false;
 
 	slot = cfa + rule->ra_offset;
 	if (rule->fp_gap) {
-		if (!unwind_try_pair(slot - rule->fp_gap, rule->fp_gap, &fp, &ra))
+		if (!unwind_try_pair(slot - rule->fp_gap, rule->fp_gap, abi->word_size, &fp, &ra))
 			return false;
 	} else {
-		if (!unwind_try_word(slot, &ra))
+		if (!unwind_try_word(slot, abi->word_size, &ra))
 			return false;
 		if (abi->sp_offset && (rule->flags & QUICK_FP_LOST))
 			fp = UNWIND_USER_FP_LOST;

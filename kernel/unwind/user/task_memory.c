@@ -132,6 +132,6 @@ int unwind_user_read_word(const struct unwind_user_state *state, unsigned long a
 
 	if (unlikely(addr % sizeof(*word) || walk->expects_faults))
 		return unwind_task_read(walk, word, addr, sizeof(*word));
-	return unwind_try_word(addr, word) ? 0 :
+	return unwind_try_word(addr, sizeof(*word), word) ? 0 :
 	       after_fault(walk, word, untagged_addr(addr), sizeof(*word));
 }

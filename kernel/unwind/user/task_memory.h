@@ -30,22 +30,30 @@ struct unwind_borrowed {
 };
 
 /* Read a stack slot the quick way. If this fails, unwind_task_read() may still succeed. */
-static __always_inline bool unwind_try_word(unsigned long addr, unsigned long *word)
+static __always_inline bool unwind_try_word(unsigned long addr, u8 word_size, unsigned long *word)
 {
-	unsigned long __user *slot = (unsigned long __user *)addr;
+	void __user *slot = (void __user *)(word_size == sizeof(u32) ? (u32)addr : addr);
 
-	scoped_user_read_access(slot, fault)
-		unsafe_get_user(*word, slot, fault);
+	scoped_user_read_access_size(slot, sizeof(long), fault) {
+		if (word_size == sizeof(u32))
+			unsafe_get_user(*word, (u32 __user *)slot, fault);
+		else
+			unsafe_get_user(*word, (unsigned long __user *)slot, fault);
+	}
 	return true;
 fault:
 	return false;
 }
 
 /* Two at once, since opening a window to user memory is the dear part. */
-static __always_inline bool unwind_try_pair(unsigned long addr, u8 gap,
+static __always_inline bool unwind_try_pair(unsigned long addr, u8 gap, u8 word_size,
 					    unsigned long *low, unsigned long *high)
 {
 	void __user *slots = (void __user *)addr;
+
+	if (word_size == sizeof(u32))
+		return unwind_try_word(addr, word_size, low) &&
+		       unwind_try_word(addr + gap, word_size, high);
 
 	scoped_user_read_access_size(slots, UNWIND_MAX_PAIR_SIZE, fault) {
 		unsafe_get_user(*low, (unsigned long __user *)slots, fault);

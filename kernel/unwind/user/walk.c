@@ -204,8 +204,9 @@ static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk
  * there is no room for it; %UNWIND_USER_OUTERMOST; or %UNWIND_USER_NO_INFO if the next step
  * is not a quick one.
  */
-static noinline enum unwind_user_outcome step_quickly(struct unwind_walk *walk, bool interrupted,
-						      struct unwind_user_frame *caller)
+static __always_inline enum unwind_user_outcome
+step_quickly(const struct unwind_abi *abi, struct unwind_walk *walk, bool interrupted,
+	     struct unwind_user_frame *caller)
 {
 	const unsigned long first_ip = walk->object->start + 1, size = walk->object->size;
 	struct unwind_rule_cache *cache = &walk->shared->rules;
@@ -223,7 +224,7 @@ static noinline enum unwind_user_outcome step_quickly(struct unwind_walk *walk, 
 	while (likely(unwind_cache_find(cache, key, &cached, &seq))) {
 		struct unwind_user_frame next;
 
-		if (unlikely(!data_race(unwind_quick_step(&cached->quick, &frame, &next)))) {
+		if (unlikely(!data_race(unwind_quick_step(abi, &cached->quick, &frame, &next)))) {
 			if ((READ_ONCE(cached->quick.flags) & QUICK_OUTERMOST) &&
 			    seqslot_read_end(&cached->seq, seq))
 				outcome = UNWIND_USER_OUTERMOST;
@@ -259,6 +260,24 @@ static noinline enum unwind_user_outcome step_quickly(struct unwind_walk *walk, 
 	return outcome;
 }
 
+static noinline enum unwind_user_outcome
+step_quickly_native(struct unwind_walk *walk, bool interrupted, struct unwind_user_frame *caller)
+{
+	return step_quickly(ARCH_UNWIND_USER_NATIVE_ABI, walk, interrupted, caller);
+}
+
+static noinline enum unwind_user_outcome
+step_quickly_compat(struct unwind_walk *walk, bool interrupted, struct unwind_user_frame *caller)
+{
+	return step_quickly(ARCH_UNWIND_USER_COMPAT_ABI, walk, interrupted, caller);
+}
+
+static __always_inline bool is_compat(const struct unwind_walk *walk)
+{
+	return ARCH_UNWIND_USER_COMPAT_ABI->word_size != sizeof(long) &&
+	       unlikely(walk->key_bits & UNWIND_KEY_COMPAT);
+}
+
 /* Step from the last recorded frame, to one that is checked but not recorded yet. */
 static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, bool interrupted)
 {
@@ -272,7 +291,8 @@ static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, b
 	    (unlikely(walk->expects_faults) && walk->work_left >= 0))
 		return step_patiently(walk, interrupted);
 
-	outcome = step_quickly(walk, interrupted, &caller);
+	outcome = is_compat(walk) ? step_quickly_compat(walk, interrupted, &caller) :
+				    step_quickly_native(walk, interrupted, &caller);
 	if (walk->next_entry != entry) {
 		interrupted = false;
 		state->regs = NULL;

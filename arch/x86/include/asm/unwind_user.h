@@ -9,6 +9,7 @@ struct unwind_user_state;
 struct vm_special_mapping;
 
 #define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_x86_64)
+#define ARCH_UNWIND_USER_COMPAT_ABI	(&unwind_abi_i386)
 
 static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
 {
