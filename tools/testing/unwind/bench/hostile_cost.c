@@ -35,9 +35,9 @@
 #define PROT_TEXT	(PROT_READ | PROT_EXEC)
 
 static const struct padding paddings[] = {
+	{ "remember_state", 2, { 0x0a, 0x0b } },
 	{ "nop", 1, { 0x00 } },
 	{ "restore", 1, { 0xc0 + HOP_RA } },
-	{ "remember_state", 2, { 0x0a, 0x0b } },
 	{ "same_value", 2, { 0x08, HOP_RA } },
 	/* DW_OP_bregN 0, for the return address, and then for the CFA. */
 	{ "expression", 5, { 0x10, HOP_RA, 2, 0x70 + HOP_SP, 0 } },
@@ -114,6 +114,7 @@ static int new_file(const struct image *image)
 }
 
 /* Each of these puts an image somewhere, and returns the address of its text. */
+typedef char *place_fn(const struct image *image);
 
 static char *in_new_file(const struct image *image)
 {
@@ -151,8 +152,7 @@ static char *text_above_neighbours(const struct image *image)
 }
 
 /* Every frame is at another address of one image, or with @apart in another image. */
-static void attack(const char *name, const struct image_options *options,
-		   char *(*place)(const struct image *image), bool apart)
+static void set_hops(const struct image_options *options, place_fn *place, bool apart)
 {
 	struct image image = build_image(options);
 	char *text = NULL;
@@ -162,6 +162,12 @@ static void attack(const char *name, const struct image_options *options,
 			text = place(&image);
 		hops[i].call = (void *)(text + i * HOP_SIZE);
 	}
+}
+
+static void attack(const char *name, const struct image_options *options, place_fn *place,
+		   bool apart)
+{
+	set_hops(options, place, apart);
 	run_hops(name);
 }
 
@@ -192,6 +198,7 @@ static void attack_with_mappings(void)
 {
 	struct image_options plain = {}, headers = { .many_headers = true };
 	struct image_options no_index = { .many_headers = true, .no_eh_frame_hdr = true };
+	struct image_options faults = { .rules_fault = true };
 	struct image_options all = {
 		.many_headers = true,
 		.padding = &paddings[ARRAY_SIZE(paddings) - 1],
@@ -209,6 +216,21 @@ static void attack_with_mappings(void)
 	attack("moved_text:headers", &headers, text_beside_file, true);
 	attack("moved_text:all", &all, text_beside_file, true);
 	attack("anonymous", &plain, text_above_neighbours, true);
+	attack("faults:one", &faults, in_new_file, false);
+	attack("faults:files", &faults, in_new_file, true);
+}
+
+/* The innermost frame spends the budget, and each of the others is in another mapping. */
+static void attack_after_budget(const char *name, place_fn *place)
+{
+	struct image_options plain = {};
+	struct image_options dear = { .padding = &paddings[0], .padding_size = 500000 };
+	struct image image;
+
+	set_hops(&plain, place, true);
+	image = build_image(&dear);
+	hops[HOSTILE_DEPTH - 1].call = (void *)in_new_file(&image);
+	run_hops(name);
 }
 
 static sigjmp_buf out_of_signals;
@@ -255,6 +277,8 @@ int main(void)
 	sampler_open(&sampler, TRACE_IMMEDIATE, THIS_THREAD);
 	attack_with_records();
 	attack_with_mappings();
+	attack_after_budget("mixed:files", in_new_file);
+	attack_after_budget("mixed:anonymous", text_above_neighbours);
 	attack_with_signals();
 	return 0;
 }

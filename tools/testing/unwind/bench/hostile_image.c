@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Build ELF files that are as dear to read as they can be. Their tables are valid, and
- * right at each call, so that the kernel has no reason to stop early.
+ * Build ELF files that are as dear to read as they can be. Their tables are valid and,
+ * unless asked otherwise, right at each call, so that the kernel has no reason to stop.
  */
 #include <elf.h>
 #include <endian.h>
@@ -17,6 +17,7 @@
 #define TEXT_SIZE	(HOSTILE_DEPTH * HOP_SIZE)
 
 #define DW_CFA_advance_loc1	0x02
+#define DW_CFA_def_cfa_offset	0x0e
 #define DW_EH_PE_udata4		0x03
 #define DW_EH_PE_pcrel_sdata4	0x1b
 #define DW_EH_PE_datarel_sdata4	0x3b
@@ -79,6 +80,9 @@ static void put_fde(const struct image_options *options, size_t cie, size_t text
 		put_padding(options);
 	for (int i = 0; i < HOSTILE_DEPTH; i++) {
 		put(row, sizeof(row));
+		/* The frame seems to take 16 MiB, and so to end above the stack. */
+		if (options->rules_fault)
+			PUT_BYTES(DW_CFA_def_cfa_offset, 0x80, 0x80, 0x80, 0x08);
 		PUT_BYTES(DW_CFA_advance_loc1, HOP_SIZE);
 	}
 	end_record(start);

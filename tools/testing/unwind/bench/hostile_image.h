@@ -21,6 +21,7 @@ struct image_options {
 	const struct padding	*padding;
 	size_t			padding_size;
 	bool			padding_in_cie;
+	bool			rules_fault;
 	bool			many_headers;
 	bool			no_eh_frame_hdr;
 };
