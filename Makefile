@@ -8,6 +8,7 @@ Use:
                            profile Debian's programs three ways and compare;
                            all, or python3 bash xz c++ rust go openssl sframe
   make profile CMD='...'   profile your own command in the guest
+  make offcpu CMD='...'    the same for the time that it spends blocked
   make run [CMD='...']     run a command in the guest, or a shell without CMD
   make trace CMD='...' EVENTS='...'
                            run a command under ftrace, and print each event, such
@@ -51,7 +52,8 @@ Variables:
   KERNEL_ARGS='...'        more for the kernel's command line
   QEMU_ARGS='...'          more for QEMU's command line
   KERNEL_SRC=dir           your own Linux 7.3 tree, which only apply changes
-  DEB=file                 boot this package's kernel, for run and profile
+  DEB=file                 boot this package's kernel, for run, profile and offcpu
+  DEFER=1                  profile and offcpu use fp,defer, not plain -g; demo adds it
   AUTHOR='Name <address>'  for series (git's user.name and user.email)
   FLAVOUR=name             build apart, with configs/name{,-ARCH}.config if they exist
   FLAVOUR=server           an x86-64 guest with a disk, swap, FUSE, BPF's tools and gcc
@@ -61,13 +63,13 @@ Variables:
   MIRROR=url               the Debian mirror (the one that the host's apt uses)
 endef
 
-TARGETS := demo profile run trace test image series apply deb docs
+TARGETS := demo profile offcpu run trace test image series apply deb docs
 TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series check-configs
 TARGETS += bench stress clean
 
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS
-VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS EVENTS CONFIG DEB
+VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS EVENTS CONFIG DEB DEFER
 
 # Hand each value on as it was typed, with no expansion by make or a shell.
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))

@@ -2,30 +2,36 @@
 # SPDX-License-Identifier: GPL-2.0
 """Summarise what scripts/guest/record left.
 
-usage: profiles.py GUEST-ROOT profile DIRECTORY
+usage: profiles.py GUEST-ROOT profile|offcpu DIRECTORY
        profiles.py GUEST-ROOT demo DIRECTORY...
 
-A demo's directory holds one profile for each of COLUMNS. Writes the folded
-stacks beside each profile.
+A demo's directory holds one profile for each of some COLUMNS. Writes the
+folded stacks beside each profile.
 """
 
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from program import Program
 
-COLUMNS = {"fp": "frame pointers", "dwarf": "perf's DWARF", "fp,defer": "this kernel"}
+COLUMNS = {
+    "old": "Linux 7.3's -g",
+    "dwarf": "perf's DWARF",
+    "fp": "this kernel's -g",
+    "fp,defer": "with fp,defer",
+}
 METHODS = ("sframe", "eh_frame", "fp", "signal")
 # In these a task has given up its user stack, or has none yet.
 NO_USER_STACK = re.compile(r"do_exit|bprm_execve")
 KERNEL = "[kernel.kallsyms]"
 
+HEAD = re.compile(r" *(.*?) +(-?\d+) +(\d+)\.(\d{6}): *(.*)")
 FRAME = re.compile(r"\s+[0-9a-f]+ (.*?) \((.*?)(?:\+(0x[0-9a-f]+))?\)")
 MMAP = re.compile(r"PERF_RECORD_MMAP2? (\d+)/\d+: \[(\w+)\((\w+)\) @ (\w+).*?\]: \S+ (.*)")
 FORK = re.compile(r"PERF_RECORD_FORK\((\d+):\d+\):\((\d+):")
@@ -38,31 +44,61 @@ class Frame(NamedTuple):
     offset: int
 
 
+class Record(NamedTuple):
+    """A sample, with its frames from the innermost on, or else the text of an event."""
+
+    comm: str
+    tid: int
+    microseconds: int
+    event: str
+    frames: list[Frame]
+
+
+def read_records(text: str) -> list[Record]:
+    records: list[Record] = []
+    for line in text.splitlines():
+        if line.startswith("\t") and (frame := FRAME.fullmatch(line)):
+            records[-1].frames.append(Frame(frame[1], frame[2], int(frame[3] or "0", 16)))
+        elif head := HEAD.fullmatch(line):
+            records.append(Record(head[1], int(head[2]), int(head[3] + head[4]), head[5], []))
+    return records
+
+
+@cache
+def load_program(root: str, file: str) -> Program:
+    return Program(Path(root + file if file.startswith(("/usr/", "/lib")) else file))
+
+
 class Profile:
-    def __init__(self, directory: Path, program: Callable[[str], Program]) -> None:
+    """Samples from a timer, which all weigh the same."""
+
+    NO_SAMPLES = "perf took no samples; profile something that runs for longer"
+
+    def __init__(self, root: str, directory: Path) -> None:
         self.directory = directory
-        self.program = program
+        self.program = partial(load_program, root)
         text = (directory / "samples").read_text(errors="replace")
         size = re.search(r"(?m)^# data size *: (\d+)", text)
-        # Each sample's command and frames, innermost first.
-        self.samples: list[tuple[str, list[Frame]]] = []
-        for line in text.splitlines():
-            if line.startswith("\t") and (frame := FRAME.fullmatch(line)):
-                self.samples[-1][1].append(Frame(frame[1], frame[2], int(frame[3] or "0", 16)))
-            elif line.strip() and line[0] not in "#\t":
-                self.samples.append((line.rsplit(None, 1)[0].strip(), []))
+        records = read_records(text)
+        if any(record.event.startswith("PERF_RECORD_LOST") for record in records):
+            print("warning: perf's buffer was full, so samples are missing", file=sys.stderr)
+        self.samples = list(self.weigh(records))
         if not self.samples or not size:
-            sys.exit("error: perf took no samples; profile something that runs for longer")
+            sys.exit(f"error: {self.NO_SAMPLES}")
+        self.weight = sum(weight for _, weight in self.samples)
         self.judged = [
-            frames
-            for _, frames in self.samples
-            if not any(f.file == KERNEL and NO_USER_STACK.match(f.symbol) for f in frames)
+            sample.frames
+            for sample, _ in self.samples
+            if not any(f.file == KERNEL and NO_USER_STACK.match(f.symbol) for f in sample.frames)
         ]
         complete = sum(self.is_outermost(frames[-1]) for frames in self.judged if frames)
         self.complete = complete / (len(self.judged) or 1)
         self.bytes_per_sample = int(size[1]) // len(self.samples)
         lines = (f"{';'.join(chain)} {n}\n" for chain, n in sorted(self.chains().items()))
         (directory / "stacks.folded").write_text("".join(lines))
+
+    def weigh(self, records: list[Record]) -> Iterator[tuple[Record, int]]:
+        return ((record, 1) for record in records if not record.event.startswith("PERF_RECORD"))
 
     def is_outermost(self, frame: Frame) -> bool:
         # A program that lived only in the guest's memory has left just its symbols.
@@ -77,7 +113,10 @@ class Profile:
         return name or f"[{Path(frame.file).name.strip('[]')}]"
 
     def chains(self) -> Counter[tuple[str, ...]]:
-        return Counter((comm, *map(self.name, frames[::-1])) for comm, frames in self.samples)
+        chains = Counter[tuple[str, ...]]()
+        for sample, weight in self.samples:
+            chains[(sample.comm, *map(self.name, sample.frames[::-1]))] += weight
+        return chains
 
     def cell(self) -> str:
         return f"{self.complete:8.1%} {self.bytes_per_sample:7,} B"
@@ -112,7 +151,7 @@ class Profile:
                 names[5:-6] = ["..."]
             user[" > ".join(names) or "(kernel only)"] += n
         for text, n in user.most_common(count):
-            print(f"  {n / len(self.samples):6.1%}  {text}")
+            print(f"  {n / (self.weight or 1):6.1%}  {text}")
 
     def print_ends(self) -> None:
         reasons, frames = Counter[str](), Counter[str]()
@@ -131,30 +170,50 @@ class Profile:
             print(f"  {offsets.total():6}  {reason:<10} {file}  {places}")
 
 
-def main(root: str, action: str, *directories: str) -> None:
-    @cache
-    def program(file: str) -> Program:
-        return Program(Path(root + file if file.startswith(("/usr/", "/lib")) else file))
+class OffCpuProfile(Profile):
+    """Samples of threads that block. Each weighs the microseconds until its thread runs again."""
 
-    if action == "profile":
-        profile = Profile(Path(directories[0]), program)
-        profile.print_chains(10)
-        profile.print_ends()
-        print(
-            f"{len(profile.samples)} samples, {profile.complete:.1%} complete stacks, "
-            f"{profile.bytes_per_sample:,} bytes per sample"
-        )
+    NO_SAMPLES = "the command never blocked"
+
+    def weigh(self, records: list[Record]) -> Iterator[tuple[Record, int]]:
+        blocked: dict[int, Record] = {}
+        for record in records:
+            if not record.event.startswith("PERF_RECORD"):
+                blocked[record.tid] = record
+            elif record.event.split() == ["PERF_RECORD_SWITCH", "IN"] and record.tid in blocked:
+                sample = blocked.pop(record.tid)
+                yield sample, record.microseconds - sample.microseconds
+        # What the command left in the background was blocked to the end.
+        for sample in blocked.values():
+            yield sample, records[-1].microseconds - sample.microseconds
+
+
+def print_demo(root: str, directories: list[Path]) -> None:
+    columns = [column for column in COLUMNS if (directories[0] / column).exists()]
+    table = [f"{'':10}" + "".join(f"{COLUMNS[column]:>20}" for column in columns) + "   samples"]
+    for directory in directories:
+        row = {column: Profile(root, directory / column) for column in columns}
+        print(f"\n== {directory.name}")
+        row["fp"].print_chains(3)
+        row["fp"].print_ends()
+        cells = "".join(f"{profile.cell():>20}" for profile in row.values())
+        table.append(f"{directory.name:10}{cells}{len(row['fp'].judged):10}")
+    print("\nStacks that reach the outermost frame, and bytes per sample:", *table, sep="\n")
+
+
+def main(root: str, action: str, *directories: str) -> None:
+    if action == "demo":
+        print_demo(root, list(map(Path, directories)))
         return
 
-    table = [f"{'':10}" + "".join(f"{title:>20}" for title in COLUMNS.values()) + "   samples"]
-    for directory in map(Path, directories):
-        row = [Profile(directory / column, program) for column in COLUMNS]
-        print(f"\n== {directory.name}")
-        row[-1].print_chains(3)
-        row[-1].print_ends()
-        cells = "".join(f"{profile.cell():>20}" for profile in row)
-        table.append(f"{directory.name:10}{cells}{len(row[-1].judged):10}")
-    print("\nStacks that reach the outermost frame, and bytes per sample:", *table, sep="\n")
+    profile = (OffCpuProfile if action == "offcpu" else Profile)(root, Path(directories[0]))
+    profile.print_chains(10)
+    count, complete = len(profile.samples), f"{profile.complete:.1%} complete stacks"
+    if action == "offcpu":
+        print(f"Blocked {count} times, for {profile.weight / 1e6:.3f} s in all threads, {complete}")
+    else:
+        profile.print_ends()
+        print(f"{count} samples, {complete}, {profile.bytes_per_sample:,} bytes per sample")
 
 
 if __name__ == "__main__":

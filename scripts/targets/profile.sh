@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# make profile and make demo. Both leave their files in the checkout's out/.
+# make profile, make offcpu and make demo. All leave their files in the checkout's out/.
 
 readonly DEFAULT_WORKLOADS="python3 bash xz"
 
@@ -13,29 +13,51 @@ keep_output()
 	mv "$1/out" "$2"
 }
 
-# flame_graph DIRECTORY TITLE FOLDED...
+# flame_graph DIRECTORY TITLE [OPTION...]: of the folded stacks on stdin.
 flame_graph()
 {
-	cat "${@:3}" | perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl \
-		--title "$2" --hash --minwidth 2 >"$1/flamegraph.svg"
+	perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl \
+		--title "$2" --hash --minwidth 2 "${@:3}" >"$1/flamegraph.svg"
 	echo "The flame graph, with perf.data and the folded stacks beside it:"
 	host_path "$1/flamegraph.svg"
 }
 
-target_profile()
+# The argument of perf's --call-graph that DEFER asks for.
+chosen_call_graph()
 {
-	local job=/build/run/$TARGET out=/checkout/out/profile-$TARGET status=0
+	case ${DEFER:-0} in
+	0) echo fp ;;
+	1) echo fp,defer ;;
+	*) die "DEFER=$DEFER is neither 0 nor 1" ;;
+	esac
+}
 
-	[[ ${CMD:-} ]] || die "say what to profile: make profile CMD='...'"
+# profile_command MAKE-TARGET RECORD-OPTION TITLE [FLAME-GRAPH-OPTION...]
+profile_command()
+{
+	local job=/build/run/$TARGET out=/checkout/out/$1-$TARGET call_graph status=0
+
+	[[ ${CMD:-} ]] || die "say what to profile: make $1 CMD='...'"
+	call_graph=$(chosen_call_graph)
 	need_tree
 	need_guest
-	boot_guest "$job" "/checkout/scripts/guest/record /job/out fp,defer bash -c ${CMD@Q}" ||
+	boot_guest "$job" "/checkout/scripts/guest/record $2 /job/out $call_graph bash -c ${CMD@Q}" ||
 		status=$?
 	[[ -e $job/out/samples ]] || die "the guest made no profile"
 	keep_output "$job" "$out"
-	scripts/report/profiles.py "$GUEST_ROOT" profile "$out"
-	flame_graph "$out" "User stacks on $ARCH" "$out/stacks.folded"
+	scripts/report/profiles.py "$GUEST_ROOT" "$1" "$out"
+	flame_graph "$out" "${@:3}" <"$out/stacks.folded"
 	return $status
+}
+
+target_profile()
+{
+	profile_command profile --ends "User stacks on $ARCH"
+}
+
+target_offcpu()
+{
+	profile_command offcpu --off-cpu "Time spent blocked on $ARCH" --countname us --colors io
 }
 
 build_sframe_workload()
@@ -47,7 +69,10 @@ build_sframe_workload()
 target_demo()
 {
 	local job=/build/run/$TARGET out=/checkout/out/demo-$TARGET all name workloads directories
+	local call_graphs="old dwarf fp+" chosen
 
+	chosen=$(chosen_call_graph)
+	[[ $chosen == fp ]] || call_graphs+=" $chosen"
 	all=$(sed -n 's/^workload_\(.*\)()$/\1/p' scripts/guest/demo | xargs)
 	[[ ${WORKLOAD:-} != all ]] || WORKLOAD=$all
 	read -ra workloads <<<"${WORKLOAD:-$DEFAULT_WORKLOADS}"
@@ -59,10 +84,10 @@ target_demo()
 	[[ ${workloads[*]} != *sframe* ]] ||
 		stage "build kallsyms with SFrame" /build/log/demo.log build_sframe_workload
 	: "${DURATION:=4}" "${TIMEOUT:=$((${#workloads[@]} * (600 + 60 * DURATION)))}"
-	boot_guest "$job" "OBJ=$OBJ /checkout/scripts/guest/demo $DURATION ${workloads[*]}"
+	boot_guest "$job" "OBJ=$OBJ /checkout/scripts/guest/demo $DURATION '$call_graphs' ${workloads[*]}"
 	keep_output "$job" "$out"
 	directories=("${workloads[@]/#/$out/}")
 	scripts/report/profiles.py "$GUEST_ROOT" demo "${directories[@]}"
-	flame_graph "$out" "Debian's programs on $ARCH, traced by the kernel" \
-		"${directories[@]/%//fp,defer/stacks.folded}"
+	cat "${directories[@]/%//fp/stacks.folded}" |
+		flame_graph "$out" "Debian's programs on $ARCH, from plain perf record -g"
 }

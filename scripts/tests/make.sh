@@ -33,6 +33,8 @@ test_bad_arguments_get_one_line()
 	refuses "WORKLOAD=none does not exist" demo WORKLOAD=none
 	refuses "there is no fragment none" image FRAGMENTS=none
 	refuses "say what to profile" profile
+	refuses "say what to profile: make offcpu" offcpu
+	refuses "DEFER=yes is neither" profile CMD=true DEFER=yes
 }
 
 test_a_built_source_tree_is_copied_clean()
@@ -103,6 +105,41 @@ test_profile_names_the_file_where_stacks_break()
 	grep -q '<title>spin ' "$(tail -n 1 output)"
 	grep -q ';spin [0-9]*$' "a checkout"/out/profile-*/stacks.folded
 	[[ $(head -c 8 "a checkout"/out/profile-*/perf.data) == PERFILE2 ]]
+}
+
+# Weighed by count, the many short sleeps would win. The time that the program itself
+# measures around each kind bounds the graph's, however slow the host is.
+test_offcpu_weighs_stacks_by_time()
+{
+	local name least most time
+
+	gcc -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -x c -o sleeper - <<-'END'
+		#include <stdio.h>
+		#include <time.h>
+		#include <unistd.h>
+		__attribute__((noipa)) void once(void) { usleep(1500000); }
+		__attribute__((noipa)) void often(void) { for (int i = 0; i < 20; i++) usleep(20000); }
+		long now(void)
+		{
+			struct timespec t;
+			clock_gettime(CLOCK_MONOTONIC, &t);
+			return t.tv_sec * 1000000 + t.tv_nsec / 1000;
+		}
+		int main(void)
+		{
+			long start = now(), middle = (once(), now()), end = (often(), now());
+			printf("slept once 750000 %ld\nslept often 100000 %ld\n", middle - start, end - middle);
+			return 0;
+		}
+	END
+	expect 0 '^Blocked [0-9]+ times' user_make offcpu SHARE="$PWD" CMD='cat sleeper >/dev/null; ./sleeper'
+	[[ $(grep -c ^slept output) == 2 ]]
+	grep ^slept output | while read -r _ name least most; do
+		time=$(awk "/^sleeper;_start;.*;main;$name;.*nanosleep/ { sum += \$NF } END { print sum }" \
+			"a checkout"/out/offcpu-*/stacks.folded)
+		((time >= least && time <= most * 101 / 100))
+	done
+	grep -q '<title>once (.* us' "$(tail -n 1 output)"
 }
 
 test_demo_completes_what_frame_pointers_do_not()
