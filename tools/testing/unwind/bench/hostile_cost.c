@@ -114,7 +114,7 @@ static int new_file(const struct image *image)
 }
 
 /* Each of these puts an image somewhere, and returns the address of its text. */
-typedef char *place_fn(const struct image *image);
+typedef char *(*place_fn)(const struct image *image);
 
 static char *in_new_file(const struct image *image)
 {
@@ -152,7 +152,7 @@ static char *text_above_neighbours(const struct image *image)
 }
 
 /* Every frame is at another address of one image, or with @apart in another image. */
-static void set_hops(const struct image_options *options, place_fn *place, bool apart)
+static void set_hops(const struct image_options *options, place_fn place, bool apart)
 {
 	struct image image = build_image(options);
 	char *text = NULL;
@@ -164,7 +164,7 @@ static void set_hops(const struct image_options *options, place_fn *place, bool 
 	}
 }
 
-static void attack(const char *name, const struct image_options *options, place_fn *place,
+static void attack(const char *name, const struct image_options *options, place_fn place,
 		   bool apart)
 {
 	set_hops(options, place, apart);
@@ -221,7 +221,7 @@ static void attack_with_mappings(void)
 }
 
 /* The innermost frame spends the budget, and each of the others is in another mapping. */
-static void attack_after_budget(const char *name, place_fn *place)
+static void attack_after_budget(const char *name, place_fn place)
 {
 	struct image_options plain = {};
 	struct image_options dear = { .padding = &paddings[0], .padding_size = 500000 };
