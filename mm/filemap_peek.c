@@ -178,6 +178,8 @@ int filemap_fetch(struct file *file, pgoff_t index, pgoff_t first, pgoff_t last)
 	pgoff_t end = DIV_ROUND_UP_POW2((u64)i_size_read(mapping->host), PAGE_SIZE);
 	int err;
 
+	if (first > index || last < index)
+		return -EINVAL;
 	if (index >= end)
 		return 0;
 	if (is_memory_only(mapping))

@@ -26,7 +26,7 @@ static bool may_peek(struct vm_area_struct *vma)
 		return false;
 
 	/* The last one checks the current task's protection keys. */
-	return !is_vm_hugetlb_page(vma) && !vma_is_secretmem(vma) &&
+	return !is_vm_hugetlb_page(vma) && !vma_is_dax(vma) && !vma_is_secretmem(vma) &&
 	       arch_vma_access_permitted(vma, false, false, false);
 }
 

@@ -13,8 +13,9 @@
 /* About how many instructions the dearest kinds of CFI take for each of their bytes. */
 #define WORK_PER_BYTE		32
 
-/* The same for loading or storing a checkpoint. */
-#define WORK_PER_CHECKPOINT	600
+/* How many more it takes to copy a row, and to load or store a checkpoint. */
+#define WORK_PER_ROW		32
+#define WORK_PER_CHECKPOINT	700
 
 /* Return: the column that follows @reg, or NR_COLUMNS. */
 static __always_inline enum cfi_column column_of(const struct eh_frame_scratch *state, u64 reg)
@@ -206,6 +207,7 @@ static __always_inline bool run_op(struct eh_frame_scratch *state, struct unwind
 		set_cfa_expr(state, reader);
 		break;
 	case DW_CFA_remember_state:
+		unwind_spend(reader->mem, 2 * WORK_PER_ROW);
 		if (state->now.depth < EH_FRAME_MAX_STATE_DEPTH)
 			state->now.remembered[state->now.depth++] = *row;
 		else
@@ -315,7 +317,7 @@ static bool run_record(struct eh_frame_scratch *state, struct unwind_reader *rea
 {
 	u32 first_pos = reader->pos, size = reader->end - first_pos;
 	bool use_checkpoints = state->checkpoints && reader == &state->func.fde &&
-			       size > 2 * EH_FRAME_CHECKPOINT_GAP;
+			       size > 4 * EH_FRAME_CHECKPOINT_GAP;
 	bool more = true;
 
 	if (use_checkpoints)

@@ -14,7 +14,7 @@
 #define EH_FRAME_MAX_STATE_DEPTH	8
 
 /* Bytes of call frame instructions from one checkpoint to the next. */
-#define EH_FRAME_CHECKPOINT_GAP		SZ_512
+#define EH_FRAME_CHECKPOINT_GAP		SZ_256
 
 /**
  * struct eh_frame_func - a function's FDE, and the CIE that it shares with others

@@ -100,6 +100,10 @@ static void add_segment(struct unwind_elf *elf, const struct unwind_elf_segment 
 {
 	struct unwind_elf_segment *next = elf->segments + elf->nr_segments;
 
+	/* No file is that large, and sums of such an offset and a size could wrap. */
+	if (segment->offset > LONG_MAX)
+		return;
+
 	if (!segment->size || (elf->nr_segments && join_segments(next - 1, segment)) ||
 	    elf->nr_segments == UNWIND_ELF_MAX_SEGMENTS)
 		return;

@@ -20,8 +20,11 @@
 #define UNWIND_WORK_PER_LOOKUP		300
 #define UNWIND_WORK_PER_FOLIO		200
 #define UNWIND_WORK_PER_TASK_READ	80
-#define UNWIND_WORK_PER_OLD_PAGE	800
+#define UNWIND_WORK_PER_OLD_PAGE	300
 #define UNWIND_WORK_PER_FAULT		4000
 #define UNWIND_WORK_PER_FETCH		5000
+
+/* Only in a worker. This bounds what one job can read into the page cache. */
+#define UNWIND_WORK_PER_FETCHED_PAGE	(4 * PAGE_SIZE)
 
 #endif /* _KERNEL_UNWIND_USER_BUDGET_H */

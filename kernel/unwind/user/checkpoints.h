@@ -5,7 +5,7 @@
 #include "../decode/eh_frame_state.h"
 #include "seqslot.h"
 
-#define UNWIND_CHECKPOINT_SET_BITS	8
+#define UNWIND_CHECKPOINT_SET_BITS	9
 #define UNWIND_CHECKPOINT_WAYS		4
 
 struct unwind_checkpoint_entry {

@@ -181,6 +181,7 @@ static void take_survey(struct survey *survey, struct unwind_fetches *fetches,
 			const struct unwind_job *job, bool may_wait)
 {
 	unsigned int on_fs = 0, on_fs_for_user = 0, on_fuse = 0, on_fuse_for_user = 0;
+	unsigned int for_user = 0, computing_for_user = 0;
 	struct unwind_fetch *fetch;
 
 	*survey = (struct survey) {};
@@ -205,7 +206,9 @@ static void take_survey(struct survey *survey, struct unwind_fetches *fetches,
 		on_fs_for_user += same_fs && same_user;
 		on_fuse += both_fuse;
 		on_fuse_for_user += both_fuse && same_user;
-		survey->may_free_up |= (same_fs || both_fuse) && !is_overdue(fetch);
+		for_user += same_user;
+		computing_for_user += same_user && !only_reads(job) && !only_reads(&fetch->job);
+		survey->may_free_up |= (same_fs || same_user || both_fuse) && !is_overdue(fetch);
 
 		if (phase_of(other.state) != RUNNING || !same_fs)
 			continue;
@@ -220,6 +223,8 @@ static void take_survey(struct survey *survey, struct unwind_fetches *fetches,
 
 	survey->is_full = on_fs >= UNWIND_MAX_FETCHES_PER_FS ||
 			  on_fs_for_user >= UNWIND_MAX_FETCHES_PER_FS_AND_USER ||
+			  for_user >= UNWIND_MAX_FETCHES_PER_USER ||
+			  computing_for_user >= UNWIND_MAX_COMPUTING_PER_USER ||
 			  on_fuse >= UNWIND_MAX_FUSE_FETCHES ||
 			  on_fuse_for_user >= UNWIND_MAX_FUSE_FETCHES_PER_USER;
 }
@@ -266,6 +271,7 @@ static struct unwind_ticket try_start(struct unwind_walk *walk, struct unwind_ti
 	WRITE_ONCE(fetch->remember_until, jiffies);
 	WRITE_ONCE(fetch->started, jiffies);
 	fetch->place = *place;
+	WRITE_ONCE(fetch->job.kind, job->kind);
 
 	/* Of any two that claim a fetch at once, at least one counts the other. */
 	smp_mb();

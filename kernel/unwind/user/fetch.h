@@ -14,10 +14,14 @@
  * file system, or a user with many FUSE mounts, from taking everyone else's.
  */
 #define UNWIND_MAX_FETCHES			64
+#define UNWIND_MAX_FETCHES_PER_USER		16
 #define UNWIND_MAX_FETCHES_PER_FS		4
 #define UNWIND_MAX_FETCHES_PER_FS_AND_USER	2
 #define UNWIND_MAX_FUSE_FETCHES			32
 #define UNWIND_MAX_FUSE_FETCHES_PER_USER	8
+
+/* Indexes and checkpoints take processor time that is charged to no cgroup. */
+#define UNWIND_MAX_COMPUTING_PER_USER		2
 
 /* Nobody waits for a fetch that has run for longer than this. */
 #define UNWIND_FETCH_PATIENCE			(HZ / 4)

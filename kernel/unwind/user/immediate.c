@@ -13,30 +13,22 @@
 
 #include <trace/events/unwind.h>
 
-#include "shared.h"
-#include "walk.h"
+#include "lookup.h"
 
 int sysctl_unwind_user_immediate __read_mostly = 1;
 
-/*
- * Anything in a walk can be traced, and a failed read of the stack is a page fault with an
- * event of its own. So allow one walk for each of task, softirq, interrupt and NMI.
- */
-static DEFINE_PER_CPU(bool, is_walking[4]);
-
-static bool walk_now(struct pt_regs *regs, struct unwind_stacktrace *trace,
+static bool walk_now(struct unwind_walk *walk, struct pt_regs *regs, struct unwind_stacktrace *trace,
 		     unsigned int max_entries)
 {
 	const struct unwind_abi *abi = arch_unwind_user_abi(regs);
-	struct unwind_user_stats stats __uninitialized;
 	enum unwind_user_outcome outcome;
 
 	if (!abi || !is_user_task(current) || !user_mode(regs) || !rcu_is_watching() ||
 	    !arch_unwind_user_can_walk_now(regs))
 		return false;
 
-	outcome = unwind_walk(regs, abi, NULL, trace, max_entries, &stats);
-	trace_unwind_user_end(trace, &stats, outcome, true);
+	outcome = unwind_walk(walk, regs, abi, NULL, trace, max_entries);
+	trace_unwind_user_end(trace, &walk->stats, outcome, true);
 	return true;
 }
 
@@ -55,20 +47,26 @@ static bool walk_now(struct pt_regs *regs, struct unwind_stacktrace *trace,
 notrace bool unwind_user_immediate(struct pt_regs *regs, struct unwind_stacktrace *trace,
 				   unsigned int max_entries)
 {
-	bool *walking, done = false;
+	struct unwind_shared *shared = unwind_get_shared();
+	struct unwind_immediate *context;
+	bool done = false;
 
-	if (!unwind_user_immediate_enabled() || !unwind_get_shared() || !max_entries)
+	if (!unwind_user_immediate_enabled() || !shared || !max_entries)
 		return false;
 
 	preempt_disable_notrace();
-	walking = raw_cpu_ptr(&is_walking[interrupt_context_level()]);
-	if (!*walking) {
-		*walking = true;
-		/* An exception in the walk must find the flag set. */
+	context = &raw_cpu_ptr(shared->lookups)->immediate[interrupt_context_level()];
+
+	/*
+	 * Anything in a walk can be traced, and a failed read of the stack is a page fault with
+	 * an event of its own. Such an event must find the flag set.
+	 */
+	if (!context->is_walking) {
+		context->is_walking = true;
 		barrier();
-		done = walk_now(regs, trace, max_entries);
+		done = walk_now(&context->walk, regs, trace, max_entries);
 		barrier();
-		*walking = false;
+		context->is_walking = false;
 	}
 	preempt_enable_notrace();
 	return done;

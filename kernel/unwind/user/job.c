@@ -7,7 +7,7 @@
 
 #include "lookup.h"
 
-/* Enough to index the most functions that an index takes, or to search 25 MiB for them. */
+/* Enough to index the most functions that an index takes, or to search 60 MiB for them. */
 #define JOB_BUDGET	1000000000
 
 static int store_checkpoints(struct unwind_lookup *lookup, const struct unwind_job *job,

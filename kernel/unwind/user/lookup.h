@@ -30,10 +30,21 @@ struct unwind_lookup {
 	struct unwind_eh_frame_scratch	eh_frame;
 };
 
-/* One CPU's. They are too large for the stack of an NMI. */
+struct unwind_immediate {
+	bool			is_walking;
+	struct unwind_walk	walk;
+};
+
+/**
+ * struct unwind_lookups - one CPU's working memory, which is too large for an NMI's stack
+ * @in_use: how many of @nested are
+ * @nested: for lookups, of both kinds of trace
+ * @immediate: for the immediate trace of each interrupt_context_level()
+ */
 struct unwind_lookups {
 	unsigned int		in_use;
 	struct unwind_lookup	nested[UNWIND_NESTED_LOOKUPS];
+	struct unwind_immediate	immediate[4];
 };
 
 void unwind_lookups_init(struct unwind_lookups __percpu *lookups);

@@ -83,18 +83,19 @@ static __always_inline int identify_file(struct unwind_walk *walk,
 static int compare_code(struct unwind_lookup *lookup, unsigned long pc,
 			const struct unwind_elf_segment *text, unsigned long text_start)
 {
-	unsigned long from = max(ALIGN_DOWN(pc, COMPARED_CODE), text_start);
-	u32 len = min(ALIGN(pc + 1, COMPARED_CODE), text_start + text->size) - from;
+	unsigned long at = pc - text_start, in_block = pc % COMPARED_CODE;
+	u32 before = min(in_block, at);
+	u32 len = before + min(COMPARED_CODE - in_block, text->size - at);
 	u8 in_file[COMPARED_CODE], in_task[COMPARED_CODE];
 	int err;
 
 	err = unwind_read(unwind_source_file(&lookup->source), in_file,
-			  text->offset + (from - text_start), len);
+			  text->offset + at - before, len);
 	if (err)
 		return err;
 
 	/* The page is swapped out or execute-only. Its place is evidence enough then. */
-	if (unwind_task_read(lookup->source.walk, in_task, from, len))
+	if (unwind_task_read(lookup->source.walk, in_task, pc - before, len))
 		return 0;
 	return memcmp(in_file, in_task, len) ? -ENOEXEC : 0;
 }
@@ -120,6 +121,10 @@ static int place_text(struct unwind_lookup *lookup, const struct unwind_mapping 
 
 		text = unwind_elf_segment_at(elf, pc - bias);
 		if (!text || !text->is_text)
+			continue;
+
+		/* The headers can make it wrap round either end of the address space. */
+		if (bias + text->addr > pc || bias + text->addr + text->size <= pc)
 			continue;
 
 		err = compare_code(lookup, pc, text, bias + text->addr);

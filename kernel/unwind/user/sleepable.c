@@ -37,8 +37,8 @@ int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	struct unwind_waiter waiter __uninitialized;
+	struct unwind_walk walk __uninitialized;
 	enum unwind_user_outcome outcome;
-	struct unwind_user_stats stats;
 	const struct unwind_abi *abi;
 
 	trace->nr = 0;
@@ -56,9 +56,9 @@ int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
 		return 0;
 
 	unwind_waiter_init(&waiter);
-	outcome = unwind_walk(regs, abi, &waiter, trace, max_entries, &stats);
+	outcome = unwind_walk(&walk, regs, abi, &waiter, trace, max_entries);
 	unwind_return_pages(&waiter.borrowed);
 
-	trace_unwind_user_end(trace, &stats, outcome, false);
+	trace_unwind_user_end(trace, &walk.stats, outcome, false);
 	return 0;
 }

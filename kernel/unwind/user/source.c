@@ -18,6 +18,9 @@
 /* How much of a table to fetch at once. A search of its index jumps all over it. */
 #define FETCH_WINDOW	SZ_512K
 
+/* A read can take two pages, and reclaim can take each back before it is used. */
+#define MAX_WAITS_PER_READ	8
+
 /* The bytes at @data are those of the file from @offset on. */
 struct piece {
 	const void	*data;
@@ -44,30 +47,6 @@ static void note_absent(struct unwind_source *source, unsigned long offset,
 	};
 }
 
-static struct folio *peek_or_fetch(struct unwind_source *source, unsigned long offset,
-				   const struct unwind_elf_segment *segment)
-{
-	const struct unwind_object *object = source->object;
-	struct folio *folio;
-
-	folio = filemap_peek(&source->peek, object->contents, offset >> PAGE_SHIFT);
-	if (folio == ERR_PTR(-ENOENT) && !source->has_absent)
-		note_absent(source, offset, segment);
-	if (source->walk)
-		return folio;
-
-	cond_resched();
-	if (folio != ERR_PTR(-ENOENT) && folio != ERR_PTR(-EBUSY))
-		return folio;
-
-	source->has_absent = false;
-	note_absent(source, offset, segment);
-	if (filemap_fetch(object->file, source->absent.wanted, source->absent.first,
-			  source->absent.last))
-		return ERR_PTR(-EIO);
-	return filemap_peek(&source->peek, object->contents, offset >> PAGE_SHIFT);
-}
-
 static int find_piece(struct unwind_source *source, unsigned long offset,
 		      const struct unwind_elf_segment *segment, struct piece *piece)
 {
@@ -82,7 +61,7 @@ static int find_piece(struct unwind_source *source, unsigned long offset,
 	if (unwind_spend(&source->mem, UNWIND_WORK_PER_FOLIO))
 		return -E2BIG;
 
-	folio = peek_or_fetch(source, offset, segment);
+	folio = filemap_peek(&source->peek, object->contents, offset >> PAGE_SHIFT);
 	switch (PTR_ERR_OR_ZERO(folio)) {
 	case 0:
 		piece->data = folio_address(folio);
@@ -94,8 +73,10 @@ static int find_piece(struct unwind_source *source, unsigned long offset,
 	case -EBUSY:
 		if (source->walk)
 			unwind_note_lack(source->walk, UNWIND_LACKS_TIME);
-		fallthrough;
+		return -EAGAIN;
 	case -ENOENT:
+		if (!source->has_absent)
+			note_absent(source, offset, segment);
 		return -EAGAIN;
 	default:
 		return -EFAULT;
@@ -168,9 +149,43 @@ static int read_source(struct unwind_memory *mem, void *dst, unsigned long addr,
 	return 0;
 }
 
+static int fetch_absent(struct unwind_source *source)
+{
+	const struct unwind_page_range *pages = &source->absent;
+
+	source->has_absent = false;
+	if (unwind_spend(&source->mem, (pages->last - pages->first + 1) * UNWIND_WORK_PER_FETCHED_PAGE))
+		return -E2BIG;
+
+	return filemap_fetch(source->object->file, pages->wanted, pages->first, pages->last) ?
+	       -EFAULT : 0;
+}
+
+/* A worker's reads wait for what is absent or busy. */
+static int read_source_waiting(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
+{
+	struct unwind_source *source = container_of(mem, struct unwind_source, mem);
+	int err;
+
+	for (int waits = 0; ; waits++) {
+		cond_resched();
+
+		err = read_source(mem, dst, addr, len);
+		if (err != -EAGAIN || waits == MAX_WAITS_PER_READ)
+			return err;
+
+		if (!source->has_absent) {
+			schedule_timeout_idle(1);
+			continue;
+		}
+		err = fetch_absent(source);
+		if (err)
+			return err;
+	}
+}
+
 void unwind_source_init(struct unwind_source *source)
 {
-	source->mem.read = read_source;
 	filemap_peek_init(&source->peek);
 }
 
@@ -180,6 +195,7 @@ void unwind_source_open(struct unwind_source *source, struct unwind_walk *walk,
 {
 	source->walk = walk;
 	source->object = object;
+	source->mem.read = walk ? read_source : read_source_waiting;
 	source->mem.work_left = budget;
 	source->has_absent = false;
 }

@@ -48,10 +48,16 @@ static bool read_old_page(struct unwind_walk *walk, void *dst, unsigned long add
 	if (arch_has_hw_pte_young() || walk->work_left < 0)
 		return false;
 
+	if (walk->readable_page != (addr & PAGE_MASK)) {
+		walk->work_left -= UNWIND_WORK_PER_MAPPING;
+		if (unwind_mapping_find(walk->mm, addr, &mapping) ||
+		    (mapping.flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) != VM_READ)
+			return false;
+		walk->readable_page = addr & PAGE_MASK;
+	}
+
 	walk->work_left -= UNWIND_WORK_PER_OLD_PAGE;
-	return !unwind_mapping_find(walk->mm, addr, &mapping) &&
-	       (mapping.flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) == VM_READ &&
-	       peek_old_user_page(walk->mm, dst, addr, len);
+	return peek_old_user_page(walk->mm, dst, addr, len);
 }
 
 static noinline int after_fault(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)

@@ -35,14 +35,14 @@ static void sleep_for_lack(struct unwind_walk *walk)
 {
 	struct unwind_waiter *waiter = walk->waiter;
 	unsigned long start = jiffies;
-	long result = 1;
+	long result;
 
 	if (walk->lack == UNWIND_LACKS_FETCH) {
 		result = unwind_fetch_wait(&walk->shared->fetches, walk->ticket, sleep_state(),
 					   min(waiter->time_left, UNWIND_FETCH_PATIENCE + 1));
 	} else {
 		set_current_state(sleep_state());
-		schedule_timeout(1);
+		result = !schedule_timeout(1);
 	}
 
 	waiter->time_left = result > 0 ? waiter->time_left - (jiffies - start) : 0;

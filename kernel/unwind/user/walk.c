@@ -410,52 +410,49 @@ static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
 
 /**
  * unwind_walk - trace the user stack of the current task
+ * @walk: memory for its state, which need not be initialised. It keeps the statistics.
  * @regs: the task's user registers
  * @abi: its calling convention
  * @waiter: allows the trace to sleep, or NULL
  * @trace: receives the addresses
  * @max_entries: the room in @trace
- * @stats: receives what went into the trace
  *
  * Context: Any in which user memory can be read and RCU is watching, if @waiter is NULL.
  * Return: why the trace ended.
  */
-enum unwind_user_outcome unwind_walk(struct pt_regs *regs, const struct unwind_abi *abi,
-				     struct unwind_waiter *waiter, struct unwind_stacktrace *trace,
-				     unsigned int max_entries, struct unwind_user_stats *stats)
+enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *regs,
+				     const struct unwind_abi *abi, struct unwind_waiter *waiter,
+				     struct unwind_stacktrace *trace, unsigned int max_entries)
 {
-	/* It is large, and most of it is not needed by most traces. */
-	struct unwind_walk walk __uninitialized;
 	enum unwind_user_outcome outcome;
 
-	walk.state.regs = regs;
-	walk.state.sigcontext = 0;
-	walk.state.method = UNWIND_USER_NONE;
-	walk.state.abi = abi;
-	walk.state.walk = &walk;
-	walk.switches = 0;
-	walk.excuse = UNWIND_USER_STEPPED;
-	walk.lack = UNWIND_LACKS_NOTHING;
-	walk.expects_faults = false;
-	walk.next_object = 0;
-	walk.methods = READ_ONCE(unwind_user_methods);
-	walk.key_bits = unwind_file_key(UNWIND_KEY_METHODS(walk.methods), abi);
-	walk.work_left = waiter ? UNWIND_DEFERRED_BUDGET : UNWIND_IMMEDIATE_BUDGET;
-	walk.next_entry = trace->entries;
-	walk.end_entry = trace->entries + max_entries;
-	walk.stats = (struct unwind_user_stats) {};
-	walk.mm = current->mm;
-	walk.shared = unwind_get_shared();
-	walk.waiter = waiter;
-	unwind_forget_objects(&walk);
+	walk->state.regs = regs;
+	walk->state.sigcontext = 0;
+	walk->state.method = UNWIND_USER_NONE;
+	walk->state.abi = abi;
+	walk->state.walk = walk;
+	walk->switches = 0;
+	walk->excuse = UNWIND_USER_STEPPED;
+	walk->lack = UNWIND_LACKS_NOTHING;
+	walk->expects_faults = false;
+	walk->next_object = 0;
+	walk->methods = READ_ONCE(unwind_user_methods);
+	walk->key_bits = unwind_file_key(UNWIND_KEY_METHODS(walk->methods), abi);
+	walk->work_left = waiter ? UNWIND_DEFERRED_BUDGET : UNWIND_IMMEDIATE_BUDGET;
+	walk->next_entry = trace->entries;
+	walk->end_entry = trace->entries + max_entries;
+	walk->stats = (struct unwind_user_stats) {};
+	walk->mm = current->mm;
+	walk->shared = unwind_get_shared();
+	walk->waiter = waiter;
+	unwind_forget_objects(walk);
 
 	pagefault_disable();
 	rcu_read_lock();
-	outcome = unwind_user_load_interrupted(&walk.state) ? UNWIND_USER_FAULT : walk_stack(&walk);
+	outcome = unwind_user_load_interrupted(&walk->state) ? UNWIND_USER_FAULT : walk_stack(walk);
 	rcu_read_unlock();
 	pagefault_enable();
 
-	trace->nr = walk.next_entry - trace->entries;
-	*stats = walk.stats;
+	trace->nr = walk->next_entry - trace->entries;
 	return outcome;
 }

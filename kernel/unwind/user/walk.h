@@ -63,6 +63,7 @@ struct unwind_ticket {
  * @mm: the process
  * @shared: the machine's caches
  * @waiter: the state of a trace that may wait, or NULL
+ * @readable_page: the last page whose VMA was seen to be readable
  * @ticket: the fetch that is lacking
  * @lacking_addr: the address whose page is lacking
  * @objects: the last objects that the trace was in
@@ -85,6 +86,7 @@ struct unwind_walk {
 	struct mm_struct		*mm;
 	struct unwind_shared		*shared;
 	struct unwind_waiter		*waiter;
+	unsigned long			readable_page;
 	union {
 		struct unwind_ticket	ticket;
 		unsigned long		lacking_addr;
@@ -107,10 +109,11 @@ static inline void unwind_forget_objects(struct unwind_walk *walk)
 	for (int i = 0; i < UNWIND_WALK_OBJECTS; i++)
 		walk->objects[i].size = 0;
 	walk->object = walk->objects;
+	walk->readable_page = ULONG_MAX;
 }
 
-enum unwind_user_outcome unwind_walk(struct pt_regs *regs, const struct unwind_abi *abi,
-				     struct unwind_waiter *waiter, struct unwind_stacktrace *trace,
-				     unsigned int max_entries, struct unwind_user_stats *stats);
+enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *regs,
+				     const struct unwind_abi *abi, struct unwind_waiter *waiter,
+				     struct unwind_stacktrace *trace, unsigned int max_entries);
 
 #endif /* _KERNEL_UNWIND_USER_WALK_H */
