@@ -4,7 +4,7 @@
 
 usage: objdump --disassemble --no-show-raw-insn vmlinux | stack_usage.py
 
-Adds up the frames on the deepest path of direct calls from the walker's entry points. A
+Adds up the frames on the deepest path of calls from the walker's entry points. A
 frame is all that its function ever takes from the stack pointer, and a tail call counts
 as a call, so the sum is an upper bound. Prints a "name value" line, and the path on stderr.
 """
@@ -23,6 +23,10 @@ NOT_FOLLOWED = re.compile(
     r"|__traceiter_|__SCT__|preempt_schedule|rcu_read_unlock_special"
 )
 
+# The decoders and their callers read, and keep checkpoints, through pointers to these.
+THROUGH_POINTERS = re.compile(r"read_source|load_checkpoint|store_checkpoint")
+INDIRECT_CALL = re.compile(r"call +\*|blr\t|basr\t%r14")
+
 FUNCTION = re.compile(r"([0-9a-f]+) <(.+)>:")
 BRANCH = re.compile(
     r"(?:call|j\w+|bl?|b\.\w+|[ct]bn?z|brasl|brcl)\s(?:.*[ ,\t])?([0-9a-f]+) <[^+]+>"
@@ -40,6 +44,7 @@ class Function:
     name: str
     frame: int
     callees: set[int] = field(default_factory=set)
+    calls_indirectly: bool = False
 
 
 def read_functions(lines: Iterable[str]) -> dict[int, Function]:
@@ -52,12 +57,19 @@ def read_functions(lines: Iterable[str]) -> dict[int, Function]:
         elif match := TAKES_STACK.match(instruction):
             size = int(match[match.lastindex or 0], 0)
             function.frame += min(size, 2**64 - size)
+        elif INDIRECT_CALL.match(instruction):
+            function.calls_indirectly = True
         elif match := BRANCH.match(instruction):
             function.callees.add(int(match[1], 16))
         elif match := FUNCTION.match(line):
             function = functions[int(match[1], 16)] = Function(match[2], return_address)
         elif "file format elf64-x86-64" in line:
             return_address = 8
+
+    targets = {at for at, target in functions.items() if THROUGH_POINTERS.fullmatch(target.name)}
+    for function in functions.values():
+        if function.calls_indirectly:
+            function.callees |= targets
     return functions
 
 

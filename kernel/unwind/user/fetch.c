@@ -315,14 +315,13 @@ void unwind_fetch_start(struct unwind_walk *walk, const struct unwind_job *job, 
 	if (!is_lacking || survey.is_slow)
 		return;
 
-	if (survey.running.fetch) {
-		if (unwind_note_lack(walk, UNWIND_LACKS_FETCH))
-			walk->ticket = survey.running;
+	/* Whatever else the step lacks may only come of having made do without this. */
+	if (survey.running.fetch || (!has_place && survey.may_free_up)) {
+		walk->lack = UNWIND_LACKS_FETCH;
+		walk->ticket = survey.running.fetch ? survey.running : any;
 	} else if (has_place) {
 		/* Another trace was quicker to claim it. */
-		unwind_note_lack(walk, UNWIND_LACKS_TIME);
-	} else if (survey.may_free_up && unwind_note_lack(walk, UNWIND_LACKS_FETCH)) {
-		walk->ticket = any;
+		walk->lack = UNWIND_LACKS_TIME;
 	}
 }
 

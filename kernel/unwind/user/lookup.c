@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Look an address up in the tables of its object, from any context. What is not in memory
- * makes the lookup fail with -EAGAIN, and is asked for when the lookup ends.
+ * makes the lookup fail with -EAGAIN, and is noted as a job for a worker.
  */
 #include <linux/percpu.h>
 
@@ -55,20 +55,27 @@ struct unwind_lookup *unwind_lookup_begin(struct unwind_walk *walk,
 	return lookup;
 }
 
-/* A trace does not wait for checkpoints that only later ones need. */
-static noinline void ask_worker(struct unwind_lookup *lookup)
+/* The walk starts the job when the step is over, and less of the kernel stack is in use. */
+static void note_job(struct unwind_lookup *lookup)
 {
 	const struct unwind_source *source = &lookup->source;
-	struct unwind_job job = { .object = *source->object, .abi = source->walk->state.abi };
+	struct unwind_walk *walk = source->walk;
+	struct unwind_job *job = &walk->job;
 
+	/* A trace does not wait for checkpoints that only later ones need. */
+	if (job->kind && walk->lacks_job)
+		return;
+	walk->lacks_job = source->has_absent || lookup->must_wait;
+
+	job->object = *source->object;
+	job->abi = walk->state.abi;
 	if (source->has_absent) {
-		job.kind = UNWIND_JOB_PAGES;
-		job.pages = source->absent;
+		job->kind = UNWIND_JOB_PAGES;
+		job->pages = source->absent;
 	} else {
-		job.kind = lookup->job;
-		job.pc = lookup->job_pc;
+		job->kind = lookup->job;
+		job->pc = lookup->job_pc;
 	}
-	unwind_fetch_start(source->walk, &job, source->has_absent || lookup->must_wait);
 }
 
 void unwind_lookup_end(struct unwind_lookup *lookup)
@@ -79,7 +86,7 @@ void unwind_lookup_end(struct unwind_lookup *lookup)
 	walk->work_left -= lookup->budget - lookup->source.mem.work_left;
 
 	if (unlikely(lookup->source.has_absent || lookup->job))
-		ask_worker(lookup);
+		note_job(lookup);
 
 	/* The working memory is not touched once an interrupt can take it. */
 	barrier();

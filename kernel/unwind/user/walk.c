@@ -169,7 +169,16 @@ static enum unwind_user_outcome step_slowly(struct unwind_walk *walk,
 	return outcome;
 }
 
-/* The same, and again for as long as the trace can get what a step has lacked. */
+static void start_job(struct unwind_walk *walk)
+{
+	if (likely(!walk->job.kind))
+		return;
+
+	unwind_fetch_start(walk, &walk->job, walk->lacks_job);
+	walk->job.kind = UNWIND_JOB_NONE;
+}
+
+/* Step slowly, and again for as long as the trace can get what a step has lacked. */
 static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk, bool interrupted)
 {
 	const struct unwind_user_state frame = walk->state;
@@ -179,6 +188,7 @@ static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk
 
 	for (int repeats = 0; ; repeats++) {
 		outcome = step_slowly(walk, &frame, interrupted);
+		start_job(walk);
 		if (likely(!walk->lack) || !walk->waiter || repeats == UNWIND_MAX_REPEATS ||
 		    !unwind_wait(walk))
 			break;
@@ -435,6 +445,7 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 	walk->excuse = UNWIND_USER_STEPPED;
 	walk->lack = UNWIND_LACKS_NOTHING;
 	walk->expects_faults = false;
+	walk->job.kind = UNWIND_JOB_NONE;
 	walk->next_object = 0;
 	walk->methods = READ_ONCE(unwind_user_methods);
 	walk->key_bits = unwind_file_key(UNWIND_KEY_METHODS(walk->methods), abi);
@@ -450,6 +461,7 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 	pagefault_disable();
 	rcu_read_lock();
 	outcome = unwind_user_load_interrupted(&walk->state) ? UNWIND_USER_FAULT : walk_stack(walk);
+	start_job(walk);
 	rcu_read_unlock();
 	pagefault_enable();
 

@@ -9,7 +9,7 @@
 #include <linux/unwind_user_types.h>
 
 #include "budget.h"
-#include "object.h"
+#include "job.h"
 
 #define UNWIND_USER_MAX_SIGNALS		64
 
@@ -50,7 +50,7 @@ struct unwind_ticket {
  * @run_sp: the SP at which the trace came to the stack that it is on
  * @switches: how often it has gone on to a lower stack
  * @excuse: why tables last failed a frame, or %UNWIND_USER_STEPPED if they never did
- * @lack: the first thing that the current step has lacked
+ * @lack: what the current step has lacked
  * @expects_faults: the stack has pages that can be read only by a detour
  * @next_object: which of @objects is replaced next
  * @methods: the value of kernel.unwind_user_methods for this trace
@@ -64,8 +64,10 @@ struct unwind_ticket {
  * @shared: the machine's caches
  * @waiter: the state of a trace that may wait, or NULL
  * @readable_page: the last page whose VMA was seen to be readable
- * @ticket: the fetch that is lacking
  * @lacking_addr: the address whose page is lacking
+ * @ticket: the fetch that is lacking
+ * @lacks_job: the current step has failed for want of @job
+ * @job: what the current step has for a worker to do, unless its kind is %UNWIND_JOB_NONE
  * @objects: the last objects that the trace was in
  */
 struct unwind_walk {
@@ -87,10 +89,10 @@ struct unwind_walk {
 	struct unwind_shared		*shared;
 	struct unwind_waiter		*waiter;
 	unsigned long			readable_page;
-	union {
-		struct unwind_ticket	ticket;
-		unsigned long		lacking_addr;
-	};
+	unsigned long			lacking_addr;
+	struct unwind_ticket		ticket;
+	bool				lacks_job;
+	struct unwind_job		job;
 	struct unwind_object		objects[UNWIND_WALK_OBJECTS];
 };
 
