@@ -38,7 +38,7 @@ struct unwind_reader {
 	u32				chunk;
 	int				err;
 	bool				big_endian;
-	u8				buf[128] __aligned(8);
+	u8				buf[64] __aligned(8);
 };
 
 void unwind_reader_refill(struct unwind_reader *reader, u32 needed);

@@ -14,7 +14,6 @@ static int store_checkpoints(struct unwind_lookup *lookup, const struct unwind_j
 			     const struct eh_frame_table *table)
 {
 	struct unwind_memory *image = unwind_source_image(&lookup->source, &lookup->tables.elf);
-	struct unwind_row row;
 	int err;
 
 	lookup->eh_frame.decoder.checkpoints = &unwind_checkpoint_ops;
@@ -22,7 +21,8 @@ static int store_checkpoints(struct unwind_lookup *lookup, const struct unwind_j
 	lookup->eh_frame.file_key = lookup->tables_key;
 
 	/* One bad function is no reason to leave the whole file alone. */
-	err = eh_frame_find(table, image, job->abi, job->pc, &row, &lookup->eh_frame.decoder);
+	err = eh_frame_find(table, image, job->abi, job->pc, &lookup->row,
+			    &lookup->eh_frame.decoder);
 	return err == -EFAULT ? err : 0;
 }
 

@@ -239,13 +239,15 @@ static int find_in_tables(struct unwind_lookup *lookup, unsigned long addr, stru
  * unwind_lookup_row - decode what the tables say about an address
  * @lookup: the lookup
  * @pc: the address, in the task
- * @row: the result, with the task's addresses
+ *
+ * The result is &unwind_lookup.row, with the task's addresses.
  *
  * Return: 0, -ENOENT if no table has a rule there, -EAGAIN if something is not in memory,
  * -EINVAL for a malformed table, -E2BIG past a limit, or -EFAULT if reading has failed.
  */
-int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc, struct unwind_row *row)
+int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc)
 {
+	struct unwind_row *row = &lookup->row;
 	unsigned long addr;
 	int err;
 

@@ -17,6 +17,7 @@
  * @must_wait: the lookup has failed for want of @job
  * @tables_key: whose @tables are, if they may serve the next lookup too, or else 0
  * @tables: where the object has its tables
+ * @row: the result of unwind_lookup_row()
  * @eh_frame: for the .eh_frame decoder
  */
 struct unwind_lookup {
@@ -27,6 +28,7 @@ struct unwind_lookup {
 	bool				must_wait;
 	u64				tables_key;
 	struct unwind_tables		tables;
+	struct unwind_row		row;
 	struct unwind_eh_frame_scratch	eh_frame;
 };
 
@@ -52,6 +54,6 @@ struct unwind_lookup *unwind_lookup_begin(struct unwind_walk *walk,
 					  const struct unwind_object *object);
 void unwind_lookup_end(struct unwind_lookup *lookup);
 int unwind_lookup_tables(struct unwind_lookup *lookup);
-int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc, struct unwind_row *row);
+int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc);
 
 #endif /* _KERNEL_UNWIND_USER_LOOKUP_H */

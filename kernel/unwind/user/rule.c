@@ -123,20 +123,20 @@ static int find_table_rule(struct unwind_lookup *lookup, unsigned long pc, struc
 {
 	struct unwind_walk *walk = lookup->source.walk;
 	struct unwind_key key = { walk->object->id | walk->key_bits, pc - walk->object->origin };
-	struct unwind_row row;
+	const struct unwind_row *row = &lookup->row;
 	int err;
 
 	if (unwind_cache_lookup_row(&walk->shared->rules, key, rule))
 		return 0;
 
-	err = unwind_lookup_row(lookup, pc, &row);
+	err = unwind_lookup_row(lookup, pc);
 	if (err)
 		return err;
 
 	if (walk->object->id != UNWIND_ID_UNSHARED)
-		unwind_cache_insert_row(&walk->shared->rules, key, pc - row.start, row.end - pc,
-					&row.rule);
-	*rule = row.rule;
+		unwind_cache_insert_row(&walk->shared->rules, key, pc - row->start, row->end - pc,
+					&row->rule);
+	*rule = row->rule;
 	return 0;
 }
 
@@ -148,16 +148,17 @@ static int find_table_rule(struct unwind_lookup *lookup, unsigned long pc, struc
 static int find_context_end_rule(struct unwind_lookup *lookup, unsigned long ip,
 				 struct unwind_rule *rule)
 {
-	struct unwind_row row;
-	int err;
+	int err = unwind_lookup_row(lookup, ip);
 
-	err = unwind_lookup_row(lookup, ip, &row);
 	if (err)
 		return err;
-	if (row.func_start != ip)
+	if (lookup->row.func_start != ip)
 		return -ENOENT;
 
-	*rule = (struct unwind_rule) { .flags = UNWIND_RULE_OUTERMOST, .method = row.rule.method };
+	*rule = (struct unwind_rule) {
+		.flags	= UNWIND_RULE_OUTERMOST,
+		.method	= lookup->row.rule.method,
+	};
 	return 0;
 }
 
@@ -272,7 +273,8 @@ int unwind_recover_sp(struct unwind_walk *walk, const struct unwind_rule *rule)
 
 		if (IS_ERR(lookup))
 			return PTR_ERR(lookup);
-		err = unwind_lookup_row(lookup, state->ip - 1, &row);
+		err = unwind_lookup_row(lookup, state->ip - 1);
+		row = lookup->row;
 		unwind_lookup_end(lookup);
 	} else if (rule->method != UNWIND_USER_SIGNAL) {
 		return -ENOENT;
