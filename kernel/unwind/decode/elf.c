@@ -15,7 +15,10 @@
 #define WORK_PER_HEADER		200
 
 /* The structures of the two classes have the same members, in other sizes and places. */
-#define EITHER_CLASS(type)	union { Elf32_##type narrow; Elf64_##type wide; }
+union any_ehdr { Elf32_Ehdr narrow; Elf64_Ehdr wide; };
+union any_phdr { Elf32_Phdr narrow; Elf64_Phdr wide; };
+union any_shdr { Elf32_Shdr narrow; Elf64_Shdr wide; };
+
 #define member(abi, either, name) \
 	(is_64bit(abi) ? (u64)(either).wide.name : (u64)(either).narrow.name)
 #define size_in_class(abi, either) \
@@ -42,7 +45,7 @@ static bool is_64bit(const struct unwind_abi *abi)
 static int read_file_header(struct unwind_memory *file, const struct unwind_abi *abi,
 			    struct file_header *header)
 {
-	EITHER_CLASS(Ehdr) ehdr;
+	union any_ehdr ehdr;
 	int err;
 
 	err = unwind_read(file, &ehdr, 0, sizeof(ehdr));
@@ -137,7 +140,7 @@ int unwind_elf_open(struct unwind_elf *elf, struct unwind_memory *file,
 		    const struct unwind_abi *abi)
 {
 	struct file_header header;
-	EITHER_CLASS(Phdr) phdr;
+	union any_phdr phdr;
 	int err;
 
 	err = read_file_header(file, abi, &header);
@@ -195,7 +198,7 @@ int unwind_elf_find_eh_frame(struct unwind_memory *file, const struct unwind_abi
 	static const char wanted[] = ".eh_frame";
 	struct file_header header;
 	struct unwind_span names;
-	EITHER_CLASS(Shdr) shdr;
+	union any_shdr shdr;
 	u32 size = size_in_class(abi, shdr);
 	int err;
 

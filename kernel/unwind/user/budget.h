@@ -9,13 +9,17 @@
 #define UNWIND_IMMEDIATE_BUDGET		200000
 #define UNWIND_DEFERRED_BUDGET		16000000
 
+/* How much further a trace may go while it still checks that return addresses are code. */
+#define UNWIND_OVERDRAFT		30000
+
 /* For one lookup in a table, during which the task cannot be preempted. */
 #define UNWIND_LOOKUP_BUDGET		200000
 
 /* For SFrame, before .eh_frame is tried: about 250 rows. */
 #define UNWIND_SFRAME_FIRST_BUDGET	24000
 
-#define UNWIND_WORK_PER_MAPPING		500
+#define UNWIND_WORK_PER_MAPPING		100
+#define UNWIND_WORK_PER_VMA_DOUBLING	90
 #define UNWIND_WORK_PER_SLOW_STEP	600
 #define UNWIND_WORK_PER_LOOKUP		300
 #define UNWIND_WORK_PER_FOLIO		200

@@ -52,7 +52,7 @@ static __always_inline struct unwind_cache_entry *unwind_cache_set(struct unwind
 static __always_inline bool unwind_cache_entry_is(const struct unwind_cache_entry *entry,
 						  struct unwind_key key)
 {
-	return data_race(likely(entry->key.pos == key.pos) && likely(entry->key.id == key.id));
+	return seqslot_racy(likely(entry->key.pos == key.pos) && likely(entry->key.id == key.id));
 }
 
 /*

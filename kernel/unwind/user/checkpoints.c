@@ -24,7 +24,7 @@ static struct unwind_checkpoint_entry *find_entry(const struct unwind_eh_frame_s
 
 	for (int way = 0; way < UNWIND_CHECKPOINT_WAYS; way++, entry++) {
 		*seq = seqslot_read_begin(&entry->seq);
-		if (data_race(entry->key == key && entry->file_key == scratch->file_key))
+		if (seqslot_racy(entry->key == key && entry->file_key == scratch->file_key))
 			return entry;
 	}
 	return NULL;
@@ -41,7 +41,7 @@ static bool load_checkpoint(struct eh_frame_scratch *decoder, u64 key,
 		return false;
 
 	depth = umin(READ_ONCE(entry->checkpoint.depth), EH_FRAME_MAX_STATE_DEPTH);
-	data_race(memcpy(copy, &entry->checkpoint, eh_frame_checkpoint_size(depth)));
+	seqslot_racy(memcpy(copy, &entry->checkpoint, eh_frame_checkpoint_size(depth)));
 	return seqslot_read_end(&entry->seq, seq);
 }
 

@@ -29,6 +29,9 @@ enum { IDLE, CLAIMED, RUNNING, NR_PHASES = 4 };
 /* How soon the very same job is done again, if it was for nothing. */
 #define MIN_REPEAT		(HZ / 10)
 
+/* A look at a fetch that someone else may be changing; see the top of this file. */
+#define glance(expr)		data_race(expr)
+
 #define for_each_fetch(fetch, fetches) \
 	for (fetch = (fetches)->all; fetch < (fetches)->all + UNWIND_MAX_FETCHES; fetch++)
 
@@ -112,26 +115,26 @@ static struct unwind_fetch_place place_of(const struct unwind_job *job)
 
 static bool is_same_file(const struct unwind_fetch_place *a, const struct unwind_fetch_place *b)
 {
-	return data_race(a->contents == b->contents && a->number == b->number);
+	return glance(a->contents == b->contents && a->number == b->number);
 }
 
 static bool is_same_job(const struct unwind_job *a, const struct unwind_job *b)
 {
-	return data_race(a->kind == b->kind && a->target == b->target);
+	return glance(a->kind == b->kind && a->target == b->target);
 }
 
 /* Return: whether @running, which is for the same file, does what @job asks for. */
 static bool covers(const struct unwind_job *running, const struct unwind_job *job)
 {
-	if (job->kind == UNWIND_JOB_PAGES && data_race(running->kind) == UNWIND_JOB_PAGES)
-		return data_race(job->pages.wanted >= running->pages.first &&
-				 job->pages.wanted <= running->pages.last);
+	if (job->kind == UNWIND_JOB_PAGES && glance(running->kind) == UNWIND_JOB_PAGES)
+		return glance(job->pages.wanted >= running->pages.first &&
+			      job->pages.wanted <= running->pages.last);
 	return is_same_job(running, job);
 }
 
 static bool only_reads(const struct unwind_job *job)
 {
-	enum unwind_job_kind kind = data_race(job->kind);
+	enum unwind_job_kind kind = glance(job->kind);
 
 	return kind == UNWIND_JOB_PAGES || kind == UNWIND_JOB_SWAP;
 }
@@ -199,7 +202,7 @@ static void take_survey(struct survey *survey, struct unwind_fetches *fetches,
 			continue;
 
 		same_fs = READ_ONCE(fetch->place.fs) == place->fs;
-		same_user = uid_eq(data_race(fetch->place.user), place->user);
+		same_user = uid_eq(glance(fetch->place.user), place->user);
 		both_fuse = place->is_fuse && READ_ONCE(fetch->place.is_fuse);
 
 		on_fs += same_fs;

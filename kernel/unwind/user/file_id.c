@@ -30,7 +30,7 @@ static __always_inline struct unwind_file_id *find_way(struct unwind_file_id_set
 						       const struct address_space *contents)
 {
 	for (int way = 0; way < UNWIND_FILE_ID_WAYS; way++) {
-		if (data_race(set->ways[way].contents) == contents)
+		if (seqslot_racy(set->ways[way].contents) == contents)
 			return &set->ways[way];
 	}
 	return NULL;
@@ -50,10 +50,10 @@ u64 unwind_file_id_lookup(struct unwind_file_ids *ids, struct address_space *con
 
 	seq = seqslot_read_begin(&set->seq);
 	way = find_way(set, contents);
-	if (!way || data_race(way->stamp) != stamp_of(contents))
+	if (!way || seqslot_racy(way->stamp) != stamp_of(contents))
 		return 0;
 
-	id = data_race(way->id);
+	id = seqslot_racy(way->id);
 	return seqslot_read_end(&set->seq, seq) ? id : 0;
 }
 

@@ -162,7 +162,7 @@ static noinline int find_moved_text(struct unwind_walk *walk, unsigned long pc, 
 		if (upwards ? addr < pc : addr > pc)
 			break;
 
-		walk->work_left -= UNWIND_WORK_PER_MAPPING;
+		unwind_spend_on_mapping(walk);
 		err = unwind_mapping_find(walk->mm, addr, &next) ?: identify_file(walk, &next, object);
 	}
 	if (err)
@@ -201,7 +201,7 @@ static noinline int find_image_in_task(struct unwind_walk *walk, const struct un
 		    !memcmp(magic, ELFMAG, SELFMAG))
 			return 0;
 
-		walk->work_left -= UNWIND_WORK_PER_MAPPING;
+		unwind_spend_on_mapping(walk);
 		if (unwind_mapping_find(walk->mm, mapping.start - 1, &mapping) ||
 		    (mapping.flags & VM_WRITE))
 			break;
@@ -249,6 +249,15 @@ int unwind_object_find(struct unwind_walk *walk, unsigned long pc, struct unwind
 	struct unwind_mapping mapping __uninitialized;
 	int err;
 
+	if (unlikely(walk->work_left < -UNWIND_OVERDRAFT)) {
+		/* Even looking mappings up is too dear now. Believe any user address. */
+		walk->excuse = UNWIND_USER_LIMIT;
+		object->start = PAGE_SIZE;
+		object->size = TASK_SIZE - PAGE_SIZE - 1;
+		unwind_object_make_bare(object, 0);
+		return unwind_object_holds(object, pc) ? 0 : -ENOENT;
+	}
+
 	err = unwind_mapping_find(walk->mm, pc, &mapping);
 	if (unlikely(err || !(mapping.flags & VM_EXEC))) {
 		if (err == -EAGAIN)
@@ -260,8 +269,7 @@ int unwind_object_find(struct unwind_walk *walk, unsigned long pc, struct unwind
 	object->size = mapping.end - mapping.start;
 	object->err = 0;
 
-	walk->work_left -= UNWIND_WORK_PER_MAPPING;
-	if (unlikely(walk->work_left < 0)) {
+	if (unlikely(unwind_spend_on_mapping(walk) < 0)) {
 		/* The quickest way on is by frame pointers, as if there were no tables. */
 		walk->excuse = UNWIND_USER_LIMIT;
 		unwind_object_make_bare(object, 0);

@@ -23,6 +23,9 @@ static __always_inline u32 seqslot_read_begin(const struct seqslot *slot)
 	return smp_load_acquire(&slot->count) & ~1;
 }
 
+/* For the reads in between. A writer may be at work, which seqslot_read_end() finds out. */
+#define seqslot_racy(expr)	data_race(expr)
+
 /* Return: whether all that was read since seqslot_read_begin() belongs together. */
 static __always_inline bool seqslot_read_end(const struct seqslot *slot, u32 begun)
 {

@@ -64,7 +64,7 @@ bool unwind_tables_load(struct unwind_tables_cache *cache, u64 file_key,
 		u32 seq = seqslot_read_begin(&entry->seq);
 
 		if (READ_ONCE(entry->file_key) == file_key) {
-			data_race(memcpy(tables, &entry->tables, sizeof(*tables)));
+			seqslot_racy(memcpy(tables, &entry->tables, sizeof(*tables)));
 			return seqslot_read_end(&entry->seq, seq);
 		}
 	}

@@ -49,7 +49,7 @@ static bool read_old_page(struct unwind_walk *walk, void *dst, unsigned long add
 		return false;
 
 	if (walk->readable_page != (addr & PAGE_MASK)) {
-		walk->work_left -= UNWIND_WORK_PER_MAPPING;
+		unwind_spend_on_mapping(walk);
 		if (unwind_mapping_find(walk->mm, addr, &mapping) ||
 		    (mapping.flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) != VM_READ)
 			return false;

@@ -106,6 +106,14 @@ static inline bool unwind_note_lack(struct unwind_walk *walk, enum unwind_lack l
 	return true;
 }
 
+/* The tree of VMAs deepens with their number. Return: what is left of the budget. */
+static inline long unwind_spend_on_mapping(struct unwind_walk *walk)
+{
+	walk->work_left -= UNWIND_WORK_PER_MAPPING +
+			   UNWIND_WORK_PER_VMA_DOUBLING * __fls(READ_ONCE(walk->mm->map_count) | 1);
+	return walk->work_left;
+}
+
 static inline void unwind_forget_objects(struct unwind_walk *walk)
 {
 	for (int i = 0; i < UNWIND_WALK_OBJECTS; i++)
