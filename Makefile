@@ -53,7 +53,8 @@ Variables:
   QEMU_ARGS='...'          more for QEMU's command line
   KERNEL_SRC=dir           your own Linux 7.3 tree, which only apply changes
   DEB=file                 boot this package's kernel, for run, profile and offcpu
-  DEFER=1                  profile and offcpu use fp,defer, not plain -g; demo adds it
+  DEFER=0|1                plain -g, or fp,defer: for profile (0) and offcpu (1);
+                           demo adds a column with 1
   AUTHOR='Name <address>'  for series (git's user.name and user.email)
   FLAVOUR=name             build apart, with configs/name{,-ARCH}.config if they exist
   FLAVOUR=server           an x86-64 guest with a disk, swap, FUSE, BPF's tools and gcc

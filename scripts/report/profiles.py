@@ -87,12 +87,12 @@ class Profile:
             sys.exit(f"error: {self.NO_SAMPLES}")
         self.weight = sum(weight for _, weight in self.samples)
         self.judged = [
-            sample.frames
-            for sample, _ in self.samples
+            (sample.frames, weight)
+            for sample, weight in self.samples
             if not any(f.file == KERNEL and NO_USER_STACK.match(f.symbol) for f in sample.frames)
         ]
-        complete = sum(self.is_outermost(frames[-1]) for frames in self.judged if frames)
-        self.complete = complete / (len(self.judged) or 1)
+        complete = sum(n for frames, n in self.judged if frames and self.is_outermost(frames[-1]))
+        self.complete = complete / (sum(n for _, n in self.judged) or 1)
         self.bytes_per_sample = int(size[1]) // len(self.samples)
         lines = (f"{';'.join(chain)} {n}\n" for chain, n in sorted(self.chains().items()))
         (directory / "stacks.folded").write_text("".join(lines))
@@ -177,6 +177,8 @@ class OffCpuProfile(Profile):
 
     def weigh(self, records: list[Record]) -> Iterator[tuple[Record, int]]:
         blocked: dict[int, Record] = {}
+        # perf holds a sample back until its deferred call chain has come.
+        records = sorted(records, key=lambda record: record.microseconds)
         for record in records:
             if not record.event.startswith("PERF_RECORD"):
                 blocked[record.tid] = record
@@ -210,7 +212,8 @@ def main(root: str, action: str, *directories: str) -> None:
     profile.print_chains(10)
     count, complete = len(profile.samples), f"{profile.complete:.1%} complete stacks"
     if action == "offcpu":
-        print(f"Blocked {count} times, for {profile.weight / 1e6:.3f} s in all threads, {complete}")
+        seconds = profile.weight / 1e6
+        print(f"Blocked {count} times, for {seconds:.3f} s in all threads; by time, {complete}")
     else:
         profile.print_ends()
         print(f"{count} samples, {complete}, {profile.bytes_per_sample:,} bytes per sample")

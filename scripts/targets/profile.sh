@@ -55,8 +55,10 @@ target_profile()
 	profile_command profile --ends "User stacks on $ARCH"
 }
 
+# One sample can stand for most of the time here, so it is worth waiting for cold tables.
 target_offcpu()
 {
+	: "${DEFER:=1}"
 	profile_command offcpu --off-cpu "Time spent blocked on $ARCH" --countname us --colors io
 }
 

@@ -132,7 +132,7 @@ test_offcpu_weighs_stacks_by_time()
 			return 0;
 		}
 	END
-	expect 0 '^Blocked [0-9]+ times' user_make offcpu SHARE="$PWD" CMD='cat sleeper >/dev/null; ./sleeper'
+	expect 0 '^Blocked [0-9]+ times' user_make offcpu SHARE="$PWD" CMD=./sleeper
 	[[ $(grep -c ^slept output) == 2 ]]
 	grep ^slept output | while read -r _ name least most; do
 		time=$(awk "/^sleeper;_start;.*;main;$name;.*nanosleep/ { sum += \$NF } END { print sum }" \
