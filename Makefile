@@ -42,7 +42,8 @@ Develop:
   make bench [SUITE='...'] measure and compare: kernel baseline profiles native, or
                            kernel's parts: idle memory warm cold growth misses
                            hostile overhead stack
-  make stress              race hostile processes on a kernel with debug checks
+  make stress [DURATION=seconds]
+                           race hostile processes on a kernel with debug checks
   make clean               remove objects and results; keep downloads and the tree
 
 Variables:

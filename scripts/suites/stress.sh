@@ -5,8 +5,13 @@
 
 on_request=yes
 time_limit=14400
-FLAVOUR=debug
-FRAGMENTS="configs/lean.config ${FRAGMENTS:-}"
+if server_flavour; then
+	FLAVOUR=server-debug
+	FRAGMENTS="$(printf 'configs/%s.config ' server debug debug-x86_64 lean no-btf)${FRAGMENTS:-}"
+else
+	FLAVOUR=debug
+	FRAGMENTS="configs/lean.config ${FRAGMENTS:-}"
+fi
 
 # With KASAN's calls, emulating pointer authentication takes nearly half of the time.
 [[ $ARCH != arm64 ]] || QEMU_ARGS+=" -cpu max,pauth=off"
@@ -18,8 +23,9 @@ build()
 
 run()
 {
-	export TRACES=10000
+	export DURATION TRACES=10000
 	[[ $ARCH != x86_64 ]] || TRACES=1000000
+	[[ $OBJ != *-server-* ]] || export SCRATCH_DEV=/dev/vdc
 	export MODULE=$OBJ/samples/trace_events/trace-events-sample.ko
 	LC_ALL=C "$OUT/install/run_kselftest.sh"
 }

@@ -15,7 +15,8 @@
 #
 # Both functions run under "set -e" and see ARCH, CROSS_COMPILE, TREE (the
 # kernel source), OBJ (its objects) and OUT (the suite's own directory, which is
-# kept between runs). The guest has them at the same paths, read-only.
+# kept between runs). The guest has them at the same paths, read-only. run() also
+# sees the user's DURATION, which may be empty.
 
 readonly RESULTS=/build/results
 
@@ -41,6 +42,7 @@ load_suite()
 	OUT=/build/suites/$2-$1
 	JOB=$RESULTS/$2-$1
 	TIMEOUT=${TIMEOUT:-$time_limit}
+	DURATION=${DURATION:-}
 }
 
 # suites_for ARCH: those that this run wants there.
@@ -76,7 +78,7 @@ run_suite()
 
 	load_suite "$1" "$2"
 	say "  run $1 on $2"
-	command="set -e; $(declare -p ARCH CROSS_COMPILE TREE OBJ OUT; declare -f run); run"
+	command="set -e; $(declare -p ARCH CROSS_COMPILE TREE OBJ OUT DURATION; declare -f run); run"
 	if [[ $2 != host && -z $no_boot ]]; then
 		boot_guest "$JOB" "$command" >/dev/null || true
 		return

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := stress.sh
-TEST_GEN_FILES := stress libhop_small.so libhop_big.so
+TEST_FILES := round.sh tracers.sh
+TEST_GEN_FILES := stress every_tracepoint libhop_small.so libhop_big.so
 UNWIND_LIB := ../lib
 
 include ../../lib.mk
@@ -9,7 +10,7 @@ include $(UNWIND_LIB)/library.mk
 
 TABLES := -fomit-frame-pointer -Wa,--gsframe,--no-warn
 
-$(OUTPUT)/stress: stress.c honest.c hostile.c $(UNWIND_LIB)/hop_lib.c stress.h $(unwind_lib_native)
+$(OUTPUT)/stress: stress.c honest.c hostile.c unmount.c $(UNWIND_LIB)/hop_lib.c stress.h $(unwind_lib_native)
 	$(CC) $(CFLAGS) $(TABLES) -o $@ $(filter-out %.h,$^)
 
 $(OUTPUT)/libhop_big.so: CFLAGS += -DFRAME_SIZE=1024

@@ -19,7 +19,8 @@
 #define POLL_US		100000
 
 static struct hop_lib lib;
-static int lib_fd;
+static int lib_fd, original_fd;
+static off_t lib_size;
 static unsigned int *childs_traces;
 
 /* Enter the kernel, which is all that it takes to be traced. */
@@ -61,7 +62,7 @@ static void run_and_kill(void (*victim)(void))
 	require(childs_traces != MAP_FAILED);
 	srand(getpid());
 
-	while (keep_going()) {
+	while (keep_going() || !traces) {
 		pid_t child;
 
 		*childs_traces = 0;
@@ -76,14 +77,69 @@ static void run_and_kill(void (*victim)(void))
 			traces += traces_so_far();
 		}
 	}
-	require(traces);
 }
 
 /* A copy, which can be damaged through lib_fd. */
 static void load_private_library(void)
 {
-	lib_fd = copy_file(open_hop("small"), temp_file());
+	original_fd = open_hop("small");
+	lib_fd = copy_file(original_fd, scratch_file());
+	lib_size = lseek(lib_fd, 0, SEEK_END);
 	lib = load_hop_fd(lib_fd);
+}
+
+/* Replace the library's pages from @start to @end by an anonymous copy. */
+static void make_anonymous(unsigned long start, unsigned long end)
+{
+	const size_t size = end - start;
+	char *copy = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	require(copy != MAP_FAILED);
+	require(pread(lib_fd, copy, size, start - lib.object.dlpi_addr) > 0);
+	__builtin___clear_cache(copy, copy + size);
+	require(mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED);
+}
+
+/* As a packer leaves it. Only such an image has its tables read from the task's memory. */
+static void detach_from_file(void)
+{
+	unsigned long end = 0;
+
+	for (int i = 0; i < lib.object.dlpi_phnum; i++) {
+		const Elf64_Phdr *phdr = &lib.object.dlpi_phdr[i];
+
+		if (phdr->p_type == PT_LOAD)
+			end = lib.object.dlpi_addr + phdr->p_vaddr + phdr->p_memsz;
+	}
+	make_anonymous(lib.object.dlpi_addr, (end + getpagesize() - 1) & -(long)getpagesize());
+}
+
+/* As a server leaves it that wants huge pages. */
+static void detach_text(void)
+{
+	size_t size;
+	unsigned long text = (unsigned long)segment_pages(&lib, lib.fn, &size);
+
+	make_anonymous(text, text + size);
+}
+
+static void clear_in_file(const void *field, size_t size)
+{
+	static const char zeros[8];
+
+	require(pwrite(lib_fd, zeros, size, (unsigned long)field - lib.object.dlpi_addr) == size);
+}
+
+/* The kernel then has to find .eh_frame, with or without section headers, and index it. */
+static void hide_tables(void)
+{
+	const Elf64_Ehdr *header = (Elf64_Ehdr *)lib.object.dlpi_addr;
+
+	clear_in_file(&find_phdr(&lib.object, PT_GNU_SFRAME)->p_type, sizeof(Elf64_Word));
+	clear_in_file(&find_phdr(&lib.object, PT_GNU_EH_FRAME)->p_type, sizeof(Elf64_Word));
+	if (rand() % 2)
+		clear_in_file(&header->e_shoff, sizeof(header->e_shoff));
 }
 
 static void trace_for_ever(const struct hop *unused)
@@ -115,15 +171,19 @@ static void scribble(char *page)
 		syscall(SYS_getrandom, page + rand() % 512, 1 + rand() % 4, 0);
 }
 
-static void *damage_library(void *unused)
+/* After that, the other thread has made its calls, and needs the code no more. */
+static void wait_for_first_trace(void)
+{
+	while (!traces_so_far())
+		usleep(POLL_US / 10);
+}
+
+static void *damage_mappings(void *unused)
 {
 	static const int protections[] = { PROT_NONE, PROT_EXEC, PROT_READ, PROT_READ | PROT_EXEC };
 	const size_t size = getpagesize();
 
-	/* After that, the other thread has made its calls, and needs the code no more. */
-	while (!traces_so_far())
-		usleep(POLL_US / 10);
-
+	wait_for_first_trace();
 	for (;; be_traced()) {
 		char *page = pick_page();
 
@@ -158,16 +218,81 @@ static void *damage_library(void *unused)
 	return NULL;
 }
 
-static void lose_tables(void)
+static void lose_mappings(void)
 {
 	load_private_library();
-	start_thread(damage_library, NULL);
+	if (rand() % 3 == 0)
+		detach_from_file();
+	else if (rand() % 2)
+		detach_text();
+	start_thread(damage_mappings, NULL);
 	trace_below_library();
 }
 
-CASE(changing_tables)
+CASE(changing_mappings)
 {
-	run_and_kill(lose_tables);
+	run_and_kill(lose_mappings);
+}
+
+static off_t table_offset;
+
+/* Return: an offset in the library's headers, its tables or its section headers. */
+static off_t pick_offset(void)
+{
+	const off_t places[] = { 0, table_offset, table_offset, lib_size - 512 * (1 + rand() % 3) };
+
+	return places[rand() % ARRAY_SIZE(places)] + rand() % 512;
+}
+
+static void *damage_file(void *unused)
+{
+	wait_for_first_trace();
+	for (;; be_traced()) {
+		int junk = rand() % 2 ? rand() : -1;
+		char *shared;
+
+		switch (rand() % 8) {
+		case 0:
+			require(!ftruncate(lib_fd, pick_offset()));
+			break;
+		case 1:
+			fallocate(lib_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+				  pick_offset() & -getpagesize(), getpagesize());
+			break;
+		case 2:
+			madvise((void *)lib.object.dlpi_addr, lib_size, MADV_DONTNEED);
+			posix_fadvise(lib_fd, 0, 0, POSIX_FADV_DONTNEED);
+			break;
+		case 3:
+			shared = mmap(NULL, lib_size, PROT_WRITE, MAP_SHARED, lib_fd, 0);
+			syscall(SYS_getrandom, shared + pick_offset(), 1 + rand() % 4, 0);
+			munmap(shared, lib_size);
+			break;
+		case 4:
+		case 5:
+			/* Or the tracer would soon get no further than the ELF header. */
+			copy_file(original_fd, lib_fd);
+			if (rand() % 2)
+				hide_tables();
+			break;
+		default:
+			require(pwrite(lib_fd, &junk, 1 + rand() % 4, pick_offset()) > 0);
+		}
+	}
+	return NULL;
+}
+
+static void lose_file(void)
+{
+	load_private_library();
+	table_offset = find_phdr(&lib.object, PT_GNU_EH_FRAME)->p_offset;
+	start_thread(damage_file, NULL);
+	trace_below_library();
+}
+
+CASE(changing_file)
+{
+	run_and_kill(lose_file);
 }
 
 static void make_tables_wait(void)
@@ -176,6 +301,7 @@ static void make_tables_wait(void)
 	unsigned long table;
 
 	load_private_library();
+	detach_from_file();
 	sframe = find_phdr(&lib.object, PT_GNU_SFRAME);
 	require(sframe);
 	table = lib.object.dlpi_addr + sframe->p_vaddr;
@@ -224,12 +350,13 @@ static void point_tables_at_traps(void)
 	static const unsigned int types[] = { PT_GNU_SFRAME, PT_GNU_EH_FRAME };
 
 	load_private_library();
-	require(!mprotect((void *)lib.object.dlpi_addr, 1, PROT_READ | PROT_WRITE | PROT_EXEC));
+	detach_from_file();
 
 	for (int i = 0; i < ARRAY_SIZE(types); i++) {
 		Elf64_Phdr *phdr = (Elf64_Phdr *)find_phdr(&lib.object, types[i]);
 
 		phdr->p_vaddr = pick_trap() - lib.object.dlpi_addr;
+		phdr->p_offset = phdr->p_vaddr;
 	}
 	trace_below_library();
 }

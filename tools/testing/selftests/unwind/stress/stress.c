@@ -1,19 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the cases share. stress.sh runs them all at once, and traces the machine.
+ * What the cases share. stress.sh runs several at once, and traces the machine.
  */
+#include <fcntl.h>
 #include <time.h>
 
 #include "stress.h"
-
-#define CASE_SECONDS	30
 
 bool keep_going(void)
 {
 	static time_t end;
 
-	end = end ?: time(NULL) + CASE_SECONDS;
+	end = end ?: time(NULL) + atoi(getenv("CASE_SECONDS") ?: "30");
 	return time(NULL) < end;
+}
+
+int scratch_file(void)
+{
+	int fd = open(rand() % 4 ? "/var/tmp" : P_tmpdir, O_TMPFILE | O_RDWR, 0700);
+
+	require(fd >= 0);
+	return fd;
 }
 
 void start_thread(void *(*function)(void *), void *argument)
@@ -22,5 +29,5 @@ void start_thread(void *(*function)(void *), void *argument)
 
 	/* Allocations fail on purpose here. */
 	while (pthread_create(&thread, NULL, function, argument))
-		require(keep_going());
+		usleep(1000);
 }

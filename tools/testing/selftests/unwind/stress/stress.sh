@@ -1,9 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Run all of stress's cases at once while perf and ftrace trace the whole machine,
-# until there have been $TRACES traces. For a kernel with debug checks: what they
-# find is on its console. $MODULE is a module to load and unload meanwhile.
+# Run stress's cases while perf and ftrace trace the whole machine. For a kernel with
+# debug checks: what they find is on its console. From the environment:
+#
+#   TRACES       go on until there have been so many deferred traces
+#   DURATION     or else for about so many seconds; every phase runs at least once
+#   MODULE       a module to load and unload meanwhile
+#   SCRATCH_DEV  a disk to OVERWRITE with ext4, and to mount and unmount meanwhile
+# shellcheck disable=SC2086,SC2317,SC2329
 
 cd "$(dirname "$0")" || exit
 # shellcheck source=/dev/null
@@ -11,10 +16,20 @@ cd "$(dirname "$0")" || exit
 
 readonly TRACING=/sys/kernel/tracing DEBUG=/sys/kernel/debug CGROUP=/sys/fs/cgroup
 readonly METHODS=/proc/sys/kernel/unwind_user_methods
-readonly HOSTILE="changing_tables userfaultfd_tables tables_in_traps registers_in_traps
-		  junk_stacks signal_storm"
-readonly NO_MEMORY=7	# in enum unwind_user_outcome
+# shellcheck source=/dev/null
+. ./tracers.sh
+
+readonly HOSTILE="right_traces changing_mappings userfaultfd_tables tables_in_traps
+		  registers_in_traps junk_stacks signal_storm fork_and_exec memory_pressure"
+readonly FILES="reclaimed_tables rewritten_tables unmounted_tables changing_file"
+readonly MIXED="$FILES changing_mappings signal_storm fork_and_exec memory_pressure"
+
+# Allocations fail in turn below the traced task's work and below the kernel's worker.
+readonly ALLOCATORS=(process_unwind_deferred run_fetch)
+readonly MAX_FAULTS=1000000000
+
 : "${TRACES:=20000}"
+export CASE_SECONDS=$((${DURATION:-360} < 360 ? DURATION / 12 + 1 : 30))
 
 # start_ftrace INSTANCE EVENT WITH-MAPS
 start_ftrace()
@@ -26,90 +41,170 @@ start_ftrace()
 		echo 1 >"$dir/events/$2/enable"
 }
 
-churn()
+churn_tracing()
 {
 	while [[ ! -e $tmp/stop ]]; do
-		for methods in fp sframe,fp eh_frame sframe,eh_frame,fp; do
-			echo $methods >$METHODS
+		for methods in fp sframe,fp eh_frame "$all_methods"; do
+			echo "$methods" >$METHODS
 			sleep 0.3
 		done
 		start_ftrace unwind_churn sched/sched_switch 1
-		insmod "$MODULE" && echo >>"$tmp/loads"
+		[[ -z $MODULE ]] || { insmod "$MODULE" && echo >>"$tmp/loads"; }
 		sleep 2
-		rmmod "$(basename "$MODULE" .ko)"
+		[[ -z $MODULE ]] || rmmod "$(basename "$MODULE" .ko)"
 		rmdir $TRACING/instances/unwind_churn
-		echo 1 >/proc/sys/vm/drop_caches
 	done
 }
 
+churn_memory()
+{
+	while [[ -d $tmp ]]; do
+		[[ ! -e /proc/sys/vm/compact_memory ]] || echo 1 >/proc/sys/vm/compact_memory
+		sleep 2
+		((RANDOM % 3)) || echo 3 >/proc/sys/vm/drop_caches
+	done
+}
+
+# inject_faults FUNCTION PERCENT
+#
 # Only allocations below the tracer fail, so that the cases themselves keep running.
 inject_faults()
 {
 	local dir start end
 
-	read -r start end < <(grep -A 1 -w 't process_unwind_deferred' /proc/kallsyms |
-			      cut -d ' ' -f 1 | xargs)
+	[[ -e $DEBUG/failslab/require-start ]] || return 0
+	read -r start end < <(grep -A 1 " [tT] $1\$" "$tmp/symbols" | cut -d ' ' -f 1 | xargs)
 	for dir in "$DEBUG"/{failslab,fail_page_alloc}; do
-		echo "0x$start" >"$dir/require-start" && echo "0x$end" >"$dir/require-end" &&
-			echo N >"$dir/ignore-gfp-wait" && echo 0 >"$dir/verbose" &&
-			echo -1 >"$dir/times" && echo "$1" >"$dir/probability" || return
+		echo 0 >"$dir/probability" &&
+			echo "0x$start" >"$dir/require-start" && echo "0x$end" >"$dir/require-end" &&
+			echo "$2" >"$dir/probability" || return
 	done
 }
 
-in_tight_memcg()
+set_up_faults()
 {
-	echo $BASHPID >$CGROUP/unwind/cgroup.procs && exec "$@"
-}
+	local dir
 
-run_round()
-{
-	local name pids=() status=0
-
-	for name in right_traces $HOSTILE; do
-		./stress "$name" >"$tmp/$name" 2>&1 &
-		pids+=($!)
+	[[ -e $DEBUG/failslab/require-start ]] || return 0
+	grep -A 1 -wF "$(printf '%s\n' "${ALLOCATORS[@]}")" /proc/kallsyms >"$tmp/symbols"
+	for dir in "$DEBUG"/{failslab,fail_page_alloc}; do
+		echo N >"$dir/ignore-gfp-wait" && echo 0 >"$dir/verbose" &&
+			echo $MAX_FAULTS >"$dir/times" || return
 	done
-	# These two would take most of the time, for few traces.
-	nice -n 5 ./stress fork_and_exec >"$tmp/fork_and_exec" 2>&1 &
-	pids+=($!)
-	in_tight_memcg nice -n 5 ./stress memory_pressure >"$tmp/memory_pressure" 2>&1 &
-	pids+=($!)
-
-	for pid in "${pids[@]}"; do
-		wait "$pid" || status=1
-	done
-	grep -h '^not ok\|# SKIP\|^# [^T]' "$tmp"/*_* | sed 's/^/# /'
-	return $status
+	echo 0 >$DEBUG/fail_page_alloc/min-order && echo N >$DEBUG/fail_page_alloc/ignore-gfp-highmem
 }
 
-# count_events INSTANCE
-count_events()
-{
-	awk '/^(entries|overrun):/ { sum += $2 } END { print sum }' \
-		"$TRACING/instances/$1"/per_cpu/cpu*/stats
-}
-
+# count_traces deferred|immediate
 count_traces()
 {
-	count_events unwind_count
+	awk '/^(entries|overrun):/ { sum += $2 } END { print sum }' \
+		"$TRACING/instances/unwind_count_$1"/per_cpu/cpu*/stats
 }
 
-# count_ends INSTANCE FILTER
-count_ends()
+# start_count deferred|immediate FILTER
+start_count()
 {
-	local event=$TRACING/instances/$1/events/unwind/unwind_user_end
+	local dir=$TRACING/instances/unwind_count_$1
 
-	mkdir "$TRACING/instances/$1" && echo "$2" >"$event/filter" && echo 1 >"$event/enable"
+	mkdir "$dir" && echo "$2" >"$dir/events/unwind/unwind_user_end/filter" &&
+		echo 1 >"$dir/events/unwind/unwind_user_end/enable"
 }
 
-had_trouble()
+set_up()
 {
-	local starved loads
+	{ [[ -e $CGROUP/cgroup.procs ]] || mount -t cgroup2 none $CGROUP; } &&
+		echo +memory >$CGROUP/cgroup.subtree_control && mkdir $CGROUP/unwind &&
+		echo 6M >$CGROUP/unwind/memory.high &&
+		{ [[ -z $SCRATCH_DEV ]] || mkfs.ext4 -qF "$SCRATCH_DEV" 32M; } &&
+		start_count deferred 'immediate == 0' && start_count immediate 'immediate == 1' &&
+		echo 510 >/proc/sys/kernel/perf_event_max_stack && set_up_faults
+}
 
-	starved=$(count_events unwind_starved)
-	loads=$(wc -l <"$tmp/loads")
-	ktap_print_msg "$starved traces had no memory; the module was loaded $loads times"
-	((starved && loads))
+# A run with a time limit leaves some of it for the search for leaks.
+wants_more()
+{
+	if [[ $DURATION ]]; then
+		((SECONDS + 2 * CASE_SECONDS < DURATION))
+	else
+		(($(count_traces deferred) < TRACES))
+	fi
+}
+
+# Both kinds of round run with each allocator's faults.
+deferred_rounds()
+{
+	local cases=("$HOSTILE" "$FILES")
+
+	while ((rounds < $1)) || $2; do
+		inject_faults "${ALLOCATORS[(rounds + rounds / 2) % 2]}" 10 &&
+			./round.sh ${cases[rounds % 2]} || return
+		((++rounds))
+		ktap_print_msg "$(count_traces deferred) deferred traces after $SECONDS s"
+	done
+}
+
+# deferred_phase ROUNDS CONDITION: until there have been so many, and then while it holds.
+deferred_phase()
+{
+	local perf churner status
+
+	start_ftrace unwind_stress raw_syscalls/sys_enter 0 || return
+	perf record --quiet --no-bpf-event --no-buildid --overwrite -o "$tmp/perf.data" -a \
+		-e cpu-clock/period=10000000/ -e page-faults/period=10/ --call-graph fp,defer &
+	perf=$!
+	churn_tracing &
+	churner=$!
+
+	deferred_rounds "$@"
+	status=$?
+
+	touch "$tmp/stop"
+	wait $churner
+	rm "$tmp/stop"
+	kill -TERM $perf || status=1
+	wait $perf
+	inject_faults "${ALLOCATORS[0]}" 0
+	rmdir $TRACING/instances/unwind_stress && return $status
+}
+
+# immediate_phase WRAPPER
+#
+# A case cannot learn which method gave an immediate trace, so there is no guessing.
+immediate_phase()
+{
+	local before traces status
+
+	before=$(count_traces immediate)
+	echo sframe,eh_frame >$METHODS
+	IMMEDIATE=1 "$1" ./round.sh $MIXED
+	status=$?
+	echo "$all_methods" >$METHODS
+
+	traces=$(($(count_traces immediate) - before))
+	ktap_print_msg "$traces immediate traces; $SECONDS s have passed"
+	((status == 0 && traces))
+}
+
+allocations_failed()
+{
+	local faults=$((2 * MAX_FAULTS - $(<$DEBUG/failslab/times) - $(<$DEBUG/fail_page_alloc/times)))
+
+	ktap_print_msg "$faults allocations failed"
+	((faults))
+}
+
+vm_count()
+{
+	awk -v name="$1" '$1 == name { print $2 }' /proc/vmstat
+}
+
+pages_moved()
+{
+	local migrated=$(($(vm_count pgmigrate_success) - migrated_before))
+	local swapped=$(($(vm_count pswpout) - swapped_before))
+
+	ktap_print_msg "$migrated pages were migrated, and $swapped swapped out"
+	((migrated && swapped))
 }
 
 no_leaks()
@@ -118,54 +213,42 @@ no_leaks()
 		! sed 's/^/# /' $DEBUG/kmemleak | grep .
 }
 
-set_up()
+# check_if FILE DESCRIPTION COMMAND...
+check_if()
 {
-	{ [[ -e $CGROUP/cgroup.procs ]] || mount -t cgroup2 none $CGROUP; } &&
-		echo +memory >$CGROUP/cgroup.subtree_control && mkdir $CGROUP/unwind &&
-		echo 6M >$CGROUP/unwind/memory.high &&
-		count_ends unwind_count 'frames >= 0' &&
-		count_ends unwind_starved "reason == $NO_MEMORY" &&
-		start_ftrace unwind_stress raw_syscalls/sys_enter 0 &&
-		echo 510 >/proc/sys/kernel/perf_event_max_stack && inject_faults 10
-}
-
-# One round may be too short for an allocation to fail.
-run_rounds()
-{
-	local rounds=0
-
-	while ((rounds++ < 3 || $(count_traces) < TRACES)); do
-		run_round || return
-		ktap_print_msg "$(count_traces) traces"
-	done
+	if [[ -e $1 ]]; then
+		ktap_test_result "${@:2}"
+	else
+		ktap_test_skip "$2"
+	fi
 }
 
 ktap_print_header
-if ((EUID)) || [[ ! -f $MODULE || ! -e $DEBUG/kmemleak || ! -e $DEBUG/failslab/require-start ]] ||
-   ! type perf &>/dev/null; then
-	ktap_skip_all "This needs root, perf, a MODULE, and a kernel with the options in config"
+if ((EUID)) || ! type perf &>/dev/null; then
+	ktap_skip_all "This needs root and perf"
 	exit "$KSFT_SKIP"
 fi
-tmp=$(mktemp -d)
-set_up || ktap_exit_fail_msg "Cannot set up tracing and fault injection"
-ktap_set_plan 4
+tmp=$(mktemp -d) rounds=0 all_methods=$(<$METHODS) expedited=$(</sys/kernel/rcu_expedited)
+migrated_before=$(vm_count pgmigrate_success) swapped_before=$(vm_count pswpout)
+set_up || ktap_exit_fail_msg "Cannot set up tracing, the disk and fault injection"
+ktap_set_plan $((8 + (${#SCRATCH_DEV} > 0)))
+churn_memory &
 
-perf record --quiet --no-bpf-event --no-buildid --overwrite -o "$tmp/perf.data" -a \
-	-e cpu-clock/period=10000000/ -e page-faults/period=10/ --call-graph fp,defer &
-perf=$!
-churn &
-churner=$!
+ktap_test_result "deferred traces are right, and every task can be killed" deferred_phase 2 false
+ktap_test_result "immediate traces at every ftrace event" immediate_phase with_every_event
+# Each tracepoint that perf lets go of waits for a grace period.
+echo 1 >/sys/kernel/rcu_expedited
+ktap_test_result "immediate traces at every perf tracepoint" immediate_phase ./every_tracepoint
+echo "$expedited" >/sys/kernel/rcu_expedited
+ktap_test_result "immediate traces under the function tracer" immediate_phase with_function_tracer
+ktap_test_result "more deferred traces" deferred_phase 3 wants_more
 
-ktap_test_result "right traces, and every task can be killed" run_rounds
-
-touch "$tmp/stop"
-wait $churner
-ktap_test_result "perf kept running" kill -TERM $perf
-wait $perf
-inject_faults 0
-ktap_test_result "allocations failed, and a module came and went" had_trouble
-rmdir $TRACING/instances/unwind_{count,starved,stress} $CGROUP/unwind
+check_if $DEBUG/failslab/require-start "allocations failed" allocations_failed
+check_if "$MODULE" "a module came and went" test -s "$tmp/loads"
+[[ -z $SCRATCH_DEV ]] || ktap_test_result "pages were migrated and swapped" pages_moved
 rm -r "$tmp"
+wait
+rmdir $TRACING/instances/unwind_count_{deferred,immediate} $CGROUP/unwind
 
-ktap_test_result "no leaks" no_leaks
+check_if $DEBUG/kmemleak "no leaks" no_leaks
 ktap_finished
