@@ -5,12 +5,9 @@
 #ifndef _KERNEL_UNWIND_TESTS_DECODER_TEST_H
 #define _KERNEL_UNWIND_TESTS_DECODER_TEST_H
 
-#include <kunit/test.h>
-#include <linux/vmalloc.h>
-
 #include "builder.h"
+#include "fixture.h"
 #include "rules.h"
-#include "user_memory.h"
 
 #define X86_64	(&unwind_abi_x86_64)
 #define I386	(&unwind_abi_i386)
@@ -21,33 +18,30 @@
 #define FUNC_START	(-0x1000L)
 #define FUNC_SIZE	0x100
 
-static struct unwind_memory kernel_memory = { .is_kernel = true };
-
-KUNIT_DEFINE_ACTION_WRAPPER(free_big, vfree, const void *);
-
-static inline void *alloc_big(struct kunit *test, size_t size)
-{
-	void *buf = vzalloc(size);
-
-	KUNIT_ASSERT_NOT_NULL(test, buf);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_big, buf), 0);
-	return buf;
-}
+static struct unwind_memory kernel_memory __maybe_unused = UNWIND_KERNEL_MEMORY;
 
 static inline int alloc_table_page(struct kunit *test)
 {
-	test->priv = alloc_big(test, PAGE_SIZE);
+	test->priv = unwind_test_alloc(test, PAGE_SIZE);
 	return 0;
 }
 
-/* Copy the first @size bytes of the test's table to just before a hole in user memory. */
-static inline unsigned long copy_before_hole(struct kunit *test, u32 size)
+static inline int read_absent(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
 {
-	unsigned long hole = map_user(test, 2 * PAGE_SIZE, PROT_READ | PROT_WRITE) + PAGE_SIZE;
+	return -EAGAIN;
+}
 
-	KUNIT_ASSERT_EQ(test, vm_munmap(hole, PAGE_SIZE), 0);
-	KUNIT_ASSERT_EQ(test, copy_to_user((void __user *)(hole - size), test->priv, size), 0);
-	return hole - size;
+/* Return: memory with @size bytes of @data at @addr, in which all else is not resident. */
+static inline struct unwind_memory partial_memory(unsigned long addr, const void *data, u32 size,
+						  long budget)
+{
+	return (struct unwind_memory) {
+		.window_start	= addr,
+		.window_size	= size,
+		.window_bias	= (unsigned long)data - addr,
+		.work_left	= budget,
+		.read		= read_absent,
+	};
 }
 
 #endif /* _KERNEL_UNWIND_TESTS_DECODER_TEST_H */

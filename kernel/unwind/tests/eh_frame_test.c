@@ -2,6 +2,7 @@
 /*
  * The .eh_frame decoder, on tables of every ABI.
  */
+#include "../user/checkpoints.h"
 #include "decoder_test.h"
 
 #define USUAL_ENCODING	(DW_EH_PE_pcrel | DW_EH_PE_sdata4)
@@ -53,6 +54,9 @@ static struct test_eh_frame table_of(const struct unwind_abi *abi, const struct 
 	};
 }
 
+/* The tests run one at a time. */
+static struct unwind_eh_frame_scratch scratch;
+
 struct built {
 	const struct unwind_abi	*abi;
 	struct unwind_memory	*mem;
@@ -83,7 +87,8 @@ static int find(struct built built, long offset, struct unwind_row *row)
 
 	memset(row, 0xa5, sizeof(*row));
 	return eh_frame_open(&table, built.mem, built.abi, &built.image, &built.hdr) ?:
-	       eh_frame_find(&table, built.mem, built.abi, address_of(built, offset), row);
+	       eh_frame_find(&table, built.mem, built.abi, address_of(built, offset), row,
+			     &scratch.decoder);
 }
 
 /* Return: the CFA's offset, or the error. */
@@ -440,7 +445,7 @@ static void refuses_header_outside_image(struct kunit *test)
 static void finds_every_function(struct kunit *test)
 {
 	const int most = 40;
-	struct test_fde *fdes = alloc_big(test, most * sizeof(*fdes));
+	struct test_fde *fdes = unwind_test_alloc(test, most * sizeof(*fdes));
 
 	for (int i = 0; i < most; i++)
 		fdes[i] = (struct test_fde) { -128 + 32 * i, 16 };
@@ -515,8 +520,8 @@ static void limits_record_size(struct kunit *test)
 {
 	/* Before the instructions come the ID, a start, a size and a length of data. */
 	u32 size = EH_FRAME_MAX_RECORD_SIZE - 13;
-	void *buf = alloc_big(test, size + PAGE_SIZE);
-	u8 *program = alloc_big(test, size + 1);
+	void *buf = unwind_test_alloc(test, size + PAGE_SIZE);
+	u8 *program = unwind_test_alloc(test, size + 1);
 
 	program[size - 2] = DW_CFA_def_cfa_offset;
 	program[size - 1] = 16;
@@ -526,21 +531,14 @@ static void limits_record_size(struct kunit *test)
 			-E2BIG);
 }
 
-static int cfa_before_hole(struct kunit *test, struct built built, u32 size, u32 work)
+/* Return: as cfa_at(), if only @size bytes of the table are in memory. */
+static int cfa_in_part(struct built built, long offset, u32 size, long budget)
 {
-	struct unwind_memory mem = { .faults_left = 8, .work_left = work };
-	int result;
+	struct unwind_memory mem = partial_memory(built.image.addr, (void *)built.image.addr, size,
+						  budget);
 
 	built.mem = &mem;
-	built.image.addr = copy_before_hole(test, size);
-	built.hdr.addr = built.image.addr;
-	/* An image spans the holes between its segments. */
-	built.image.size += PAGE_SIZE;
-
-	pagefault_disable();
-	result = cfa_at(built, FUNC_START);
-	pagefault_enable();
-	return result;
+	return cfa_at(built, offset);
 }
 
 /* However a table is cut short, the error says how, and no row comes of it. */
@@ -552,31 +550,106 @@ static void passes_read_errors_on(struct kunit *test)
 
 	for (cut.image.size = 0; cut.image.size < built.image.size; cut.image.size++) {
 		KUNIT_ASSERT_EQ(test, cfa_at(cut, FUNC_START), -EINVAL);
-		KUNIT_ASSERT_EQ(test, cfa_before_hole(test, built, cut.image.size, SZ_4K), -EFAULT);
+		KUNIT_ASSERT_EQ(test, cfa_in_part(built, FUNC_START, cut.image.size, SZ_4K), -EAGAIN);
 	}
 
-	KUNIT_EXPECT_EQ(test, cfa_before_hole(test, built, built.image.size, SZ_4K), 200);
-	KUNIT_EXPECT_EQ(test, cfa_before_hole(test, built, built.image.size, 200), -E2BIG);
+	KUNIT_EXPECT_EQ(test, cfa_in_part(built, FUNC_START, built.image.size, SZ_4K), 200);
+	KUNIT_EXPECT_EQ(test, cfa_in_part(built, FUNC_START, built.image.size, 200), -E2BIG);
 }
 
 /* Reading the FDE's instructions all the same would use up the trace's budget. */
 static void stops_at_bad_cie(struct kunit *test)
 {
-	struct unwind_memory mem = { .faults_left = 8, .work_left = SZ_8K };
-	struct built built = build_program(test->priv, X86_64, alloc_big(test, SZ_2K), SZ_2K);
-	int result;
+	struct built built = build_program(test->priv, X86_64, unwind_test_alloc(test, SZ_2K), SZ_2K);
+	struct unwind_memory mem = UNWIND_KERNEL_MEMORY;
 
 	((u8 *)test->priv)[CIE_AT + 17] = 0x3f;
 	built.mem = &mem;
-	built.image.addr = copy_before_hole(test, built.image.size);
-	built.hdr.addr = built.image.addr;
 
-	pagefault_disable();
-	result = cfa_at(built, FUNC_START);
-	pagefault_enable();
+	KUNIT_EXPECT_EQ(test, cfa_at(built, FUNC_START), -EOPNOTSUPP);
+	KUNIT_EXPECT_LT(test, LONG_MAX - mem.work_left, SZ_4K);
+}
 
-	KUNIT_EXPECT_EQ(test, result, -EOPNOTSUPP);
-	KUNIT_EXPECT_LT(test, SZ_8K - mem.work_left, SZ_2K);
+#define LONG_FDE_ROWS	4000
+
+/* The row at offset N has the CFA at N % 100, but for odd ones, which restore an earlier row. */
+static struct built build_long_fde(struct kunit *test)
+{
+	struct builder program = { X86_64, unwind_test_alloc(test, 4 * LONG_FDE_ROWS) };
+
+	for (int row = 0; row < LONG_FDE_ROWS; row += 2) {
+		const struct bytes pair = BYTES(DW_CFA_remember_state, DW_CFA_def_cfa_offset,
+						row % 100, ADVANCE(1), DW_CFA_restore_state,
+						DW_CFA_nop, ADVANCE(1));
+
+		put_bytes(&program, pair);
+	}
+	return build_program(unwind_test_alloc(test, program.pos + PAGE_SIZE), X86_64, program.buf,
+			     program.pos);
+}
+
+static void checkpoints_shorten_long_fde(struct kunit *test)
+{
+	const long budget = 30000, last = FUNC_START + LONG_FDE_ROWS - 1;
+	struct built built = build_long_fde(test);
+
+	KUNIT_EXPECT_EQ(test, cfa_in_part(built, last, built.image.size, budget), -E2BIG);
+
+	scratch.checkpoints = unwind_test_alloc(test, sizeof(*scratch.checkpoints));
+	scratch.decoder.checkpoints = &unwind_checkpoint_ops;
+	scratch.file_key = 1;
+
+	KUNIT_EXPECT_EQ(test, cfa_at(built, FUNC_START), 0);
+	KUNIT_EXPECT_TRUE(test, scratch.decoder.wants_checkpoints);
+	KUNIT_EXPECT_EQ(test, cfa_at(built, FUNC_START + SZ_1G - 1), 8);
+
+	for (int row = 0; row < LONG_FDE_ROWS; row += 7) {
+		KUNIT_EXPECT_EQ(test, cfa_in_part(built, FUNC_START + row, built.image.size, budget),
+				row % 2 ? 8 : row % 100);
+		KUNIT_EXPECT_FALSE(test, scratch.decoder.wants_checkpoints);
+	}
+
+	/* Those of one file are of no use for another. */
+	scratch.file_key++;
+	KUNIT_EXPECT_EQ(test, cfa_in_part(built, last, built.image.size, budget), -E2BIG);
+	scratch.decoder.checkpoints = NULL;
+}
+
+/* The functions are out of order, and a linker has discarded one and left another empty. */
+static void builds_index(struct kunit *test)
+{
+	static const struct test_fde fdes[] = {
+		{ 0x900, 16 }, { 0x800, 16 }, { -SZ_1M, 16 }, { 0x808, 0 }, { 0x880, 16 },
+	};
+	struct eh_frame_entry entries[ARRAY_SIZE(fdes)];
+
+	for (int i = 0; i < ARRAY_SIZE(test_abis); i++) {
+		const struct unwind_abi *abi = test_abis[i];
+		struct test_eh_frame contents = table_of(abi, fdes, ARRAY_SIZE(fdes));
+		struct unwind_memory mem = partial_memory(SZ_1G, test->priv, PAGE_SIZE, LONG_MAX);
+		const struct unwind_span image = { SZ_1G, PAGE_SIZE };
+		struct unwind_span section;
+		struct eh_frame_table table;
+		struct unwind_row row;
+
+		memset(test->priv, 0, PAGE_SIZE);
+		build(test->priv, abi, &contents);
+
+		KUNIT_ASSERT_EQ(test, eh_frame_locate(&mem, abi, &image, &section), 0);
+		KUNIT_ASSERT_EQ(test, section.addr, SZ_1G + TEST_HDR_SIZE(ARRAY_SIZE(fdes)));
+
+		KUNIT_EXPECT_EQ(test, eh_frame_build_index(&table, &mem, abi, &image, &section,
+							   entries, 2), -E2BIG);
+		KUNIT_ASSERT_EQ(test, eh_frame_build_index(&table, &mem, abi, &image, &section,
+							   entries, ARRAY_SIZE(entries)), 0);
+		KUNIT_EXPECT_EQ(test, table.nr_fdes, 3);
+
+		for (unsigned long at = 0x7f8; at < 0x920; at += 8) {
+			KUNIT_EXPECT_EQ(test, eh_frame_find(&table, &mem, abi, SZ_1G + at, &row,
+							    &scratch.decoder),
+					at % 0x80 < 16 ? 0 : -ENOENT);
+		}
+	}
 }
 
 static struct kunit_case eh_frame_cases[] = {
@@ -591,6 +664,8 @@ static struct kunit_case eh_frame_cases[] = {
 	KUNIT_CASE(limits_record_size),
 	KUNIT_CASE(passes_read_errors_on),
 	KUNIT_CASE(stops_at_bad_cie),
+	KUNIT_CASE(checkpoints_shorten_long_fde),
+	KUNIT_CASE(builds_index),
 	{}
 };
 

@@ -284,7 +284,7 @@ static void reaches_past_32_bits(struct kunit *test)
 static void steps_over_empty_functions(struct kunit *test)
 {
 	u32 count = SFRAME_MAX_EMPTY_FUNCS + 2;
-	struct test_sframe_func *funcs = alloc_big(test, count * sizeof(*funcs));
+	struct test_sframe_func *funcs = unwind_test_alloc(test, count * sizeof(*funcs));
 	struct test_sframe table = table_of(X86_64, 3, funcs, count - 1);
 
 	for (u32 i = 0; i < count; i++)
@@ -351,9 +351,9 @@ static void no_rows_is_outermost_only_if_plain(struct kunit *test)
 static void limits_rows(struct kunit *test)
 {
 	u32 count = SFRAME_MAX_FRES + 1;
-	struct test_fre *fres = alloc_big(test, count * sizeof(*fres));
+	struct test_fre *fres = unwind_test_alloc(test, count * sizeof(*fres));
 	struct test_sframe_func func = { 0, count, .info = 1, .nr_fres = count - 1, fres };
-	void *buf = alloc_big(test, 4 * count + PAGE_SIZE);
+	void *buf = unwind_test_alloc(test, 4 * count + PAGE_SIZE);
 
 	for (u32 i = 0; i < count; i++)
 		fres[i] = (struct test_fre)FRE(i, FROM_SP, i % 100);
@@ -371,16 +371,11 @@ static void passes_read_errors_on(struct kunit *test)
 	struct unwind_row row;
 
 	for (u32 size = 0; size <= span.size; size++) {
-		struct unwind_span user = { copy_before_hole(test, size), span.size };
+		struct unwind_memory mem = partial_memory(span.addr, test->priv, size, LONG_MAX);
 		struct unwind_span cut = { span.addr, size };
-		struct unwind_memory mem = { .faults_left = 8, .work_left = SZ_4K };
-		int err;
 
-		pagefault_disable();
-		err = find_in(&mem, X86_64, user, FUNC_START, &row);
-		pagefault_enable();
-
-		KUNIT_ASSERT_EQ(test, err, size < span.size ? -EFAULT : 0);
+		KUNIT_ASSERT_EQ(test, find_in(&mem, X86_64, span, FUNC_START, &row),
+				size < span.size ? -EAGAIN : 0);
 		KUNIT_ASSERT_EQ(test, cfa_at(cut, FUNC_START), size < span.size ? -EINVAL : 8);
 	}
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * One step, for a made-up ABI with and without an offset from CFA to SP.
+ * One step: by any rule, for a made-up ABI with and without an offset from CFA to SP, and
+ * by the quick form of a rule, for this architecture's.
  */
+#include "../user/quick.h"
 #include "../user/step.h"
+#include "../user/walk.h"
+#include "fixture.h"
 #include "rules.h"
-#include "user_memory.h"
 
 enum { SP = 100, FP, RA, AUX, OTHER };
 
@@ -19,8 +22,6 @@ struct step_case {
 	const char		*name;
 	struct unwind_rule	rule;
 	enum unwind_user_outcome outcome;
-	/* Whether the inline path is to manage alone. */
-	bool			everyday;
 	bool			sp_lost;
 	/* From the old SP: the CFA, and the values of RA and FP. */
 	long			cfa, ra, fp;
@@ -30,16 +31,16 @@ struct step_case {
 
 static const struct step_case step_cases[] = {
 	{ "cfa from sp", { CFA(SP, 0x100), .ra = AT_CFA(-8) },
-	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x100, .ra = 0xf8 + MARK, .fp = OLD_FP },
+	  UNWIND_USER_STEPPED, .cfa = 0x100, .ra = 0xf8 + MARK, .fp = OLD_FP },
 	{ "cfa from fp", { CFA(FP, 16), .ra = AT_CFA(-8), .fp = AT_CFA(-16) },
-	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x110, .ra = 0x108 + MARK,
+	  UNWIND_USER_STEPPED, .cfa = 0x110, .ra = 0x108 + MARK,
 	  .fp = 0x100 + MARK },
 	{ "offset 0 is an offset", { CFA(SP, 0x100), .ra = AT_CFA(8), .fp = AT_CFA(0) },
-	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x100, .ra = 0x108 + MARK,
+	  UNWIND_USER_STEPPED, .cfa = 0x100, .ra = 0x108 + MARK,
 	  .fp = 0x100 + MARK },
 	{ "loaded cfa", { .cfa = { .reg = SP, .offset = 8, .addend = 0x100 }, .ra = AT_CFA(-48),
 			  .fp = LOST, .flags = UNWIND_RULE_CFA_LOADED },
-	  UNWIND_USER_STEPPED, .everyday = true, .cfa = 0x148, .ra = 0x118 + MARK,
+	  UNWIND_USER_STEPPED, .cfa = 0x148, .ra = 0x118 + MARK,
 	  .fp = FP_IS_LOST },
 	{ "fp far from ra", { CFA(SP, 0x200), .ra = AT_CFA(-8), .fp = AT_CFA(-0x200) },
 	  UNWIND_USER_STEPPED, .cfa = 0x200, .ra = 0x1f8 + MARK, .fp = MARK },
@@ -58,7 +59,7 @@ static const struct step_case step_cases[] = {
 				      .flags = UNWIND_RULE_SIGNAL },
 	  UNWIND_USER_INTERRUPTED, .cfa = -0x100, .ra = -0x100 + MARK, .fp = OLD_FP },
 	{ "lost sp does not stop fp", { CFA(FP, 16), .ra = AT_CFA(-8) },
-	  UNWIND_USER_STEPPED, .everyday = true, .sp_lost = true, .cfa = 0x110,
+	  UNWIND_USER_STEPPED, .sp_lost = true, .cfa = 0x110,
 	  .ra = 0x108 + MARK, .fp = OLD_FP },
 
 	{ "outermost", OUTERMOST, UNWIND_USER_OUTERMOST },
@@ -86,22 +87,20 @@ static const struct unwind_abi abis[] = {
 /* Return: a state in the middle of a marked stack, with nothing readable above it. */
 static struct unwind_user_state make_state(struct kunit *test, const struct unwind_abi *abi)
 {
-	struct unwind_memory *mem = kunit_kmalloc(test, sizeof(*mem), GFP_KERNEL);
+	struct unwind_walk *walk = kunit_kzalloc(test, sizeof(*walk), GFP_KERNEL);
 	unsigned long stack = map_user(test, 2 * STACK_SIZE, PROT_READ | PROT_WRITE);
 	unsigned long sp = stack + STACK_SIZE / 2;
 
-	KUNIT_ASSERT_NOT_NULL(test, mem);
-	*mem = (struct unwind_memory)UNWIND_USER_MEMORY_INIT;
+	KUNIT_ASSERT_NOT_NULL(test, walk);
+	walk->mm = current->mm;
+	walk->work_left = LONG_MAX;
 
-	KUNIT_ASSERT_EQ(test, vm_mmap(NULL, stack + STACK_SIZE, STACK_SIZE, PROT_NONE,
-				      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, 0),
-			stack + STACK_SIZE);
+	unwind_test_map(test, NULL, stack + STACK_SIZE, STACK_SIZE, PROT_NONE, 0);
 	for (unsigned long slot = stack; slot < stack + STACK_SIZE; slot += sizeof(long))
 		poke_user(test, slot, slot + MARK);
 
 	return (struct unwind_user_state) {
-		.sp = sp, .fp = sp + OLD_FP, .aux = sp + OLD_AUX, .aux_how = UNWIND_IN_REG,
-		.abi = abi, .mem = mem,
+		.sp = sp, .fp = sp + OLD_FP, .aux = sp + OLD_AUX, .abi = abi, .walk = walk,
 	};
 }
 
@@ -109,17 +108,8 @@ static enum unwind_user_outcome apply(struct unwind_user_state *state,
 				      const struct unwind_rule *rule)
 {
 	guard(pagefault)();
-	return unwind_user_apply(state, rule);
-}
-
-static bool try_apply(struct unwind_user_state *state, const struct unwind_rule *rule)
-{
-	struct unwind_rule classified = *rule;
-
-	unwind_user_classify(state->abi, &classified);
-
-	guard(pagefault)();
-	return unwind_user_try_apply(&state->frame, state->abi, &classified);
+	guard(rcu)();
+	return unwind_user_apply(state, rule, false);
 }
 
 static void expect_caller(struct kunit *test, const struct unwind_user_state *state,
@@ -139,21 +129,13 @@ static void one_step(struct kunit *test)
 	const struct step_case *want = test->param_value;
 
 	for (int i = 0; i < ARRAY_SIZE(abis); i++) {
-		struct unwind_user_state slow = make_state(test, &abis[i]), fast;
-		unsigned long sp = slow.sp;
+		struct unwind_user_state state = make_state(test, &abis[i]);
+		unsigned long sp = state.sp;
 
-		slow.sp_lost = want->sp_lost;
-		fast = slow;
-
-		KUNIT_EXPECT_EQ(test, apply(&slow, &want->rule), want->outcome);
+		state.sp_lost = want->sp_lost;
+		KUNIT_EXPECT_EQ(test, apply(&state, &want->rule), want->outcome);
 		if (want->outcome >= UNWIND_USER_STEPPED)
-			expect_caller(test, &slow, sp);
-
-		KUNIT_EXPECT_EQ(test, try_apply(&fast, &want->rule), want->everyday);
-		if (want->everyday)
-			expect_caller(test, &fast, sp);
-		else
-			KUNIT_EXPECT_EQ(test, fast.sp, sp);
+			expect_caller(test, &state, sp);
 	}
 }
 
@@ -164,7 +146,6 @@ static void caller_must_make_progress(struct kunit *test)
 		struct unwind_user_state state = make_state(test, &abis[i]);
 		struct unwind_rule rule = { CFA(SP, -abis[i].sp_offset), .ra = AT_CFA(0) };
 
-		KUNIT_EXPECT_FALSE(test, try_apply(&state, &rule));
 		KUNIT_EXPECT_EQ(test, apply(&state, &rule), UNWIND_USER_BAD_FRAME);
 		rule.cfa.offset += 8;
 		KUNIT_EXPECT_EQ(test, apply(&state, &rule), UNWIND_USER_STEPPED);
@@ -180,12 +161,12 @@ static void aux_is_followed(struct kunit *test)
 	struct unwind_user_state state = make_state(test, &abis[0]);
 	unsigned long sp = state.sp;
 
-	KUNIT_ASSERT_TRUE(test, try_apply(&state, &saves));
-	KUNIT_ASSERT_TRUE(test, try_apply(&state, &keeps));
+	KUNIT_ASSERT_EQ(test, apply(&state, &saves), UNWIND_USER_STEPPED);
+	KUNIT_ASSERT_EQ(test, apply(&state, &keeps), UNWIND_USER_STEPPED);
 	KUNIT_ASSERT_EQ(test, apply(&state, &uses), UNWIND_USER_STEPPED);
 	KUNIT_EXPECT_EQ(test, state.sp, sp + 16 + MARK + 8);
 
-	KUNIT_ASSERT_TRUE(test, try_apply(&state, &loses));
+	KUNIT_ASSERT_EQ(test, apply(&state, &loses), UNWIND_USER_STEPPED);
 	KUNIT_EXPECT_EQ(test, apply(&state, &uses), UNWIND_USER_NO_INFO);
 }
 
@@ -195,8 +176,104 @@ static void bound_cfa_loses_sp(struct kunit *test)
 					  .flags = UNWIND_RULE_CFA_BOUND };
 	struct unwind_user_state state = make_state(test, &abis[0]);
 
-	KUNIT_ASSERT_TRUE(test, try_apply(&state, &rule));
+	KUNIT_ASSERT_EQ(test, apply(&state, &rule), UNWIND_USER_STEPPED);
 	KUNIT_EXPECT_TRUE(test, state.sp_lost);
+}
+
+static bool step_quickly(const struct unwind_user_state *state, const struct unwind_rule *rule,
+			 struct unwind_user_frame *caller)
+{
+	union unwind_quick_rule quick = unwind_make_quick(state->abi, rule);
+
+	guard(pagefault)();
+	return unwind_quick_step(&quick, &state->frame, caller);
+}
+
+/* Return: whether @rule gives a quick step, which must then be the same as the slow one. */
+static bool compare_steps(struct kunit *test, struct unwind_user_state state,
+			  const struct unwind_rule *rule)
+{
+	struct unwind_user_frame quick;
+
+	if (!step_quickly(&state, rule, &quick))
+		return false;
+	if (quick.aux_slot & UNWIND_USER_AUX_LOST)
+		quick.aux_slot = UNWIND_USER_AUX_LOST;
+
+	KUNIT_ASSERT_EQ(test, apply(&state, rule), UNWIND_USER_STEPPED);
+	KUNIT_ASSERT_EQ(test, quick.ip, state.ip);
+	KUNIT_ASSERT_EQ(test, quick.sp, state.sp);
+	KUNIT_ASSERT_EQ(test, quick.fp, state.fp);
+	KUNIT_ASSERT_EQ(test, quick.aux_slot, state.aux_slot);
+	KUNIT_ASSERT_EQ(test, quick.sp_lost, state.sp_lost);
+	KUNIT_ASSERT_EQ(test, quick.method, state.method);
+	return true;
+}
+
+/* Take the next digit of @number as an index into @array. */
+#define PICK(array, number) ({				\
+	u32 __index = (number) % ARRAY_SIZE(array);	\
+							\
+	(number) /= ARRAY_SIZE(array);			\
+	(array)[__index];				\
+})
+
+/* The values are at the edges of the fields of the quick form, or would wrap into them. */
+static void quick_steps_agree_with_slow_ones(struct kunit *test)
+{
+	const struct unwind_abi *abi = NATIVE_ABI;
+	const u8 regs[] = { abi->sp, abi->fp, abi->aux };
+	const s32 offsets[] = { 0, 0x104, 0x200, 0x10200, -abi->sp_offset };
+	const u8 flags[] = {
+		0, UNWIND_RULE_CFA_LOADED, UNWIND_RULE_CFA_INDEXED, UNWIND_RULE_SIGNAL,
+		UNWIND_RULE_OUTERMOST, abi->can_lose_sp ? UNWIND_RULE_CFA_BOUND : 0,
+	};
+	static const struct unwind_loc ras[] = { AT_CFA(-8), AT_CFA(0xfff8), LOST };
+	static const struct unwind_loc fps[] = {
+		{}, AT_CFA(0), AT_CFA(-8), AT_CFA(-16), AT_CFA(-0x100), AT_CFA(-0x110), LOST,
+	};
+	static const struct unwind_loc auxes[] = { {}, AT_CFA(0), AT_CFA(-24), AT_CFA(-0x118), LOST };
+	static const int losses[] = { 0, 1, 2 };
+	const struct unwind_user_state start = make_state(test, abi);
+	unsigned int nr_quick = 0;
+
+	for (u32 combination = 0; ; combination++) {
+		struct unwind_rule rule = { .method = UNWIND_USER_EH_FRAME };
+		struct unwind_user_state state = start;
+		u32 digits = combination;
+		int loss = PICK(losses, digits);
+
+		state.sp_lost = loss == 1 && abi->can_lose_sp;
+		state.fp = loss == 2 ? UNWIND_USER_FP_LOST : start.fp;
+
+		rule.cfa.reg = PICK(regs, digits);
+		rule.cfa.offset = PICK(offsets, digits);
+		rule.flags = PICK(flags, digits);
+		rule.cfa.addend = rule.flags & UNWIND_RULE_CFA_LOADED ? 0x200 : 0;
+		rule.ra = PICK(ras, digits);
+		rule.fp = PICK(fps, digits);
+		if (abi->aux != UNWIND_REG_NONE)
+			rule.aux = PICK(auxes, digits);
+		if (digits)
+			break;
+
+		nr_quick += compare_steps(test, state, &rule);
+	}
+	KUNIT_EXPECT_GT(test, nr_quick, 0);
+}
+
+static void usual_rules_are_quick(struct kunit *test)
+{
+	const struct unwind_user_state state = make_state(test, NATIVE_ABI);
+	struct unwind_rule rule = { CFA(NATIVE_ABI->sp, 0x200), .ra = AT_CFA(-48) };
+
+	KUNIT_EXPECT_TRUE(test, compare_steps(test, state, &rule));
+	rule.fp = unwind_at_cfa(-72);
+	KUNIT_EXPECT_TRUE(test, compare_steps(test, state, &rule));
+
+	rule = (struct unwind_rule) {};
+	arch_unwind_user_fp_rule(&state, NULL, &rule);
+	KUNIT_EXPECT_TRUE(test, compare_steps(test, state, &rule));
 }
 
 static struct kunit_case cases[] = {
@@ -204,6 +281,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(caller_must_make_progress),
 	KUNIT_CASE(aux_is_followed),
 	KUNIT_CASE(bound_cfa_loses_sp),
+	KUNIT_CASE(quick_steps_agree_with_slow_ones),
+	KUNIT_CASE(usual_rules_are_quick),
 	{}
 };
 
