@@ -7,6 +7,7 @@
 #define _KERNEL_UNWIND_TESTS_BUILDER_H
 
 #include <linux/bitfield.h>
+#include <linux/minmax.h>
 #include <linux/string.h>
 
 #include "../decode/eh_frame.h"

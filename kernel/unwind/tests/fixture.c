@@ -183,6 +183,7 @@ enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 	enum unwind_user_outcome outcome;
 	struct unwind_waiter waiter;
 	struct pt_regs regs = {};
+	struct unwind_walk walk;
 
 	set_reg(&regs, NATIVE_ABI->pc, trace->want[0]);
 	set_reg(&regs, NATIVE_ABI->sp, trace->sp);
@@ -192,11 +193,12 @@ enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 
 	unwind_user_prepare();
 	unwind_waiter_init(&waiter);
-	outcome = unwind_walk(&regs, NATIVE_ABI, mode == DEFERRED ? &waiter : NULL, &found,
-			      trace->room ?: TEST_MAX_FRAMES, &trace->stats);
+	outcome = unwind_walk(&walk, &regs, NATIVE_ABI, mode == DEFERRED ? &waiter : NULL, &found,
+			      trace->room ?: TEST_MAX_FRAMES);
 	unwind_return_pages(&waiter.borrowed);
 
 	trace->nr = found.nr;
+	trace->stats = walk.stats;
 	return outcome;
 }
 

@@ -37,10 +37,10 @@ static inline void put_program_tables(void *file, u32 frame_size, struct unwind_
 	u32 cfa = frame_size - abi->sp_offset;
 	/* The return address is the last word of the frame. */
 	const struct test_fde fdes[] = {
-		{ PROGRAM_INNER - PROGRAM_TABLES, PROGRAM_FUNC_SIZE,
+		{ (int)(PROGRAM_INNER - PROGRAM_TABLES), PROGRAM_FUNC_SIZE,
 		  .program = BYTES(DW_CFA_def_cfa, abi->sp, cfa | 0x80, cfa >> 7,
 				   DW_CFA_offset | abi->ra, 1 - abi->sp_offset / 8) },
-		{ PROGRAM_OUTER - PROGRAM_TABLES, PROGRAM_FUNC_SIZE,
+		{ (int)(PROGRAM_OUTER - PROGRAM_TABLES), PROGRAM_FUNC_SIZE,
 		  .program = BYTES(DW_CFA_undefined, abi->ra) },
 	};
 	const struct test_eh_frame table = {

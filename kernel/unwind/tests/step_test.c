@@ -186,7 +186,7 @@ static bool step_quickly(const struct unwind_user_state *state, const struct unw
 	union unwind_quick_rule quick = unwind_make_quick(state->abi, rule);
 
 	guard(pagefault)();
-	return unwind_quick_step(&quick, &state->frame, caller);
+	return unwind_quick_step(state->abi, &quick, &state->frame, caller);
 }
 
 /* Return: whether @rule gives a quick step, which must then be the same as the slow one. */
