@@ -78,6 +78,24 @@ test_assembly_undoes_what_was_dropped()
 	diff -r source work/linux
 }
 
+test_patches_remove_and_create_files()
+{
+	small_series
+	printf '%s\n' Third --- 'Remove: kernel/other.c' '' \
+		'diff --git a/kernel/Kconfig b/kernel/Kconfig' '--- a/kernel/Kconfig' \
+		'+++ b/kernel/Kconfig' '@@ -0,0 +1 @@' +third >repo/patches/300-third.patch
+	printf 'Fourth\n' >repo/patches/400-fourth.patch
+	tool assemble
+	echo fourth >>work/linux/kernel/Kconfig
+	tool refresh 400-fourth
+	tool check
+	cp -a source user
+	tool apply user
+	[[ ! -e user/kernel/other.c ]]
+	holds user/kernel/Kconfig third fourth
+	diff -r work/linux user
+}
+
 test_assembly_keeps_edits()
 {
 	small_series
