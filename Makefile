@@ -63,6 +63,8 @@ Variables:
   WORK=name                a separate tree and objects in the cache (default)
   UNWIND_CACHE=dir         the cache (~/.cache/unwind_user)
   MIRROR=url               the Debian mirror (the one that the host's apt uses)
+  KERNEL_MIRROR=url        where Linux comes from if Debian has dropped it
+                           (https://cdn.kernel.org/pub/linux/kernel)
 endef
 
 TARGETS := demo profile offcpu run trace test image series apply deb docs
@@ -72,6 +74,7 @@ TARGETS += bench stress clean
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS
 VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS EVENTS CONFIG DEB DEFER
+VARIABLES += KERNEL_MIRROR
 
 # Hand each value on as it was typed, with no expansion by make or a shell.
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))

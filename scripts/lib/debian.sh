@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# What comes from Debian besides the toolchain: the kernel source and the guest
+# What comes from Debian besides the toolchain and the kernel source: the guest
 # roots. Packages are only unpacked, so no foreign code runs on the host.
 
 # private_apt STATE ARGUMENT...: apt-get for DEBIAN_ARCH, with its lists, its
@@ -31,31 +31,6 @@ private_apt_update()
 	done >"$state/sources.list"
 	private_apt "$state" update --error-on=any
 }
-
-download_source()
-{
-	local tmp=/cache/source.partial
-
-	mkdir -p "$tmp"
-	cd "$tmp" || return
-	private_apt_update "$tmp" deb trixie-backports "$DEBIAN_SUITE"
-	rm -rf linux ./*.deb
-	private_apt "$tmp" download "linux-source-$KERNEL_VERSION"
-	mkdir linux
-	dpkg-deb --fsys-tarfile ./*.deb |
-		tar -xO "./usr/src/linux-source-$KERNEL_VERSION.tar.xz" |
-		tar -xJ -C linux --strip-components=1 --no-same-owner
-	mv linux /cache/source
-	rm -rf "$tmp"
-}
-
-need_source()
-(
-	[[ ! -e $SOURCE ]] || return 0
-	lock /cache/locks/source "the kernel source"
-	[[ -e $SOURCE ]] ||
-		stage "download Linux $KERNEL_VERSION" /build/log/source.log download_source
-)
 
 unpack_guest_packages()
 {
