@@ -9,13 +9,12 @@
 #include <linux/leafops.h>
 #include <linux/mempolicy.h>
 #include <linux/mm.h>
+#include <linux/mmu_context.h>
 #include <linux/pagemap.h>
 #include <linux/peek.h>
 #include <linux/secretmem.h>
 #include <linux/swap.h>
 #include <linux/userfaultfd_k.h>
-
-#include <asm/mmu_context.h>
 
 #include "internal.h"
 #include "swap.h"

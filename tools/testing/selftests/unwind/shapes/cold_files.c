@@ -103,7 +103,10 @@ static void *load_with_absent_table(const char *build, enum method method)
 	/* A page that the installation has left dirty would stay. */
 	fdatasync(fd);
 	require(!posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED) && !close(fd));
-	require(!write_file("/proc/sys/vm/drop_caches", "2"));
+
+	/* A dentry that was used lately survives one pass, and then so may its inode. */
+	for (int pass = 0; pass < 4; pass++)
+		require(!write_file("/proc/sys/vm/drop_caches", "2"));
 
 	lib = load_hop(build);
 	table = table_of(&lib, method);
