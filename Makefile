@@ -32,7 +32,7 @@ Develop:
                            regenerate every diff
   make kbuild GOALS='...'  run the kernel's make, as in GOALS=kernel/unwind/
   make fuzz [FUZZ_SECONDS=900]
-                           fuzz the decoders and the state machine in user space
+                           fuzz the decoders and the walker in user space
   make toolchain-run [CMD='...']
                            run a command, or a shell, in the toolchain root
   make lint [CHECK='...']  series checkpatch shellcheck ruff mypy sparse

@@ -21,7 +21,7 @@ run()
 	local old=/cache/binutils-2.44/usr
 	local prefix="env LD_LIBRARY_PATH=$old/lib/x86_64-linux-gnu $old/bin"
 
-	make -s -C "$TREE/tools/testing/unwind" -j"$(nproc)" O="$OUT" check \
+	make -s -C "$TREE/tools/testing/unwind" -j"$(nproc)" O="$OUT" check-decoders \
 		V2_x86_64="$prefix/x86_64-linux-gnu-" V2_aarch64="$prefix/aarch64-linux-gnu-" \
 		ROOTS="$(echo /cache/guest/{x86_64,arm64,s390})"
 }

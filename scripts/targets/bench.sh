@@ -94,7 +94,7 @@ bench_native()
 
 	[[ $ARCH == x86_64 ]] || return 0
 	say "  measure the same source in user space"
-	make -s -C "$TREE/tools/testing/unwind_walk" O="$BENCH/native"
+	make -s -C "$TREE/tools/testing/unwind" -j"$(nproc)" O="$BENCH/native" all
 	for tracer in unwind_user libunwind glibc; do
 		for depth in 40 400; do
 			time=$("$BENCH/native/bench_walk" $tracer $depth $((2000000 / depth)))

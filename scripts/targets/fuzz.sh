@@ -10,5 +10,4 @@ target_fuzz()
 	need_tree
 	say "  the corpus and any finding go to $(host_path /build/suites/host-harness/fuzz)"
 	make -s -C "$TREE/tools/testing/unwind" -j"$(nproc)" O=/build/suites/host-harness fuzz
-	make -s -C "$TREE/tools/testing/unwind_walk" O=/build/suites/host-harness/fuzz/walk fuzz
 }

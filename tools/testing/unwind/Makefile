@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# The decoders of kernel/unwind, built in user space. Documentation/unwind/testing.rst
-# describes the targets and their variables.
+# The decoders and the walker of kernel/unwind, built in user space.
+# Documentation/unwind/testing.rst describes the targets and their variables.
 
 O ?= build
 srctree := ../../..
-DECODER_DIR := $(srctree)/kernel/unwind/decode
 
 # Directories of ELF files, of any architecture, whose .eh_frame is compared.
 ROOTS ?= /usr/lib
@@ -14,94 +13,121 @@ ROOTS ?= /usr/lib
 FILES ?= $(O)/samples/x86_64-v3.so $(shell $(CC) -print-file-name=libc.so.6) \
 	 $(patsubst %,$(O)/samples/functions-%.so,1000 10000 100000)
 
-include fuzz.mk
+FUZZ_SECONDS ?= 900
 
-ARCHES := x86_64 aarch64 s390x
-# V2_<arch> is the prefix of an "as" and an "ld" from binutils 2.41 to 2.45.
-V2_ARCHES := $(foreach arch,$(ARCHES),$(if $(V2_$(arch)),$(arch)))
+# The kernel's files, by their paths in its tree. Only the sysctl and uprobes are left out.
+kernel_files = $(patsubst $(srctree)/%.c,%,$(wildcard $(srctree)/$(1)))
+DECODERS := $(call kernel_files,kernel/unwind/decode/*.c)
+WALKER := $(filter-out %/sysctl %/uprobe,$(call kernel_files,kernel/unwind/user/*.c)) \
+	  arch/x86/kernel/unwind_user
+SHIMS := $(basename $(wildcard shim/*.c))
 
-CPPFLAGS := -D_GNU_SOURCE -DCONFIG_UNWIND_USER -Iinclude -iquote $(DECODER_DIR) \
-	    -I$(srctree)/tools/include -include linux/kernel.h
-CFLAGS := -std=gnu11 -O2 -g -Wall -Werror -fno-strict-aliasing
-LDLIBS := -ldw -lelf
+# The headers that shim/kernel.h and shim/walker.h stand in for. Any other comes from
+# tools/include, from the system or, failing those, from the kernel.
+BASIC := $(addprefix linux/,array_size minmax nospec sort)
+SHIMMED := $(addprefix linux/,cred file freezer fs highmem init irq_work jiffies mm mm_types \
+	     mutex pagemap percpu preempt rcupdate sched sched/rt sched/signal sched/task_stack \
+	     shmem_fs shrinker slab sysctl uaccess uidgid uprobes vmalloc wait workqueue) \
+	   $(addprefix asm/,ia32 insn perf_event ptrace sigframe syscall text-patching tlbflush \
+	     uprobes vdso) trace/events/unwind
 
-DECODERS := reader sframe sframe_row sframe_prepare eh_frame eh_frame_cfi eh_frame_expr
-HEADERS := $(wildcard *.h include/*/*.h $(DECODER_DIR)/*.h $(DECODER_DIR)/../tests/*.h \
-		      $(srctree)/include/linux/unwind_rule.h \
-		      $(srctree)/arch/*/include/asm/unwind_abi.h)
+CONFIGS := UNWIND_USER UNWIND_USER_SFRAME UNWIND_USER_EH_FRAME UNWIND_USER_IMMEDIATE IA32_EMULATION
+CPPFLAGS := -D_GNU_SOURCE $(CONFIGS:%=-DCONFIG_%) -MD -MP -include shim/kernel.h \
+	    -iquote . -iquote $(srctree)/kernel/unwind/decode -I$(O)/include \
+	    -I$(srctree)/tools/include -I$(srctree)/tools/arch/x86/include \
+	    -idirafter $(srctree)/include -idirafter $(srctree)/arch/x86/include
+CFLAGS := -std=gnu11 -O2 -g -Wall -Werror -Wno-compare-distinct-pointer-types -fno-strict-aliasing
 
-vpath %.c $(DECODER_DIR)
+FUZZ_CC := clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+COVERAGE := -fprofile-instr-generate -fcoverage-mapping
 
-PROGRAMS := $(addprefix $(O)/,compare_libdw compare_readelf round_trip speed)
-FUZZER := $(O)/fuzz/fuzz_decoders
-SAMPLES := $(ARCHES:%=$(O)/samples/%-v3.so) $(V2_ARCHES:%=$(O)/samples/%-v2.so)
+# Each file is built once as it is, and once for the fuzzers.
+plain = $(patsubst %,$(O)/plain/%.o,$(1))
+fuzzed = $(patsubst %,$(O)/fuzzed/%.o,$(1))
+
+COMPARISONS := $(addprefix $(O)/,compare_index compare_libdw compare_readelf round_trip)
+PROGRAMS := $(COMPARISONS) $(O)/speed $(O)/bench_walk
+DECODER_FUZZER := $(O)/fuzz/decoders/fuzzer $(O)/fuzz/decoders/seeds
+WALK_FUZZER := $(O)/fuzz/walk/fuzzer $(O)/fuzz/walk/seeds
 
 all: $(PROGRAMS)
 
-check: $(PROGRAMS) $(SAMPLES) $(FUZZER) $(O)/fuzz/seeds
-	@./check.sh $(O) $(SAMPLES) -- $(ROOTS)
+include samples/samples.mk
+-include bench/links.mk
+
+check: check-decoders check-walk
+
+check-decoders: $(COMPARISONS) $(O)/speed $(SAMPLES) $(DECODER_FUZZER)
+	@./check_decoders.sh $(O) $(SAMPLES) -- $(ROOTS)
+
+check-walk: $(O)/bench_walk $(WALK_FUZZER)
+	@./check_walk.sh $(O)
 
 speed: $(O)/speed $(FILES)
 	@$^
 	@./count.sh $^
 
-fuzz: $(FUZZER) $(O)/fuzz/seeds
-	$(RUN_FUZZER) $< $(FUZZ_SECONDS)
+fuzz: $(DECODER_FUZZER) $(WALK_FUZZER)
+	fuzz/run.sh $(O)/fuzz/decoders -max_total_time=$(FUZZ_SECONDS)
+	fuzz/run.sh $(O)/fuzz/walk -max_total_time=$(FUZZ_SECONDS)
 
+# The fuzzers' corpora and findings stay.
 clean:
-	$(RM) -r $(O)/*.o $(O)/samples $(O)/fuzz/*.o $(O)/fuzz/seeds $(PROGRAMS) $(FUZZER)
+	$(RM) -r $(addprefix $(O)/,include plain fuzzed samples links.h walk_seeds) \
+		$(PROGRAMS) $(DECODER_FUZZER) $(WALK_FUZZER)
 
-$(O)/%.o: %.c $(HEADERS) Makefile
+$(O)/include/made: Makefile
+	@rm -rf $(@D)
+	@for name in $(BASIC) $(SHIMMED); do install -D -m 644 /dev/null $(@D)/$$name.h; done
+	@for name in $(SHIMMED); do echo '#include "shim/walker.h"' >$(@D)/$$name.h; done
+	@touch $@
+
+vpath %.c $(srctree)
+
+$(O)/plain/%.o: %.c $(O)/include/made
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(O)/compare_libdw: $(O)/caller.o
-$(O)/compare_libdw $(O)/compare_readelf $(O)/speed: $(O)/object.o
-$(O)/speed: LDLIBS += -lsframe
-$(PROGRAMS): %: %.o $(DECODERS:%=$(O)/%.o)
+$(O)/fuzzed/%.o: %.c $(O)/include/made
+	@mkdir -p $(@D)
+	$(FUZZ_CC) $(CPPFLAGS) -DFUZZING $(CFLAGS) -O1 -c -o $@ $<
+
+# The walker counts on sums that wrap, as the kernel's flags let it. The decoders need not.
+$(call plain,$(WALKER)) $(call fuzzed,$(WALKER)): CFLAGS += -fno-strict-overflow
+$(call fuzzed,$(DECODERS) $(WALKER)): CFLAGS += $(COVERAGE)
+# The paths through the shims are of no interest, and tracing them is slow.
+$(call fuzzed,$(SHIMS) fuzz/process fuzz/walk): CFLAGS += -fno-sanitize=fuzzer
+$(call plain,bench/chain): CPPFLAGS += -I$(O)
+$(call plain,bench/chain): $(O)/links.h
+
+$(O)/compare_libdw: $(call plain,caller)
+$(COMPARISONS) $(O)/speed: $(call plain,object)
+$(COMPARISONS): LDLIBS := -ldw -lelf
+$(O)/speed: LDLIBS := -ldw -lelf -lsframe
+$(O)/bench_walk: $(call plain,bench/chain $(WALKER) $(SHIMS))
+$(O)/bench_walk: LDLIBS := -lunwind
+$(PROGRAMS): $(O)/%: $(O)/plain/%.o $(call plain,$(DECODERS))
 	$(CC) -o $@ $^ $(LDLIBS)
 
-$(O)/fuzz/%.o: %.c $(HEADERS) Makefile
+$(O)/fuzz/decoders/fuzzer: $(call fuzzed,$(addprefix fuzz/,decoders eh_frame elf index sframe))
+$(O)/fuzz/walk/fuzzer: $(call fuzzed,fuzz/walk fuzz/process $(WALKER) $(SHIMS))
+$(O)/fuzz/walk/fuzzer: LDFLAGS := -Wl,--wrap=unwind_lookup_row
+$(O)/fuzz/decoders/fuzzer $(O)/fuzz/walk/fuzzer: $(call fuzzed,$(DECODERS))
 	@mkdir -p $(@D)
-	$(FUZZ_CC) $(CPPFLAGS) -DHOSTILE_MEMORY $(CFLAGS) -O1 -c -o $@ $<
+	$(FUZZ_CC) $(COVERAGE) $(LDFLAGS) -o $@ $^
 
-$(FUZZER): %: %.o $(DECODERS:%=$(O)/fuzz/%.o)
-	$(FUZZ_CC) -o $@ $^
+$(O)/fuzz/decoders/seeds: fuzz/decoder_seeds.sh $(SAMPLES) $(LIBRARIES)
+	$< $@ $(SAMPLES:.so=.small) -- $(filter-out %paged.lib,$(LIBRARIES))
 
-# A sample is part of a real program, Kconfig, with the unusual frames of samples/.
-SAMPLE_SOURCES := samples/frames.c samples/cfi.S \
-		  $(patsubst %,$(srctree)/scripts/kconfig/%.c,expr menu preprocess symbol)
-SAMPLE_CFLAGS := -O2 -fPIC -fomit-frame-pointer -I$(srctree)/scripts/include
-SAMPLE_CFLAGS_aarch64 := -march=armv8.3-a+sve -mbranch-protection=pac-ret+b-key
+$(O)/walk_seeds: $(call plain,fuzz/walk_seeds)
+	$(CC) -o $@ $^
 
-$(O)/samples/%/compiled: $(SAMPLE_SOURCES)
-	@mkdir -p $(@D)
-	$(foreach source,$^,$*-linux-gnu-gcc $(SAMPLE_CFLAGS) $(SAMPLE_CFLAGS_$*) \
-		$(if $(filter %.S,$(source)),-E,-S) -o $(@D)/$(notdir $(source)).s $(source) &&) \
-	touch $@
+$(O)/fuzz/walk/seeds: $(O)/walk_seeds $(LIBRARIES)
+	rm -rf $@ && mkdir -p $@
+	$(foreach library,$(LIBRARIES),$< $(library) $@/$(notdir $(library)) &&) true
 
-# $(call link_sample,prefix of binutils). "as" warns of each function that it leaves out,
-# and an old one does not know arm64's build attributes. The small file seeds the fuzzer.
-link_sample = for file in $(<D)/*.s; do \
-		grep -v '\.aeabi_' $$file | $(1)as --gsframe --no-warn -o $$file-$(@F).o || exit; \
-	done; \
-	$(1)ld -shared --eh-frame-hdr -o $@ $(<D)/*-$(@F).o && \
-	$(1)ld -shared --eh-frame-hdr -o $(@:.so=.small) $(<D)/cfi*-$(@F).o $(<D)/frames*-$(@F).o
+-include $(shell find $(O)/plain $(O)/fuzzed -name '*.d' 2>/dev/null)
 
-$(O)/samples/%-v3.so: $(O)/samples/%/compiled Makefile
-	$(call link_sample,$*-linux-gnu-)
-
-$(O)/samples/%-v2.so: $(O)/samples/%/compiled Makefile
-	$(call link_sample,$(V2_$*))
-
-# That many functions of one shape, to show how a lookup grows with their number.
-$(O)/samples/functions-%.so: samples/many.S
-	@mkdir -p $(@D)
-	$(CC) -DCOUNT=$* -shared -nostdlib -Wa,--gsframe -Wl,--eh-frame-hdr -o $@ $<
-
-$(O)/fuzz/seeds: make_seeds.sh $(SAMPLES)
-	./make_seeds.sh $@ $(SAMPLES:.so=.small)
-
-.PHONY: all check speed fuzz clean
+.PHONY: all check check-decoders check-walk speed fuzz clean
 .SECONDARY:
 .DELETE_ON_ERROR:

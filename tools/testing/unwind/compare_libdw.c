@@ -40,9 +40,11 @@ static enum verdict disagree(const struct comparison *c, u64 pc, const char *wha
 
 static int find(struct comparison *c, u64 pc, struct unwind_row *row)
 {
+	static struct eh_frame_scratch scratch;
+
 	if (use_sframe)
 		return sframe_find(&c->sframe, &c->object.mem, c->object.abi, pc, row);
-	return eh_frame_find(&c->eh_frame, &c->object.mem, c->object.abi, pc, row);
+	return eh_frame_find(&c->eh_frame, &c->object.mem, c->object.abi, pc, row, &scratch);
 }
 
 static enum verdict compare_at(struct comparison *c, u64 pc, Dwarf_Frame *frame)

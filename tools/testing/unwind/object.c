@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Map ELF files, and stand in for the kernel's reads of user memory.
+ * Map ELF files for the decoders to read.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -11,18 +11,21 @@
 #include "object.h"
 #include "../tests/abis.h"
 
-#ifndef PT_GNU_SFRAME
-#define PT_GNU_SFRAME	0x6474e554
-#endif
-
-unsigned long user_memory_bias;
-
-int unwind_user_read(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
+static int read_outside(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
 {
-	/* No budget applies here. */
-	mem->work_left = UINT_MAX;
-	memcpy(dst, (void *)(addr + user_memory_bias), len);
-	return 0;
+	return -EINVAL;
+}
+
+/* Return: memory that has @size bytes of @data at @addr, and no budget. */
+struct unwind_memory memory_of(const void *data, unsigned long addr, unsigned long size)
+{
+	return (struct unwind_memory) {
+		.window_start	= addr,
+		.window_size	= size,
+		.window_bias	= (unsigned long)data - addr,
+		.work_left	= LONG_MAX,
+		.read		= read_outside,
+	};
 }
 
 static const struct unwind_abi *find_abi(const GElf_Ehdr *header)
@@ -79,7 +82,7 @@ static void map_segments(struct object *object)
 	}
 }
 
-/* One at a time. Return: false if @path is no program or library of a known ABI. */
+/* Return: false if @path is no program or library of a known ABI. */
 bool object_open(struct object *object, const char *path)
 {
 	GElf_Ehdr header;
@@ -100,7 +103,7 @@ bool object_open(struct object *object, const char *path)
 		return false;
 	}
 	map_segments(object);
-	user_memory_bias = (unsigned long)object->mapping - object->image.addr;
+	object->mem = memory_of(object->mapping, object->image.addr, object->image.size);
 	return true;
 }
 

@@ -31,6 +31,7 @@ struct object {
 	struct unwind_span	sframe;
 };
 
+struct unwind_memory memory_of(const void *data, unsigned long addr, unsigned long size);
 bool object_open(struct object *object, const char *path);
 void object_close(struct object *object);
 bool object_next_text(struct object *object, Elf_Scn **section, GElf_Shdr *header);

@@ -31,15 +31,9 @@ static struct func funcs[MAX_FUNCS];
 static u32 nr_funcs;
 static unsigned long nr_lookups;
 
-static struct unwind_memory mem = { .is_kernel = true };
+static struct unwind_memory mem = UNWIND_KERNEL_MEMORY;
+static struct eh_frame_scratch scratch;
 static u8 buffer[MAX_FUNCS * (MAX_ROWS + 1) * MAX_ROW_SIZE];
-
-unsigned long user_memory_bias;
-
-int unwind_user_read(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
-{
-	abort();
-}
 
 static u32 below(u32 limit)
 {
@@ -352,7 +346,7 @@ static void check_row(const struct sframe_table *sframe, const struct eh_frame_t
 		rule.aux.how = UNWIND_LOST;
 
 	err = sframe ? sframe_find(sframe, &mem, abi, start + offset, &row) :
-		       eh_frame_find(eh_frame, &mem, abi, (start + offset) & mask, &row);
+		       eh_frame_find(eh_frame, &mem, abi, (start + offset) & mask, &row, &scratch);
 	if (err || row.func_start != (start & mask) || memcmp(&row.rule, &rule, sizeof(rule)))
 		errx(1, "%s: lookup %lu, of row %u for machine %d: %s",
 		     sframe ? "SFrame" : ".eh_frame", nr_lookups, index, abi->elf_machine,

@@ -6,7 +6,7 @@
  *
  * Under callgrind, dump the instructions of each round instead; see count.sh.
  *
- * Our decoders keep nothing, and read through a buffer as they do for user memory.
+ * Our decoders keep nothing, not even checkpoints, and have the whole file in their window.
  * libdw keeps each CIE and FDE that it has parsed, so it is timed both with a fresh
  * handle for each batch and with a warm one.
  */
@@ -50,9 +50,10 @@ static bool with_libsframe(unsigned long pc)
 
 static bool with_eh_frame(unsigned long pc)
 {
+	static struct eh_frame_scratch scratch;
 	struct unwind_row row;
 
-	return !eh_frame_find(&eh_frame, &object.mem, object.abi, pc, &row);
+	return !eh_frame_find(&eh_frame, &object.mem, object.abi, pc, &row, &scratch);
 }
 
 static bool with_libdw(unsigned long pc)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# TAP for the check.sh here and in ../unwind_walk.
+# TAP for check_decoders.sh and check_walk.sh.
 
 set -o pipefail
 # shellcheck source=/dev/null

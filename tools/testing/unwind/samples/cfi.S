@@ -85,4 +85,17 @@ function needs_four_byte_addresses
 	.skip	4
 	.cfi_endproc
 
+/* An FDE long enough for checkpoints, some of which fall where a row is remembered. */
+function has_checkpoints
+	.rept	150
+	.cfi_adjust_cfa_offset 16
+	.skip	4
+	.cfi_remember_state
+	.cfi_adjust_cfa_offset 32
+	.skip	4
+	.cfi_restore_state
+	.skip	4
+	.endr
+	.cfi_endproc
+
 	.section .note.GNU-stack, "", %progbits

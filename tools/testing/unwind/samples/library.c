@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The code of fuzz_walk's seeds: a few kinds of frame, a PLT and a signal trampoline. */
+/* The code of the fuzzers' ELF files: a few kinds of frame, a PLT and a signal trampoline. */
+
+/* An FDE long enough for checkpoints, and for a few lookups to spend a budget. */
+asm(".text; .cfi_startproc; .rept 100; nop; .cfi_remember_state; .cfi_adjust_cfa_offset 8");
+asm(".rept 8; .cfi_escape 0; .endr; nop; .cfi_restore_state; .endr; .cfi_endproc");
 
 /* Weak, so that calls to it go through the PLT. */
 #pragma weak use

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Warm traces of this process's own stack: the kernel's state machine against
+ * Warm traces of this process's own stack: the kernel's walker against
  * libunwind and glibc.
  *
  * Usage: bench_walk unwind_user|libunwind|glibc DEPTH ROUNDS
@@ -9,61 +9,66 @@
 #define UNW_LOCAL_ONLY
 #include <dlfcn.h>
 #include <err.h>
+#include <fcntl.h>
 #include <libunwind.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <linux/unwind_user.h>
+#include <linux/unwind_user_tracer.h>
 
-#include "../unwind/bench/chain.h"
-#include "../unwind/bench/clock.h"
+#include "../user/rule.h"
+#include "bench/chain.h"
+#include "bench/clock.h"
 
 #define MAX_FRAMES	510
 
 typedef int tracer_fn(void **entries, int size);
 
-struct task_struct the_task;
-unsigned int unwind_user_methods = BIT(UNWIND_USER_SFRAME) | BIT(UNWIND_USER_EH_FRAME);
-
 static tracer_fn *tracer, *glibc_backtrace;
 static long rounds;
 
-long copy_from_user_nofault(void *dst, const void *src, size_t size)
+void trace_unwind_user_end(const struct unwind_stacktrace *trace,
+			   const struct unwind_user_stats *stats, enum unwind_user_outcome reason,
+			   bool immediate)
 {
-	memcpy(dst, src, size);
-	return 0;
 }
 
-vm_fault_t handle_mm_fault(struct vm_area_struct *vma, unsigned long addr, unsigned int flags,
-			   struct pt_regs *regs)
+static struct file *open_file(const char *path)
 {
-	return VM_FAULT_SIGSEGV;
+	int fd = open(path, O_RDONLY);
+	off_t size = lseek(fd, 0, SEEK_END);
+	void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (data == MAP_FAILED)
+		err(1, "%s", path);
+	close(fd);
+	return file_create(data, size);
 }
 
+/* A trace looks only for the mappings that have code. */
 static void mirror_address_space(void)
 {
 	static struct mm_struct mm;
-	static struct inode inodes[ARRAY_SIZE(mm.vmas)];
 	FILE *maps = fopen("/proc/self/maps", "r");
-	unsigned long start, end, offset, ino;
-	char perms[5];
+	char line[FILENAME_MAX + 100];
 
 	if (!maps)
 		err(1, "/proc/self/maps");
 
-	while (mm.map_count < ARRAY_SIZE(mm.vmas) &&
-	       fscanf(maps, "%lx-%lx %4s %lx %*s %lu%*[^\n]",
-		      &start, &end, perms, &offset, &ino) == 5) {
-		struct inode *inode = inodes;
+	while (fgets(line, sizeof(line), maps)) {
+		char *path = strchr(line, '/'), perms[5];
+		unsigned long start, end, offset;
+		struct vm_area_struct *vma;
 
-		while (inode->i_ino && inode->i_ino != ino)
-			inode++;
-		inode->i_ino = ino;
+		if (sscanf(line, "%lx-%lx %4s %lx", &start, &end, perms, &offset) != 4 ||
+		    perms[2] != 'x' || !path)
+			continue;
 
-		mm.vmas[mm.map_count++] = (struct vm_area_struct) {
-			start, end, offset >> PAGE_SHIFT,
-			(perms[0] == 'r' ? VM_READ : 0) | (perms[2] == 'x' ? VM_EXEC : 0),
-			ino ? inode : NULL, &mm,
-		};
+		vma = mm_add_vma(&mm, start, end, VM_READ | VM_EXEC);
+		vma->vm_pgoff = offset >> PAGE_SHIFT;
+		vma->vm_file = open_file(strsep(&path, "\n"));
 	}
 	fclose(maps);
 	current->mm = &mm;
@@ -123,6 +128,8 @@ int main(int argc, char **argv)
 	else
 		errx(2, "there is no tracer %s", argv[1]);
 
+	unwind_user_methods = BIT(UNWIND_USER_SFRAME) | BIT(UNWIND_USER_EH_FRAME);
+	unwind_user_prepare();
 	mirror_address_space();
 	call_at_depth(depth, measure);
 	return 0;

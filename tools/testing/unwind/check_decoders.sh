@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: check.sh OUTPUT-DIRECTORY SAMPLE... -- ROOT...
+# usage: check_decoders.sh OUTPUT-DIRECTORY SAMPLE... -- ROOT...
 #
 # Run each comparison, and print TAP. A sample is named ARCH-vVERSION.so.
 set -u
@@ -30,9 +30,10 @@ shift
 
 for root; do
 	check "$root: .eh_frame against libdw" "$out/compare_libdw" "$root"
+	check "$root: a built index against the linker's" "$out/compare_index" "$root"
 done
 
 check "random tables decode to their rules" "$out/round_trip" 1 2000
-check "a short seeded pass of the fuzzer" ./run_fuzzer.sh "$out/fuzz/fuzz_decoders" brief
+check "a short seeded pass of the fuzzer" fuzz/run.sh "$out/fuzz/decoders" -runs=50000
 
 finish

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The kernel's basic helpers that tools/include lacks. Every file is compiled with this
+ * one, and the decoders need no other.
+ */
+#ifndef _TOOLS_UNWIND_SHIM_KERNEL_H
+#define _TOOLS_UNWIND_SHIM_KERNEL_H
+
+#include <assert.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <linux/bitops.h>
+#include <linux/err.h>
+#include <linux/kconfig.h>
+#include <linux/kernel.h>
+#include <linux/stddef.h>
+
+#undef static_assert
+#define static_assert(condition, ...)	_Static_assert(condition, #condition)
+#define struct_group_tagged(tag, name, members...) \
+	__struct_group(tag, name, /* no attributes */, members)
+#define struct_size_t(type, member, count) \
+	(sizeof(type) + sizeof(((type *)0)->member[0]) * (count))
+
+#define notrace
+#define __uninitialized
+#define __percpu
+
+#define U8_MAX			UINT8_MAX
+#define U32_MAX			UINT32_MAX
+#define umin(a, b)		min((u64)(a), (u64)(b))
+#define array_index_nospec(index, ...)	(index)
+
+#ifndef PT_GNU_SFRAME
+#define PT_GNU_SFRAME		0x6474e554
+#endif
+
+struct sort_call {
+	int		(*compare)(const void *a, const void *b, const void *priv);
+	const void	*priv;
+};
+
+static inline int sort_compare(const void *a, const void *b, void *data)
+{
+	const struct sort_call *call = data;
+
+	return call->compare(a, b, call->priv);
+}
+
+static inline void sort_r(void *base, size_t num, size_t size,
+			  int (*compare)(const void *a, const void *b, const void *priv),
+			  void *unused_swap, const void *priv)
+{
+	qsort_r(base, num, size, sort_compare, &(struct sort_call) { compare, priv });
+}
+
+#define sort_nonatomic(base, num, size, compare, ...)	qsort(base, num, size, compare)
+
+#endif /* _TOOLS_UNWIND_SHIM_KERNEL_H */

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the x86 hooks need. No real signal frame is crossed here, so the layouts need not be
+ * the kernel's.
+ */
+#ifndef _TOOLS_UNWIND_SHIM_X86_H
+#define _TOOLS_UNWIND_SHIM_X86_H
+
+#define X86_REGS(type) \
+	struct { type ax, bx, cx, dx, si, di, bp, sp, ip, r8, r9, r10, r11, r12, r13, r14, r15; }
+
+enum { __USER_CS, __USER32_CS, __USER_DS = 0 };
+enum { X86_VM_MASK = 1, PERF_EFLAGS_VM = 2 };
+
+struct pt_regs {
+	X86_REGS(unsigned long);
+	int	cs, ss, flags, syscall_nr;
+};
+
+struct sigcontext_64 { X86_REGS(u64); };
+struct sigcontext_32 { X86_REGS(u32); };
+struct rt_sigframe { u64 pretcode; struct { struct sigcontext_64 uc_mcontext; } uc; };
+struct rt_sigframe_ia32 { u32 head[4]; struct { struct sigcontext_32 uc_mcontext; } uc; };
+struct sigframe_ia32 { u32 head[2]; struct sigcontext_32 sc; };
+
+struct vdso_image {
+	const void	*data;
+	unsigned long	size;
+};
+
+#define user_mode(...)			true
+#define user_64bit_mode(regs)		((regs)->cs == __USER_CS)
+#define syscall_get_nr(task, regs)	((void)(task), (regs)->syscall_nr)
+#define nmi_uaccess_okay()		true
+#define is_uprobe_at_func_entry(...)	false
+
+#define CALL_INSN_SIZE			5
+#define CALL_INSN_OPCODE		0xe8
+#define X86_MODRM_MOD(byte)		((byte) >> 6)
+#define X86_MODRM_REG(byte)		((byte) >> 3 & 7)
+#define X86_MODRM_RM(byte)		((byte) & 7)
+#define X86_SIB_BASE(byte)		((byte) & 7)
+
+#endif /* _TOOLS_UNWIND_SHIM_X86_H */
