@@ -41,12 +41,14 @@ static __always_inline void set_loc(struct eh_frame_scratch *state, u64 reg, str
 		state->now.row.columns[column] = loc;
 }
 
-static __always_inline void set_offset(struct eh_frame_scratch *state, u64 reg, u8 how, u64 factored)
+static __always_inline void set_offset(struct eh_frame_scratch *state, u64 reg, u8 how,
+				       u64 factored)
 {
 	enum cfi_column column = column_of(state, reg);
 
 	if (column != NR_COLUMNS)
-		state->now.row.columns[column] = make_loc(how, 0, factored * state->func.data_align);
+		state->now.row.columns[column] =
+			make_loc(how, 0, factored * state->func.data_align);
 }
 
 static __always_inline void restore(struct eh_frame_scratch *state, u64 reg)
@@ -119,7 +121,8 @@ static bool advance_to(struct eh_frame_scratch *state, struct unwind_reader *rea
 }
 
 /* Run an instruction that gives a register a rule, and is not a usual one. */
-static noinline void run_register_op(struct eh_frame_scratch *state, struct unwind_reader *reader, u8 op)
+static noinline void run_register_op(struct eh_frame_scratch *state, struct unwind_reader *reader,
+				     u8 op)
 {
 	u64 reg = unwind_read_uleb128(reader);
 
@@ -301,7 +304,8 @@ static void skip_to_checkpoint(struct eh_frame_scratch *state)
 	while (low < high) {
 		u32 middle = (low + high + 1) / 2;
 
-		if (!load_checkpoint(state, first_pos, middle) || state->loaded.code_offset > wanted) {
+		if (!load_checkpoint(state, first_pos, middle) ||
+		    state->loaded.code_offset > wanted) {
 			high = middle - 1;
 			continue;
 		}
@@ -326,7 +330,8 @@ static bool run_record(struct eh_frame_scratch *state, struct unwind_reader *rea
 	while (more && reader->pos < reader->end) {
 		u32 next = (reader->pos - first_pos) / EH_FRAME_CHECKPOINT_GAP + 1;
 
-		more = run_up_to(state, reader, first_pos + min(size, next * EH_FRAME_CHECKPOINT_GAP));
+		more = run_up_to(state, reader,
+				 first_pos + min(size, next * EH_FRAME_CHECKPOINT_GAP));
 		if (use_checkpoints && more && reader->pos < reader->end)
 			store_checkpoint(state, first_pos, next);
 	}

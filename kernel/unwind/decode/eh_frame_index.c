@@ -62,7 +62,8 @@ static int check_first_records(struct unwind_memory *mem, const struct unwind_ab
 	if (err || head.id != fde + sizeof(head.length))
 		return err ?: -ENOENT;
 
-	err = unwind_spend(mem, WORK_PER_RECORD) ?: eh_frame_read_fde(&func, mem, abi, section, fde);
+	err = unwind_spend(mem, WORK_PER_RECORD) ?:
+	      eh_frame_read_fde(&func, mem, abi, section, fde);
 	if (err)
 		return is_bad_record(mem, err) ? -ENOENT : err;
 

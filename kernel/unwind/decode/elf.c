@@ -220,12 +220,14 @@ int unwind_elf_find_eh_frame(struct unwind_memory *file, const struct unwind_abi
 			continue;
 
 		/* A shorter name can end the table. */
-		err = unwind_span_read(file, &names, member(abi, shdr, sh_name), name, sizeof(name));
+		err = unwind_span_read(file, &names, member(abi, shdr, sh_name),
+				       name, sizeof(name));
 		if (err && err != -EINVAL)
 			return err;
 
 		if (!err && !memcmp(name, wanted, sizeof(name))) {
-			*section = make_span(member(abi, shdr, sh_addr), member(abi, shdr, sh_size));
+			*section = make_span(member(abi, shdr, sh_addr),
+					     member(abi, shdr, sh_size));
 			return 0;
 		}
 	}

@@ -550,7 +550,8 @@ static void passes_read_errors_on(struct kunit *test)
 
 	for (cut.image.size = 0; cut.image.size < built.image.size; cut.image.size++) {
 		KUNIT_ASSERT_EQ(test, cfa_at(cut, FUNC_START), -EINVAL);
-		KUNIT_ASSERT_EQ(test, cfa_in_part(built, FUNC_START, cut.image.size, SZ_4K), -EAGAIN);
+		KUNIT_ASSERT_EQ(test, cfa_in_part(built, FUNC_START, cut.image.size, SZ_4K),
+				-EAGAIN);
 	}
 
 	KUNIT_EXPECT_EQ(test, cfa_in_part(built, FUNC_START, built.image.size, SZ_4K), 200);
@@ -560,7 +561,8 @@ static void passes_read_errors_on(struct kunit *test)
 /* Reading the FDE's instructions all the same would use up the trace's budget. */
 static void stops_at_bad_cie(struct kunit *test)
 {
-	struct built built = build_program(test->priv, X86_64, unwind_test_alloc(test, SZ_2K), SZ_2K);
+	struct built built = build_program(test->priv, X86_64,
+					   unwind_test_alloc(test, SZ_2K), SZ_2K);
 	struct unwind_memory mem = UNWIND_KERNEL_MEMORY;
 
 	((u8 *)test->priv)[CIE_AT + 17] = 0x3f;
@@ -604,7 +606,8 @@ static void checkpoints_shorten_long_fde(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cfa_at(built, FUNC_START + SZ_1G - 1), 8);
 
 	for (int row = 0; row < LONG_FDE_ROWS; row += 7) {
-		KUNIT_EXPECT_EQ(test, cfa_in_part(built, FUNC_START + row, built.image.size, budget),
+		KUNIT_EXPECT_EQ(test,
+				cfa_in_part(built, FUNC_START + row, built.image.size, budget),
 				row % 2 ? 8 : row % 100);
 		KUNIT_EXPECT_FALSE(test, scratch.decoder.wants_checkpoints);
 	}

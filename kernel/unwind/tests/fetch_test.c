@@ -88,7 +88,8 @@ static void stopped_disk_is_waited_for_once(struct kunit *test)
 
 static void real_time_task_never_waits(struct kunit *test)
 {
-	struct unwind_test_trace *trace = run_program(test, cold_file(test, unwind_test_disk(test)));
+	struct unwind_test_trace *trace =
+		run_program(test, cold_file(test, unwind_test_disk(test)));
 
 	sched_set_fifo_low(current);
 	KUNIT_EXPECT_FALSE(test, sleeps_in_vain(test, trace, DEFERRED));
@@ -97,7 +98,8 @@ static void real_time_task_never_waits(struct kunit *test)
 
 static void exiting_task_never_waits(struct kunit *test)
 {
-	struct unwind_test_trace *trace = run_program(test, cold_file(test, unwind_test_disk(test)));
+	struct unwind_test_trace *trace =
+		run_program(test, cold_file(test, unwind_test_disk(test)));
 
 	current->flags |= PF_POSTCOREDUMP;
 	KUNIT_EXPECT_FALSE(test, sleeps_in_vain(test, trace, DEFERRED));
@@ -185,13 +187,15 @@ static void limits_for_fuse(struct kunit *test)
 	struct unwind_test_disk *disk;
 	int count = 0, user = 1;
 
-	for (int i = 0; i <= UNWIND_MAX_FUSE_FETCHES_PER_USER / UNWIND_MAX_FETCHES_PER_FS_AND_USER; i++)
+	for (int i = 0; i <= UNWIND_MAX_FUSE_FETCHES_PER_USER / UNWIND_MAX_FETCHES_PER_FS_AND_USER;
+	     i++)
 		count += count_fetches(test, stopped_fuse(test), user);
 	KUNIT_EXPECT_EQ(test, count, UNWIND_MAX_FUSE_FETCHES_PER_USER);
 
 	for (int i = 0; i < UNWIND_MAX_FUSE_FETCHES / UNWIND_MAX_FETCHES_PER_FS; i++) {
 		disk = stopped_fuse(test);
-		for (int j = 0; j < UNWIND_MAX_FETCHES_PER_FS / UNWIND_MAX_FETCHES_PER_FS_AND_USER; j++)
+		for (int j = 0; j < UNWIND_MAX_FETCHES_PER_FS / UNWIND_MAX_FETCHES_PER_FS_AND_USER;
+		     j++)
 			count += count_fetches(test, disk, ++user);
 	}
 	KUNIT_EXPECT_EQ(test, count, UNWIND_MAX_FUSE_FETCHES);

@@ -2,7 +2,6 @@
 /*
  * Memory, files and traces for the tests.
  */
-#include <linux/delay.h>
 #include <linux/file.h>
 #include <linux/fs_context.h>
 #include <linux/magic.h>
@@ -45,7 +44,8 @@ unsigned long unwind_test_map(struct kunit *test, struct file *file, unsigned lo
 /* Return: a file that is one hole. */
 struct file *unwind_test_tmpfs_file(struct kunit *test, loff_t size)
 {
-	struct file *file = shmem_kernel_file_setup("unwind", size, mk_vma_flags(VMA_NORESERVE_BIT));
+	struct file *file = shmem_kernel_file_setup("unwind", size,
+						    mk_vma_flags(VMA_NORESERVE_BIT));
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, file);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, close_file, file), 0);
@@ -210,7 +210,7 @@ bool unwind_test_becomes_whole(struct unwind_test_trace *trace)
 	while (unwind_test_walk(trace, IMMEDIATE) != UNWIND_USER_OUTERMOST) {
 		if (time_after(jiffies, deadline))
 			return false;
-		msleep(1);
+		schedule_timeout_uninterruptible(1);
 	}
 	return true;
 }

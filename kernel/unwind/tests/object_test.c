@@ -35,7 +35,8 @@ static void first_trace_is_whole_and_maps_nothing(struct kunit *test)
 static void rules_serve_any_mapping_of_the_file(struct kunit *test)
 {
 	struct file *file = usual_file(test);
-	struct unwind_test_trace *first = run_program(test, file), *second = run_program(test, file);
+	struct unwind_test_trace *first = run_program(test, file);
+	struct unwind_test_trace *second = run_program(test, file);
 
 	EXPECT_WHOLE(test, first, IMMEDIATE);
 	EXPECT_WHOLE(test, second, IMMEDIATE);

@@ -232,7 +232,9 @@ static void quick_steps_agree_with_slow_ones(struct kunit *test)
 	static const struct unwind_loc fps[] = {
 		{}, AT_CFA(0), AT_CFA(-8), AT_CFA(-16), AT_CFA(-0x100), AT_CFA(-0x110), LOST,
 	};
-	static const struct unwind_loc auxes[] = { {}, AT_CFA(0), AT_CFA(-24), AT_CFA(-0x118), LOST };
+	static const struct unwind_loc auxes[] = {
+		{}, AT_CFA(0), AT_CFA(-24), AT_CFA(-0x118), LOST
+	};
 	static const int losses[] = { 0, 1, 2 };
 	const struct unwind_user_state start = make_state(test, abi);
 	unsigned int nr_quick = 0;

@@ -73,7 +73,8 @@ bool unwind_cache_lookup_row(struct unwind_rule_cache *cache, struct unwind_key 
 	for (int way = 0; way < UNWIND_CACHE_ROW_WAYS; way++, entry++) {
 		u32 seq = seqslot_read_begin(&entry->seq);
 
-		if (seqslot_racy(entry->key.id == key.id && key.pos - entry->key.pos < entry->size)) {
+		if (seqslot_racy(entry->key.id == key.id &&
+				 key.pos - entry->key.pos < entry->size)) {
 			*rule = seqslot_racy(entry->rule);
 			return seqslot_read_end(&entry->seq, seq);
 		}

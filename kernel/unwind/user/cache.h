@@ -59,7 +59,8 @@ static __always_inline bool unwind_cache_entry_is(const struct unwind_cache_entr
  * Return: whether the address with @key has an entry. What is read from that counts only if
  * seqslot_read_end() agrees with @seq afterwards.
  */
-static __always_inline bool unwind_cache_find(struct unwind_rule_cache *cache, struct unwind_key key,
+static __always_inline bool unwind_cache_find(struct unwind_rule_cache *cache,
+					      struct unwind_key key,
 					      const struct unwind_cache_entry **entry, u32 *seq)
 {
 	static_assert(UNWIND_CACHE_WAYS == 2);

@@ -36,7 +36,8 @@ static bool load_checkpoint(struct eh_frame_scratch *decoder, u64 key,
 	const struct unwind_checkpoint_entry *entry;
 	u32 seq, depth;
 
-	entry = find_entry(container_of(decoder, struct unwind_eh_frame_scratch, decoder), key, &seq);
+	entry = find_entry(container_of(decoder, struct unwind_eh_frame_scratch, decoder),
+			   key, &seq);
 	if (!entry)
 		return false;
 

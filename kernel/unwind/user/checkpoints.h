@@ -16,7 +16,8 @@ struct unwind_checkpoint_entry {
 };
 
 struct unwind_checkpoints {
-	struct unwind_checkpoint_entry sets[BIT(UNWIND_CHECKPOINT_SET_BITS)][UNWIND_CHECKPOINT_WAYS];
+	struct unwind_checkpoint_entry
+		sets[BIT(UNWIND_CHECKPOINT_SET_BITS)][UNWIND_CHECKPOINT_WAYS];
 };
 
 /* The decoder's working memory, and where the checkpoints of its file are. */

@@ -164,7 +164,8 @@ static void survey_idle(struct survey *survey, struct unwind_ticket other,
 	const struct unwind_fetch *fetch = other.fetch;
 	unsigned long until = READ_ONCE(fetch->remember_until);
 
-	if (!survey->idle.fetch || time_before(until, READ_ONCE(survey->idle.fetch->remember_until)))
+	if (!survey->idle.fetch ||
+	    time_before(until, READ_ONCE(survey->idle.fetch->remember_until)))
 		survey->idle = other;
 
 	if (!time_before(jiffies, until) || !is_same_file(&fetch->place, place))
@@ -330,7 +331,8 @@ void unwind_fetch_start(struct unwind_walk *walk, const struct unwind_job *job, 
 
 static bool has_ended(struct unwind_fetches *fetches, struct unwind_ticket ticket)
 {
-	return atomic_read(ticket.fetch ? &ticket.fetch->state : &fetches->nr_ended) != ticket.state;
+	return atomic_read(ticket.fetch ? &ticket.fetch->state : &fetches->nr_ended) !=
+	       ticket.state;
 }
 
 /**
@@ -348,5 +350,6 @@ long unwind_fetch_wait(struct unwind_fetches *fetches, struct unwind_ticket tick
 	if (sleep_state == TASK_KILLABLE)
 		return wait_event_killable_timeout(fetches->ended, has_ended(fetches, ticket),
 						   timeout);
-	return wait_event_interruptible_timeout(fetches->ended, has_ended(fetches, ticket), timeout);
+	return wait_event_interruptible_timeout(fetches->ended,
+						has_ended(fetches, ticket), timeout);
 }

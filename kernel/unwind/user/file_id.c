@@ -75,7 +75,11 @@ static u64 replace_id(struct unwind_file_id_set *set, struct address_space *cont
 
 	/* IDs are handed out across all sets, so they pick a way as chance would. */
 	way = find_way(set, NULL) ?: &set->ways[hash_64(id, ilog2(UNWIND_FILE_ID_WAYS))];
-	*way = (struct unwind_file_id) { .contents = contents, .stamp = stamp_of(contents), .id = id };
+	*way = (struct unwind_file_id) {
+		.contents = contents,
+		.stamp = stamp_of(contents),
+		.id = id,
+	};
 	return id;
 }
 

@@ -17,8 +17,8 @@
 
 int sysctl_unwind_user_immediate __read_mostly = 1;
 
-static bool walk_now(struct unwind_walk *walk, struct pt_regs *regs, struct unwind_stacktrace *trace,
-		     unsigned int max_entries)
+static bool walk_now(struct unwind_walk *walk, struct pt_regs *regs,
+		     struct unwind_stacktrace *trace, unsigned int max_entries)
 {
 	const struct unwind_abi *abi = arch_unwind_user_abi(regs);
 	enum unwind_user_outcome outcome;

@@ -152,7 +152,10 @@ static int place_text(struct unwind_lookup *lookup, const struct unwind_mapping 
 static noinline int find_moved_text(struct unwind_walk *walk, unsigned long pc, bool upwards,
 				    struct unwind_object *object)
 {
-	struct unwind_mapping next = { .start = object->start, .end = object->start + object->size };
+	struct unwind_mapping next = {
+		.start = object->start,
+		.end = object->start + object->size,
+	};
 	struct unwind_lookup *lookup;
 	int err = -ENOENT;
 
@@ -163,7 +166,8 @@ static noinline int find_moved_text(struct unwind_walk *walk, unsigned long pc, 
 			break;
 
 		unwind_spend_on_mapping(walk);
-		err = unwind_mapping_find(walk->mm, addr, &next) ?: identify_file(walk, &next, object);
+		err = unwind_mapping_find(walk->mm, addr, &next) ?:
+		      identify_file(walk, &next, object);
 	}
 	if (err)
 		return err;
@@ -216,7 +220,8 @@ static noinline int identify_other(struct unwind_walk *walk, const struct unwind
 	int err, err_above;
 
 	if (mapping->special) {
-		object->image = arch_unwind_user_vdso(walk->mm, mapping->start, &object->image_size);
+		object->image = arch_unwind_user_vdso(walk->mm, mapping->start,
+						      &object->image_size);
 		object->kind = UNWIND_OBJECT_VDSO;
 		object->origin = mapping->start;
 		object->id = (unsigned long)object->image;

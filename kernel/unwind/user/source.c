@@ -154,7 +154,8 @@ static int fetch_absent(struct unwind_source *source)
 	const struct unwind_page_range *pages = &source->absent;
 
 	source->has_absent = false;
-	if (unwind_spend(&source->mem, (pages->last - pages->first + 1) * UNWIND_WORK_PER_FETCHED_PAGE))
+	if (unwind_spend(&source->mem,
+			 (pages->last - pages->first + 1) * UNWIND_WORK_PER_FETCHED_PAGE))
 		return -E2BIG;
 
 	return filemap_fetch(source->object->file, pages->wanted, pages->first, pages->last) ?

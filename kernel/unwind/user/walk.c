@@ -234,7 +234,8 @@ step_quickly(const struct unwind_abi *abi, struct unwind_walk *walk, bool interr
 	while (likely(unwind_cache_find(cache, key, &cached, &seq))) {
 		struct unwind_user_frame next;
 
-		if (unlikely(!seqslot_racy(unwind_quick_step(abi, &cached->quick, &frame, &next)))) {
+		if (unlikely(!seqslot_racy(unwind_quick_step(abi, &cached->quick,
+							     &frame, &next)))) {
 			if ((READ_ONCE(cached->quick.flags) & QUICK_OUTERMOST) &&
 			    seqslot_read_end(&cached->seq, seq))
 				outcome = UNWIND_USER_OUTERMOST;

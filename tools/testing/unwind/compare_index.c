@@ -55,7 +55,8 @@ static void compare_headers(const struct unwind_span *section)
 		return;
 
 	if (unwind_elf_open(&elf, &file, object.abi) ||
-	    elf.eh_frame_hdr.addr != object.eh_frame_hdr.addr || elf.sframe.addr != object.sframe.addr)
+	    elf.eh_frame_hdr.addr != object.eh_frame_hdr.addr ||
+		    elf.sframe.addr != object.sframe.addr)
 		disagree(0, "the program headers differ");
 	if (unwind_elf_find_eh_frame(&file, object.abi, &found) || found.addr != section->addr ||
 	    found.size != section->size)

@@ -43,7 +43,8 @@ static const struct padding paddings[] = {
 	{ "expression", 5, { 0x10, HOP_RA, 2, 0x70 + HOP_SP, 0 } },
 	{ "cfa_expression", 4, { 0x0f, 2, 0x70 + HOP_SP, 0 } },
 	/* The same with a run of DW_OP_deref. */
-	{ "long_expression", 16, { 0x0f, 14, 0x70 + HOP_SP, 0, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6 } },
+	{ "long_expression", 16,
+	  { 0x0f, 14, 0x70 + HOP_SP, 0, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6 } },
 };
 
 static struct sampler sampler;

@@ -96,8 +96,9 @@ static int open_table(struct eh_frame_table *eh_frame, unsigned long *pc)
 	s32 start = 0;
 
 	if (!err && eh_frame->nr_fdes)
-		start = unwind_load(table + eh_frame->index_offset + input->func % eh_frame->nr_fdes *
-				    sizeof(struct eh_frame_entry), sizeof(start), abi->big_endian);
+		start = unwind_load(table + eh_frame->index_offset +
+				    input->func % eh_frame->nr_fdes * sizeof(struct eh_frame_entry),
+				    sizeof(start), abi->big_endian);
 	*pc = chosen_address(hdr.addr + start);
 	return err;
 }

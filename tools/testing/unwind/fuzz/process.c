@@ -44,7 +44,8 @@ static void map_file(void)
 	for (int i = 0; i < FILE_MAPPINGS; i++) {
 		unsigned long end = (i + 1 < FILE_MAPPINGS ? i + 1 : FILE_PAGES) * PAGE_SIZE;
 		enum backing backing = process->mappings[i].backing % NR_BACKINGS;
-		struct vm_area_struct *vma = mm_add_vma(&mm, FILE_ADDR + i * PAGE_SIZE, FILE_ADDR + end,
+		struct vm_area_struct *vma = mm_add_vma(&mm, FILE_ADDR + i * PAGE_SIZE,
+							FILE_ADDR + end,
 							process->mappings[i].flags);
 
 		vma->pages = &file_pages[i];

@@ -61,7 +61,8 @@ static struct page *find_page(struct mm_struct *mm, unsigned long addr)
 {
 	struct vm_area_struct *vma = search(&(struct ma_state) { mm, addr, addr });
 
-	if (!vma || !vma->pages || !(vma->vm_flags & VM_READ) || (vma->vm_flags & (VM_IO | VM_PFNMAP)))
+	if (!vma || !vma->pages || !(vma->vm_flags & VM_READ) ||
+	    (vma->vm_flags & (VM_IO | VM_PFNMAP)))
 		return NULL;
 	return &vma->pages[(addr - vma->vm_start) / PAGE_SIZE];
 }

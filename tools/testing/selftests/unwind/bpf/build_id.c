@@ -87,7 +87,8 @@ static bool is_frame(const struct bpf_stack_build_id *frame, unsigned long ip)
 
 	require(find_object(ip, &object));
 	segment = find_segment(&object, ip);
-	return frame->status == BPF_STACK_BUILD_ID_VALID && has_build_id(&object, frame->build_id) &&
+	return frame->status == BPF_STACK_BUILD_ID_VALID &&
+	       has_build_id(&object, frame->build_id) &&
 	       frame->offset == ip - object.dlpi_addr - segment->p_vaddr + segment->p_offset;
 }
 

@@ -120,7 +120,8 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit
 
 # No trace is to depend on how long the disk takes to give it the tables.
-LD_TRACE_LOADED_OBJECTS=1 "$here/workload" | grep -o '/[^ ]*' | xargs cat "$here/workload" >/dev/null
+LD_TRACE_LOADED_OBJECTS=1 "$here/workload" | grep -o '/[^ ]*' |
+	xargs cat "$here/workload" >/dev/null
 
 ktap_set_plan ${#tests[@]}
 for test in "${tests[@]}"; do

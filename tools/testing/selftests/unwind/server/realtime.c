@@ -35,8 +35,8 @@ static void lock_memory_and_map_fuse(void)
 	int fd = open(FUSE_FILE, O_RDONLY);
 
 	require(!mlockall(MCL_CURRENT));
-	require(mmap((void *)FUSE_ADDRESS, 1, PROT_READ, MAP_PRIVATE | MAP_FIXED_NOREPLACE, fd, 0) !=
-		MAP_FAILED);
+	require(mmap((void *)FUSE_ADDRESS, 1, PROT_READ, MAP_PRIVATE | MAP_FIXED_NOREPLACE,
+		     fd, 0) != MAP_FAILED);
 }
 
 /* One helper holds the lock for reading while FUSE stalls, and one queues to write. */

@@ -3,12 +3,14 @@
  * SVE frames, whose size depends on the vector length, and the link register. The
  * builds with pointer authentication are in the Makefile.
  */
-#include <asm/perf_regs.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 
 #include "shape.h"
+
+/* The bits of sample_regs_user. */
+enum { REG_FP = 29, REG_LR, REG_SP };
 
 #define __sve __attribute__((__target__("+sve")))
 
@@ -150,16 +152,16 @@ static void expect_with_registers(void (*subject)(char *to), uint64_t registers,
 /* The perf tool adds a leaf's caller from the sampled LR, unless the callchain has LR - 1. */
 CASE(leaf_with_sampled_lr)
 {
-	expect_with_registers(store, 1 << PERF_REG_ARM64_LR, 1);
+	expect_with_registers(store, 1 << REG_LR, 1);
 }
 
 CASE(leaf_with_other_sampled_registers)
 {
-	expect_with_registers(store, 1 << PERF_REG_ARM64_SP | 1 << PERF_REG_ARM64_X29, 0);
+	expect_with_registers(store, 1 << REG_SP | 1 << REG_FP, 0);
 }
 
 CASE(no_leaf_with_sampled_lr)
 {
-	expect_with_registers(store_after_call, 1 << PERF_REG_ARM64_LR, 0);
+	expect_with_registers(store_after_call, 1 << REG_LR, 0);
 }
 #endif

@@ -104,7 +104,8 @@ static void *load_and_check(void *unused)
 {
 	watch_own_stack();
 	while (keep_checking()) {
-		void *handle = dlopen(rand() % 2 ? "./libhop_small.so" : "./libhop_big.so", RTLD_NOW);
+		void *handle = dlopen(rand() % 2 ? "./libhop_small.so" : "./libhop_big.so",
+				      RTLD_NOW);
 
 		require(handle);
 		check_below(dlsym(handle, "hop"), 10);

@@ -76,7 +76,8 @@ inject_faults()
 	read -r start end < <(grep -A 1 " [tT] $1\$" "$tmp/symbols" | cut -d ' ' -f 1 | xargs)
 	for dir in "$DEBUG"/{failslab,fail_page_alloc}; do
 		echo 0 >"$dir/probability" &&
-			echo "0x$start" >"$dir/require-start" && echo "0x$end" >"$dir/require-end" &&
+			echo "0x$start" >"$dir/require-start" &&
+			echo "0x$end" >"$dir/require-end" &&
 			echo "$2" >"$dir/probability" || return
 	done
 }
@@ -91,7 +92,8 @@ set_up_faults()
 		echo N >"$dir/ignore-gfp-wait" && echo 0 >"$dir/verbose" &&
 			echo $MAX_FAULTS >"$dir/times" || return
 	done
-	echo 0 >$DEBUG/fail_page_alloc/min-order && echo N >$DEBUG/fail_page_alloc/ignore-gfp-highmem
+	echo 0 >$DEBUG/fail_page_alloc/min-order &&
+		echo N >$DEBUG/fail_page_alloc/ignore-gfp-highmem
 }
 
 # count_traces deferred|immediate
@@ -187,7 +189,8 @@ immediate_phase()
 
 allocations_failed()
 {
-	local faults=$((2 * MAX_FAULTS - $(<$DEBUG/failslab/times) - $(<$DEBUG/fail_page_alloc/times)))
+	local faults=$((2 * MAX_FAULTS - $(<$DEBUG/failslab/times) -
+			$(<$DEBUG/fail_page_alloc/times)))
 
 	ktap_print_msg "$faults allocations failed"
 	((faults))
