@@ -15,6 +15,7 @@
 struct arch_uprobe;
 struct mm_struct;
 struct pt_regs;
+struct task_struct;
 struct unwind_walk;
 struct vm_special_mapping;
 
@@ -66,6 +67,12 @@ static inline bool unwind_user_has_regs(const struct unwind_user_state *state)
 }
 
 /*
+ * Return: the traced task. Hooks never use "current": the task can be another one, which
+ * was off its CPU when the trace began.
+ */
+struct task_struct *unwind_user_task(const struct unwind_user_state *state);
+
+/*
  * Hooks run in any context, and read the task's memory only through these. The last is for
  * the code of the frame's own function, and finds it even if the task has not mapped it yet.
  * Return: 0, or an error that the hook passes on.
@@ -90,7 +97,10 @@ static inline bool unwind_user_code_matches(const u8 *code, const char *pattern,
 /* Return: the uprobe whose breakpoint hides the frame's instruction, or NULL. */
 const struct arch_uprobe *unwind_user_uprobe(const struct unwind_user_state *state);
 /* Return: the special mapping at @addr, or NULL. Only for comparing. */
-const struct vm_special_mapping *unwind_user_special_mapping(unsigned long addr);
+const struct vm_special_mapping *unwind_user_special_mapping(const struct unwind_user_state *state,
+							     unsigned long addr);
+/* Return: uprobe_get_trampoline_vaddr() of the traced task. */
+unsigned long unwind_user_uretprobe_trampoline(const struct unwind_user_state *state);
 #endif
 
 /**
@@ -117,13 +127,14 @@ bool arch_unwind_user_sigreturn_rule(const struct unwind_abi *abi, const u8 *cod
 
 /**
  * arch_unwind_user_in_sigreturn - is the task in a sigreturn system call?
+ * @task: the task
  * @regs: its user registers
  *
  * Its address then lies beyond the trampoline, perhaps in the next function.
  *
  * Return: the size of the system call instruction if so, and otherwise 0.
  */
-unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs);
+unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_regs *regs);
 
 /**
  * arch_unwind_user_fp_rule - the rule for a frame that no table describes

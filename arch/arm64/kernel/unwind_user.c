@@ -52,15 +52,15 @@
 #define IS_ADD_X29_SP(insn)	(((insn) & 0xffc003ff) == 0x910003fd)
 #define IS_STP_X29_X30(insn)	(((insn) & 0xff407fff) == 0xa9007bfd)
 
-static int get_vg(unsigned long *vg)
+static int get_vg(struct task_struct *task, unsigned long *vg)
 {
-	unsigned int vl = system_supports_sve() ? task_get_sve_vl(current) : 0;
+	unsigned int vl = system_supports_sve() ? task_get_sve_vl(task) : 0;
 
 	/* Which of the two lengths a frame was built with is not recorded. */
-	if (system_supports_sme() && test_thread_flag(TIF_SME)) {
-		if (vl && vl != task_get_sme_vl(current))
+	if (system_supports_sme() && test_tsk_thread_flag(task, TIF_SME)) {
+		if (vl && vl != task_get_sme_vl(task))
 			return -ENOENT;
-		vl = task_get_sme_vl(current);
+		vl = task_get_sme_vl(task);
 	}
 
 	*vg = vl / sizeof(u64);
@@ -75,7 +75,7 @@ int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg
 	unsigned int offset;
 
 	if (reg == unwind_abi_arm64.vg)
-		return get_vg(value);
+		return get_vg(unwind_user_task(state), value);
 	if (reg >= count)
 		return -ENOENT;
 	offset = array_index_nospec(reg, count) * sizeof(u64);
@@ -124,9 +124,9 @@ bool arch_unwind_user_sigreturn_rule(const struct unwind_abi *abi, const u8 *cod
 	return true;
 }
 
-unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
+unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_regs *regs)
 {
-	return syscall_get_nr(current, regs) == __NR_rt_sigreturn ? AARCH64_INSN_SIZE : 0;
+	return syscall_get_nr(task, regs) == __NR_rt_sigreturn ? AARCH64_INSN_SIZE : 0;
 }
 
 /*

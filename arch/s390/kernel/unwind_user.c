@@ -66,13 +66,19 @@ static unsigned long read_live_fpr(unsigned int fpr)
 /* Not save_user_fpu_regs(), which must not interrupt the code that loads them again. */
 static int get_fpr(const struct unwind_user_state *state, unsigned int fpr, unsigned long *value)
 {
+	struct task_struct *task = unwind_user_task(state);
+
 	if (!state->regs)
 		return get_saved_reg(state, offsetof(_sigregs, fpregs.fprs[fpr]), value);
 
-	/* Whatever takes the register over saves it first, so look at the flag afterwards. */
+	/*
+	 * Whatever takes the register over saves it first, so look at the flag afterwards.
+	 * A switch to another task saves them all.
+	 */
 	*value = read_live_fpr(fpr);
-	if (READ_ONCE(current->thread.ufpu_flags) & (fpr < 8 ? KERNEL_VXR_V0V7 : KERNEL_VXR_V8V15))
-		*value = current->thread.ufpu.vxrs[fpr].high;
+	if (task != current ||
+	    READ_ONCE(task->thread.ufpu_flags) & (fpr < 8 ? KERNEL_VXR_V0V7 : KERNEL_VXR_V8V15))
+		*value = task->thread.ufpu.vxrs[fpr].high;
 	return 0;
 }
 
@@ -119,9 +125,9 @@ bool arch_unwind_user_sigreturn_rule(const struct unwind_abi *abi, const u8 *cod
 	return true;
 }
 
-unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
+unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_regs *regs)
 {
-	long nr = syscall_get_nr(current, regs);
+	long nr = syscall_get_nr(task, regs);
 
 	return nr == __NR_sigreturn || nr == __NR_rt_sigreturn ? SVC_SIZE : 0;
 }

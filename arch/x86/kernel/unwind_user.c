@@ -196,9 +196,9 @@ bool arch_unwind_user_sigreturn_rule(const struct unwind_abi *abi, const u8 *cod
 	return true;
 }
 
-unsigned int arch_unwind_user_in_sigreturn(struct pt_regs *regs)
+unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_regs *regs)
 {
-	int nr = syscall_get_nr(current, regs);
+	int nr = syscall_get_nr(task, regs);
 
 	if (!user_64bit_mode(regs))
 		return nr == NR_SIGRETURN_32 || nr == NR_RT_SIGRETURN_32 ? SYSCALL_INSN_SIZE : 0;
@@ -330,7 +330,8 @@ static bool frameless_rule(const struct unwind_user_state *state, const u8 *code
 			rule->flags = UNWIND_RULE_OUTERMOST;
 			return true;
 		}
-	} else if (!state->regs || !is_uprobe_at_func_entry(state->regs)) {
+	} else if (!state->regs || unwind_user_task(state) != current ||
+		   !is_uprobe_at_func_entry(state->regs)) {
 		return false;
 	}
 

@@ -53,9 +53,9 @@ static int leave_uprobe_trampoline(struct unwind_user_state *state, unsigned lon
 	return 0;
 }
 
-static bool in_trampoline(unsigned long addr)
+static bool in_trampoline(const struct unwind_user_state *state, unsigned long addr)
 {
-	return is_uprobe_trampoline_mapping(unwind_user_special_mapping(addr));
+	return is_uprobe_trampoline_mapping(unwind_user_special_mapping(state, addr));
 }
 
 static bool at_call_to_trampoline(const struct unwind_user_state *state)
@@ -65,7 +65,7 @@ static bool at_call_to_trampoline(const struct unwind_user_state *state)
 	if (unwind_user_read(state, insn, state->ip, sizeof(insn)) || insn[0] != CALL_INSN_OPCODE)
 		return false;
 
-	return in_trampoline(state->ip + sizeof(insn) + (s32)get_unaligned_le32(insn + 1));
+	return in_trampoline(state, state->ip + sizeof(insn) + (s32)get_unaligned_le32(insn + 1));
 }
 
 int arch_unwind_user_leave_uprobe(struct unwind_user_state *state)
@@ -75,13 +75,13 @@ int arch_unwind_user_leave_uprobe(struct unwind_user_state *state)
 	if (state->abi->word_size != sizeof(long))
 		return 0;
 
-	trampoline = uprobe_get_trampoline_vaddr();
+	trampoline = unwind_user_uretprobe_trampoline(state);
 	offset = state->ip - trampoline;
 	if (trampoline != UPROBE_NO_TRAMPOLINE_VADDR && offset < ARRAY_SIZE(uretprobe_pushed))
 		return leave_uretprobe_trampoline(state, offset);
 
 	offset = offset_in_page(state->ip);
-	if (offset < ARRAY_SIZE(uprobe_pushed) && in_trampoline(state->ip))
+	if (offset < ARRAY_SIZE(uprobe_pushed) && in_trampoline(state, state->ip))
 		return leave_uprobe_trampoline(state, offset);
 
 	if (at_call_to_trampoline(state)) {

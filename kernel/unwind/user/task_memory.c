@@ -10,6 +10,11 @@
 #include "task_memory.h"
 #include "wait.h"
 
+struct task_struct *unwind_user_task(const struct unwind_user_state *state)
+{
+	return unwind_walk_task(state->walk);
+}
+
 /* Return: the place of the page at @addr among those that are borrowed, or NULL. */
 static struct page **find_borrowed(struct unwind_borrowed *borrowed, unsigned long addr)
 {

@@ -8,6 +8,13 @@
 #include "mapping.h"
 #include "uprobe.h"
 
+unsigned long unwind_user_uretprobe_trampoline(const struct unwind_user_state *state)
+{
+	const struct unwind_remote *remote = state->walk->remote;
+
+	return remote ? remote->uretprobe_trampoline : uprobe_get_trampoline_vaddr();
+}
+
 /*
  * If the frame's address is the uretprobe trampoline, put the real one back.
  *
@@ -20,17 +27,18 @@
  */
 int unwind_uprobe_fix_return(struct unwind_user_state *state)
 {
+	const struct uprobe_task *utask = state->walk->utask;
 	const struct unwind_abi *abi = state->abi;
 	const struct return_instance *ri;
 	unsigned long entry_sp;
 
-	if (!current->utask || state->ip != uprobe_get_trampoline_vaddr() ||
+	if (!utask || state->ip != unwind_user_uretprobe_trampoline(state) ||
 	    state->ip == UPROBE_NO_TRAMPOLINE_VADDR)
 		return 0;
 
 	entry_sp = state->sp - (abi->has_link_register ? 0 : abi->word_size);
 
-	for (ri = current->utask->return_instances; ri; ri = ri->next) {
+	for (ri = utask->return_instances; ri; ri = ri->next) {
 		if (state->sp_lost ? ri->stack >= entry_sp : ri->stack == entry_sp) {
 			state->ip = arch_unwind_user_strip(ri->orig_ret_vaddr);
 			return 0;
@@ -42,7 +50,7 @@ int unwind_uprobe_fix_return(struct unwind_user_state *state)
 /* The same for an interrupted frame, which can be in the middle of a detour. */
 int unwind_uprobe_fix_interrupted(struct unwind_user_state *state)
 {
-	const struct uprobe_task *utask = current->utask;
+	const struct uprobe_task *utask = state->walk->utask;
 
 	if (utask && utask->active_uprobe && state->ip == utask->xol_vaddr) {
 		state->ip = utask->vaddr;
@@ -55,12 +63,15 @@ int unwind_uprobe_fix_interrupted(struct unwind_user_state *state)
 /* It is known only while its handler runs. */
 const struct arch_uprobe *unwind_user_uprobe(const struct unwind_user_state *state)
 {
-	return state->regs && current->utask ? current->utask->auprobe : NULL;
+	const struct uprobe_task *utask = state->walk->utask;
+
+	return state->regs && utask ? utask->auprobe : NULL;
 }
 
-const struct vm_special_mapping *unwind_user_special_mapping(unsigned long addr)
+const struct vm_special_mapping *unwind_user_special_mapping(const struct unwind_user_state *state,
+							     unsigned long addr)
 {
 	struct unwind_mapping mapping;
 
-	return unwind_mapping_find(current->mm, addr, &mapping) ? NULL : mapping.special;
+	return unwind_mapping_find(state->walk->mm, addr, &mapping) ? NULL : mapping.special;
 }

@@ -4,20 +4,26 @@
 
 #include <linux/mm.h>
 #include <linux/sched.h>
-#include <linux/unwind_user_arch.h>
+
+#include "walk.h"
 
 #ifdef CONFIG_UPROBES
 
-/* Return: whether the task can be in the middle of a detour. */
-static inline bool unwind_uprobe_is_possible(const struct mm_struct *mm)
+static inline const struct uprobe_task *unwind_current_utask(void)
 {
-	return current->utask || mm_flags_test(MMF_HAS_UPROBES, mm);
+	return current->utask;
+}
+
+/* Return: whether the task can be in the middle of a detour. */
+static inline bool unwind_uprobe_is_possible(const struct unwind_walk *walk)
+{
+	return walk->utask || mm_flags_test(MMF_HAS_UPROBES, walk->mm);
 }
 
 /* Return: whether a return address on the task's stack can have been replaced. */
-static inline bool unwind_uprobe_is_pending(void)
+static inline bool unwind_uprobe_is_pending(const struct unwind_walk *walk)
 {
-	return current->utask;
+	return walk->utask;
 }
 
 int unwind_uprobe_fix_return(struct unwind_user_state *state);
@@ -25,12 +31,17 @@ int unwind_uprobe_fix_interrupted(struct unwind_user_state *state);
 
 #else
 
-static inline bool unwind_uprobe_is_possible(const struct mm_struct *mm)
+static inline const struct uprobe_task *unwind_current_utask(void)
+{
+	return NULL;
+}
+
+static inline bool unwind_uprobe_is_possible(const struct unwind_walk *walk)
 {
 	return false;
 }
 
-static inline bool unwind_uprobe_is_pending(void)
+static inline bool unwind_uprobe_is_pending(const struct unwind_walk *walk)
 {
 	return false;
 }

@@ -48,7 +48,7 @@ static __always_inline enum unwind_user_outcome enter_caller(struct unwind_walk 
 	struct unwind_user_state *state = &walk->state;
 	int err;
 
-	if (unlikely(unwind_uprobe_is_pending()) && unwind_uprobe_fix_return(state))
+	if (unlikely(unwind_uprobe_is_pending(walk)) && unwind_uprobe_fix_return(state))
 		return UNWIND_USER_NO_INFO;
 	if (!state->ip)
 		return UNWIND_USER_OUTERMOST;
@@ -297,9 +297,12 @@ static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, b
 	const unsigned long *entry = walk->next_entry;
 	enum unwind_user_outcome outcome;
 
-	/* If something was lacking when the object was identified, that may be mistaken. */
+	/*
+	 * If something was lacking when the object was identified, that may be mistaken. And the
+	 * quick loop reads the current task's memory, so it is never for another task's stack.
+	 */
 	if (unlikely(walk->lack && walk->waiter) ||
-	    (unlikely(walk->expects_faults) && walk->work_left >= 0))
+	    (unlikely(walk->expects_faults) && (walk->work_left >= 0 || walk->remote)))
 		return step_patiently(walk, interrupted);
 
 	outcome = is_compat(walk) ? step_quickly_compat(walk, interrupted, &caller) :
@@ -342,7 +345,7 @@ static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 	bool interrupted = true;
 	int err = 0;
 
-	if (unlikely(unwind_uprobe_is_possible(walk->mm)))
+	if (unlikely(unwind_uprobe_is_possible(walk)))
 		err = unwind_uprobe_fix_interrupted(state);
 
 	/* Consumers take 0 for the end, and perf the topmost values for markers. */
@@ -357,7 +360,7 @@ static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 		return UNWIND_USER_NO_MEMORY;
 
 	if (state->regs)
-		state->ip -= arch_unwind_user_in_sigreturn(state->regs);
+		state->ip -= arch_unwind_user_in_sigreturn(unwind_walk_task(walk), state->regs);
 	walk->run_sp = state->sp;
 
 	/* If this fails, the first step is a slow one, which finds out why. */
@@ -391,16 +394,16 @@ static bool is_at_initial_sp(const struct unwind_walk *walk)
  * those of the old program, and the address space is that of the new one. Even the top
  * address would name the wrong code.
  */
-static bool is_between_programs(const struct mm_struct *mm)
+static bool is_between_programs(const struct unwind_walk *walk)
 {
-	return current->in_execve && !READ_ONCE(mm->end_code);
+	return !READ_ONCE(walk->mm->end_code) && unwind_walk_task(walk)->in_execve;
 }
 
 static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
 {
 	enum unwind_user_outcome outcome = UNWIND_USER_INTERRUPTED;
 
-	if (is_between_programs(walk->mm))
+	if (is_between_programs(walk))
 		return UNWIND_USER_NO_INFO;
 
 	/* A signal frame can lead down the stack, and so round in a circle. */
@@ -419,12 +422,21 @@ static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
 	return walk->excuse == UNWIND_USER_STEPPED ? outcome : walk->excuse;
 }
 
+static __always_inline void set_task(struct unwind_walk *walk, const struct unwind_remote *remote)
+{
+	walk->remote = remote;
+	walk->expects_faults = remote;
+	walk->mm = remote ? remote->mm : current->mm;
+	walk->utask = remote ? remote->utask : unwind_current_utask();
+}
+
 /**
- * unwind_walk - trace the user stack of the current task
+ * unwind_walk - trace a task's user stack
  * @walk: memory for its state, which need not be initialised. It keeps the statistics.
  * @regs: the task's user registers
  * @abi: its calling convention
- * @waiter: allows the trace to sleep, or NULL
+ * @waiter: allows the trace to sleep, or NULL. The task is the current one unless this
+ *	    names another.
  * @trace: receives the addresses
  * @max_entries: the room in @trace
  *
@@ -445,7 +457,6 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 	walk->switches = 0;
 	walk->excuse = UNWIND_USER_STEPPED;
 	walk->lack = UNWIND_LACKS_NOTHING;
-	walk->expects_faults = false;
 	walk->job.kind = UNWIND_JOB_NONE;
 	walk->next_object = 0;
 	walk->methods = READ_ONCE(unwind_user_methods);
@@ -454,7 +465,7 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 	walk->next_entry = trace->entries;
 	walk->end_entry = trace->entries + max_entries;
 	walk->stats = (struct unwind_user_stats) {};
-	walk->mm = current->mm;
+	set_task(walk, waiter ? waiter->remote : NULL);
 	walk->shared = unwind_get_shared();
 	walk->waiter = waiter;
 	unwind_forget_objects(walk);

@@ -5,11 +5,13 @@
 #ifndef _KERNEL_UNWIND_USER_WALK_H
 #define _KERNEL_UNWIND_USER_WALK_H
 
+#include <linux/sched.h>
 #include <linux/unwind_user_arch.h>
 #include <linux/unwind_user_types.h>
 
 #include "budget.h"
 #include "job.h"
+#include "remote.h"
 
 #define UNWIND_USER_MAX_SIGNALS		64
 
@@ -51,7 +53,8 @@ struct unwind_ticket {
  * @switches: how often it has gone on to a lower stack
  * @excuse: why tables last failed a frame, or %UNWIND_USER_STEPPED if they never did
  * @lack: what the current step has lacked
- * @expects_faults: the stack has pages that can be read only by a detour
+ * @expects_faults: the stack has pages that can be read only by a detour, as all of
+ *		    another task's are
  * @next_object: which of @objects is replaced next
  * @methods: the value of kernel.unwind_user_methods for this trace
  * @key_bits: what the methods and the ABI add to a file's ID
@@ -61,6 +64,8 @@ struct unwind_ticket {
  * @end_entry: the end of the room for addresses
  * @stats: for the unwind_user_end event
  * @mm: the process
+ * @remote: the traced task, or NULL if that is the current one
+ * @utask: the traced task's uprobe state, or NULL
  * @shared: the machine's caches
  * @waiter: the state of a trace that may wait, or NULL
  * @readable_page: the last page whose VMA was seen to be readable
@@ -86,6 +91,8 @@ struct unwind_walk {
 	unsigned long			*end_entry;
 	struct unwind_user_stats	stats;
 	struct mm_struct		*mm;
+	const struct unwind_remote	*remote;
+	const struct uprobe_task	*utask;
 	struct unwind_shared		*shared;
 	struct unwind_waiter		*waiter;
 	unsigned long			readable_page;
@@ -95,6 +102,11 @@ struct unwind_walk {
 	struct unwind_job		job;
 	struct unwind_object		objects[UNWIND_WALK_OBJECTS];
 };
+
+static inline struct task_struct *unwind_walk_task(const struct unwind_walk *walk)
+{
+	return walk->remote ? walk->remote->task : current;
+}
 
 /* Return: whether this is the step's first lack, whose details the caller then fills in. */
 static inline bool unwind_note_lack(struct unwind_walk *walk, enum unwind_lack lack)
