@@ -1,21 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The userstacktrace_delay option: a cookie after each event, and the stack
- * that it stands for before the task returns to user space.
+ * The userstacktrace_delay option and the userstacktrace trigger: a cookie after an
+ * event, and the stack that it stands for before the task returns to user space.
  *
  * See Documentation/unwind/ftrace.rst.
  */
+#include <linux/mutex.h>
 #include <linux/slab.h>
 #include <linux/unwind_deferred.h>
 
 #include "trace_user_unwind.h"
 #include "trace_user_unwind_entries.h"
 
-/* An instance has one of these, and so a deferred-work slot, while the option is set. */
+/* An instance has one, and so a deferred-work slot, while it has the option or a trigger. */
 struct trace_user_unwind {
 	struct unwind_work	work;
 	struct trace_array	*tr;
+	unsigned int		users;
 };
+
+/* For trace_array.user_unwind and its count of users. */
+static DEFINE_MUTEX(users_mutex);
 
 /* A request raises events of its own. One bit for each interrupt_context_level(). */
 static DEFINE_PER_CPU(unsigned int, requesting);
@@ -107,6 +112,7 @@ static int user_unwind_enable(struct trace_array *tr)
 		return -ENOMEM;
 
 	unwind->tr = tr;
+	unwind->users = 1;
 	ret = unwind_deferred_init(&unwind->work, user_unwind_callback);
 	if (ret) {
 		kfree(unwind);
@@ -121,7 +127,7 @@ static void user_unwind_disable(struct trace_array *tr)
 {
 	struct trace_user_unwind *unwind;
 
-	unwind = rcu_replace_pointer(tr->user_unwind, NULL, lockdep_is_held(&trace_types_lock));
+	unwind = rcu_replace_pointer(tr->user_unwind, NULL, lockdep_is_held(&users_mutex));
 
 	/* Wait for requests, which must not see a cancelled work, then for callbacks. */
 	synchronize_rcu();
@@ -129,15 +135,37 @@ static void user_unwind_disable(struct trace_array *tr)
 	kfree(unwind);
 }
 
+static struct trace_user_unwind *user_unwind_of(struct trace_array *tr)
+{
+	return rcu_dereference_protected(tr->user_unwind, lockdep_is_held(&users_mutex));
+}
+
 /*
- * Called when the option changes, which includes the removal of @tr.
+ * Called when the option changes, and for each trigger that comes or goes.
  * Return: 0, -ENOMEM, or -EBUSY if all deferred-work slots are taken.
  */
 int trace_user_unwind_set(struct trace_array *tr, bool enable)
 {
-	if (enable)
+	struct trace_user_unwind *unwind;
+
+	guard(mutex)(&users_mutex);
+
+	unwind = user_unwind_of(tr);
+	if (enable && !unwind)
 		return user_unwind_enable(tr);
 
-	user_unwind_disable(tr);
+	if (enable)
+		unwind->users++;
+	else if (!--unwind->users)
+		user_unwind_disable(tr);
 	return 0;
+}
+
+/* A trigger whose event has gone with its module is never removed, and still counts. */
+void trace_user_unwind_remove(struct trace_array *tr)
+{
+	guard(mutex)(&users_mutex);
+
+	if (user_unwind_of(tr))
+		user_unwind_disable(tr);
 }

@@ -8,7 +8,11 @@
 
 struct unwind_stacktrace;
 
+/* A bit of enum event_trigger_type, well clear of those in <linux/trace_events.h>. */
+#define ETT_USER_STACKTRACE	((enum event_trigger_type)BIT(16))
+
 int trace_user_unwind_set(struct trace_array *tr, bool enable);
+void trace_user_unwind_remove(struct trace_array *tr);
 void __trace_user_unwind_cookie(struct trace_array *tr, struct trace_buffer *buffer,
 				unsigned int trace_ctx);
 void trace_user_unwind_maps(struct trace_array *tr, const struct unwind_stacktrace *trace,
@@ -27,6 +31,10 @@ static inline void trace_user_unwind_cookie(struct trace_array *tr, struct trace
 static inline int trace_user_unwind_set(struct trace_array *tr, bool enable)
 {
 	return -EOPNOTSUPP;
+}
+
+static inline void trace_user_unwind_remove(struct trace_array *tr)
+{
 }
 
 static inline void trace_user_unwind_cookie(struct trace_array *tr, struct trace_buffer *buffer,
