@@ -24,7 +24,7 @@ static bool may_peek(struct vm_area_struct *vma)
 	if ((vma->vm_flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) != VM_READ)
 		return false;
 
-	/* The last one checks the current task's protection keys. */
+	/* The last one checks the current task's protection keys, if the memory is its own. */
 	return !is_vm_hugetlb_page(vma) && !vma_is_dax(vma) && !vma_is_secretmem(vma) &&
 	       arch_vma_access_permitted(vma, false, false, false);
 }
@@ -143,8 +143,8 @@ static struct page *peek_in_vma(struct vm_area_struct *vma, unsigned long addr, 
 }
 
 /**
- * peek_user_page - get the page that the current task would read at an address
- * @mm: the task's address space
+ * peek_user_page - get the page that a process would read at an address
+ * @mm: its address space, of which the caller is a user
  * @addr: the address
  * @swap: receives the page's place in swap, or zero if it is not an anonymous page there
  *
@@ -224,11 +224,11 @@ static struct page *find_page_lockless(struct mm_struct *mm, unsigned long addr)
 }
 
 /* The reference can turn out to be the last, just as one from the page cache can. */
-static DEFINE_PER_CPU(struct filemap_peek, old_page_peek);
-static DEFINE_PER_CPU(bool, old_page_peek_in_use);
+static DEFINE_PER_CPU(struct filemap_peek, anon_page_peek);
+static DEFINE_PER_CPU(bool, anon_page_peek_in_use);
 
-static bool copy_from_old_page(struct filemap_peek *peek, struct mm_struct *mm, void *dst,
-			       unsigned long addr, size_t len)
+static bool copy_from_anon_page(struct filemap_peek *peek, struct mm_struct *mm, void *dst,
+				unsigned long addr, size_t len)
 {
 	struct page *page = find_page_lockless(mm, addr);
 	struct folio *folio = page ? page_folio(page) : NULL;
@@ -242,47 +242,49 @@ static bool copy_from_old_page(struct filemap_peek *peek, struct mm_struct *mm, 
 }
 
 /**
- * peek_old_user_page - read anonymous memory whose next access would be a fault
- * @mm: the current task's address space
+ * peek_anon_user_page - read anonymous memory through the page tables, without a lock
+ * @mm: the current task's address space or, with CONFIG_MMU_GATHER_RCU_TABLE_FREE, any that
+ *	the caller is a user of
  * @dst: receives the bytes
  * @addr: their address, in a VMA that the caller has seen to be readable
  * @len: how many there are, all in one page
  *
- * Without arch_has_hw_pte_young(), a page that has not been used lately faults so that the
- * kernel can mark it as used. After fork(), that is every page of the child.
+ * This serves for another process, even while that holds its mmap lock. It also serves for the
+ * current one where an access would fault: without arch_has_hw_pte_young(), a page that has not
+ * been used lately does. After fork(), that is every page of the child.
  *
  * Context: Any, including NMI.
  * Return: whether there was such a page.
  */
-bool peek_old_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
+bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
 {
 	struct filemap_peek *peek;
 	bool done;
 
 	guard(irqsave)();
 
-	if (this_cpu_xchg(old_page_peek_in_use, true))
+	if (this_cpu_xchg(anon_page_peek_in_use, true))
 		return false;
 
-	peek = this_cpu_ptr(&old_page_peek);
-	done = copy_from_old_page(peek, mm, dst, addr, len);
+	peek = this_cpu_ptr(&anon_page_peek);
+	done = copy_from_anon_page(peek, mm, dst, addr, len);
 	filemap_peek_end(peek);
 
 	/* An NMI can take the holder from here on. */
 	barrier();
-	this_cpu_write(old_page_peek_in_use, false);
+	this_cpu_write(anon_page_peek_in_use, false);
 	return done;
 }
 
-static int __init old_page_peek_init(void)
+static int __init anon_page_peek_init(void)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		filemap_peek_init(per_cpu_ptr(&old_page_peek, cpu));
+		filemap_peek_init(per_cpu_ptr(&anon_page_peek, cpu));
 	return 0;
 }
-early_initcall(old_page_peek_init);
+early_initcall(anon_page_peek_init);
 
 /**
  * swap_fetch - read a page into the swap cache, where peek_user_page() finds it

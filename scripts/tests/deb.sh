@@ -31,7 +31,7 @@ test_deb_adapts_a_distribution_s_config()
 	grep -q '^warning: .*CONFIG_RUST' output
 	grep -q '^warning: CONFIG_UNWIND_KERNEL_SFRAME is off' output
 	holds <(grep -E '^CONFIG_(UNWIND_(USER|KERNEL)_|SHADOW_CALL_STACK|SYSTEM_TRUSTED_KEYS)' obj/.config) \
-		CONFIG_{UNWIND_USER_{SFRAME,EH_FRAME,IMMEDIATE},SHADOW_CALL_STACK}=y \
+		CONFIG_{UNWIND_USER_{SFRAME,EH_FRAME,REMOTE,IMMEDIATE},SHADOW_CALL_STACK}=y \
 		'CONFIG_SYSTEM_TRUSTED_KEYS=""'
 }
 

@@ -179,6 +179,7 @@ static void set_reg(struct pt_regs *regs, unsigned int reg, unsigned long value)
 enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 					  enum unwind_test_mode mode)
 {
+	const struct unwind_remote remote = { .task = current, .mm = current->mm };
 	struct unwind_stacktrace found = { .entries = trace->entries };
 	enum unwind_user_outcome outcome;
 	struct unwind_waiter waiter;
@@ -193,7 +194,9 @@ enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 
 	unwind_user_prepare();
 	unwind_waiter_init(&waiter);
-	outcome = unwind_walk(&walk, &regs, NATIVE_ABI, mode == DEFERRED ? &waiter : NULL, &found,
+	if (mode == REMOTE)
+		waiter.remote = &remote;
+	outcome = unwind_walk(&walk, &regs, NATIVE_ABI, mode == IMMEDIATE ? NULL : &waiter, &found,
 			      trace->room ?: TEST_MAX_FRAMES);
 	unwind_return_pages(&waiter.borrowed);
 

@@ -76,7 +76,8 @@ struct unwind_test_trace {
 	struct unwind_user_stats	stats;
 };
 
-enum unwind_test_mode { IMMEDIATE, DEFERRED };
+/* A REMOTE trace reads the test's memory as it would read another task's. */
+enum unwind_test_mode { IMMEDIATE, DEFERRED, REMOTE };
 
 enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 					  enum unwind_test_mode mode);

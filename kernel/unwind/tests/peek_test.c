@@ -192,11 +192,11 @@ static void anonymous_page_without_any_lock(struct kunit *test)
 					     PROT_READ | PROT_WRITE, 0);
 	unsigned long word = 0;
 
-	KUNIT_EXPECT_FALSE(test, peek_old_user_page(current->mm, &word, addr, sizeof(word)));
+	KUNIT_EXPECT_FALSE(test, peek_anon_user_page(current->mm, &word, addr, sizeof(word)));
 
 	poke_user(test, addr + sizeof(word), MARK + 1);
-	KUNIT_EXPECT_TRUE(test, peek_old_user_page(current->mm, &word, addr + sizeof(word),
-						   sizeof(word)));
+	KUNIT_EXPECT_TRUE(test, peek_anon_user_page(current->mm, &word, addr + sizeof(word),
+						    sizeof(word)));
 	KUNIT_EXPECT_EQ(test, word, MARK + 1);
 }
 

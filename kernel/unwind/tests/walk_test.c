@@ -133,7 +133,21 @@ static void stray_pointer_creates_no_page(struct kunit *test)
 	poke_user(test, frame_addr(stack, 3), untouched);
 	EXPECT_TRACE(test, trace, IMMEDIATE, 5 - SOONER, UNWIND_USER_FAULT);
 	EXPECT_TRACE(test, trace, DEFERRED, 5 - SOONER, UNWIND_USER_FAULT);
+	EXPECT_TRACE(test, trace, REMOTE, 5 - SOONER, UNWIND_USER_FAULT);
 	KUNIT_EXPECT_EQ(test, get_mm_counter_sum(current->mm, MM_ANONPAGES), pages);
+}
+
+/* As in the middle of fork(), which write-locks every VMA. */
+static void remote_trace_takes_no_lock(struct kunit *test)
+{
+	struct unwind_test_trace *trace = build_stack(test, 10, 8);
+	struct stack *stack = test->priv;
+
+	mmap_write_lock(current->mm);
+	vma_start_write(vma_lookup(current->mm, stack->base));
+	vma_start_write(vma_lookup(current->mm, stack->code));
+	EXPECT_TRACE(test, trace, REMOTE, 10, UNWIND_USER_OUTERMOST);
+	mmap_write_unlock(current->mm);
 }
 
 /* As if the stack had been swapped out, but was still in memory. */
@@ -244,6 +258,7 @@ static struct kunit_case walk_cases[] = {
 	KUNIT_CASE(room_for_all_and_for_less),
 	KUNIT_CASE(garbage_is_no_frame),
 	KUNIT_CASE(stray_pointer_creates_no_page),
+	KUNIT_CASE(remote_trace_takes_no_lock),
 	KUNIT_CASE(deferred_trace_borrows_unmapped_pages),
 	KUNIT_CASE(switches_to_lower_stacks),
 	KUNIT_CASE(switches_only_so_often),

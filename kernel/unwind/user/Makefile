@@ -6,4 +6,5 @@ obj-y					+= source.o step.o sysctl.o tables.o task_memory.o
 obj-y					+= wait.o walk.o
 obj-$(CONFIG_UNWIND_USER_EH_FRAME)	+= checkpoints.o index.o
 obj-$(CONFIG_UNWIND_USER_IMMEDIATE)	+= immediate.o
+obj-$(CONFIG_UNWIND_USER_REMOTE)	+= place.o remote.o
 obj-$(CONFIG_UPROBES)			+= uprobe.o

@@ -4,6 +4,7 @@
  */
 #include <linux/highmem.h>
 #include <linux/mm.h>
+#include <linux/mmu_context.h>
 #include <linux/peek.h>
 
 #include "mapping.h"
@@ -43,15 +44,12 @@ void unwind_return_pages(struct unwind_borrowed *borrowed)
 		if (borrowed->pages[i])
 			put_page(borrowed->pages[i]);
 	}
+	borrowed->count = 0;
 }
 
-/* Some processors fault on a page only because it has not been used lately. */
-static bool read_old_page(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+static bool read_by_page_tables(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
 {
 	struct unwind_mapping mapping;
-
-	if (arch_has_hw_pte_young() || walk->work_left < 0)
-		return false;
 
 	if (walk->readable_page != (addr & PAGE_MASK)) {
 		unwind_spend_on_mapping(walk);
@@ -62,7 +60,21 @@ static bool read_old_page(struct unwind_walk *walk, void *dst, unsigned long add
 	}
 
 	walk->work_left -= UNWIND_WORK_PER_OLD_PAGE;
-	return peek_old_user_page(walk->mm, dst, addr, len);
+	return peek_anon_user_page(walk->mm, dst, addr, len);
+}
+
+/* Some processors fault on a page only because it has not been used lately. */
+static bool read_old_page(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+{
+	return !arch_has_hw_pte_young() && walk->work_left >= 0 &&
+	       read_by_page_tables(walk, dst, addr, len);
+}
+
+static int lack_page(struct unwind_walk *walk, unsigned long addr)
+{
+	if (unwind_note_lack(walk, UNWIND_LACKS_TASK_PAGE))
+		walk->lacking_addr = addr;
+	return -EFAULT;
 }
 
 static noinline int after_fault(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
@@ -78,10 +90,7 @@ static noinline int after_fault(struct unwind_walk *walk, void *dst, unsigned lo
 		walk->expects_faults = true;
 		return 0;
 	}
-
-	if (unwind_note_lack(walk, UNWIND_LACKS_TASK_PAGE))
-		walk->lacking_addr = addr;
-	return -EFAULT;
+	return lack_page(walk, addr);
 }
 
 static int read_in_page(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
@@ -96,6 +105,9 @@ static int read_in_page(struct unwind_walk *walk, void *dst, unsigned long addr,
 		return 0;
 	}
 
+	if (walk->remote)
+		return read_by_page_tables(walk, dst, addr, len) ? 0 : lack_page(walk, addr);
+
 	if (!access_ok(src, len))
 		return -EFAULT;
 	if (walk->expects_faults && read_old_page(walk, dst, addr, len))
@@ -108,7 +120,7 @@ int unwind_task_read(struct unwind_walk *walk, void *dst, unsigned long addr, u3
 {
 	walk->work_left -= UNWIND_WORK_PER_TASK_READ + len;
 
-	addr = untagged_addr(addr);
+	addr = walk->remote ? addr & mm_untag_mask(walk->mm) : untagged_addr(addr);
 	while (len) {
 		u32 chunk = umin(len, PAGE_SIZE - offset_in_page(addr));
 		int err = read_in_page(walk, dst, addr, chunk);

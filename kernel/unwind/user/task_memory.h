@@ -2,6 +2,9 @@
 /*
  * All reads of the traced task's memory. They run with page faults disabled, so that a
  * trace never maps or creates a page, and never waits for whoever provides one.
+ *
+ * The inline ones are for the current task alone. Another task's memory is read through its
+ * page tables, by unwind_task_read().
  */
 #ifndef _KERNEL_UNWIND_USER_TASK_MEMORY_H
 #define _KERNEL_UNWIND_USER_TASK_MEMORY_H

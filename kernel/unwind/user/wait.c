@@ -25,10 +25,11 @@ static bool must_hurry(void)
 /*
  * A new signal ends the wait, and with it the freezer does. One that is pending already
  * cannot, or no trace of a crash would be whole: its event is what raised the signal.
+ * A task that traces another has asked for the wait, and wants no short trace for a signal.
  */
-static unsigned int sleep_state(void)
+static unsigned int sleep_state(const struct unwind_walk *walk)
 {
-	return signal_pending(current) ? TASK_KILLABLE : TASK_INTERRUPTIBLE;
+	return walk->remote || signal_pending(current) ? TASK_KILLABLE : TASK_INTERRUPTIBLE;
 }
 
 static void sleep_for_lack(struct unwind_walk *walk)
@@ -38,10 +39,10 @@ static void sleep_for_lack(struct unwind_walk *walk)
 	long result;
 
 	if (walk->lack == UNWIND_LACKS_FETCH) {
-		result = unwind_fetch_wait(&walk->shared->fetches, walk->ticket, sleep_state(),
+		result = unwind_fetch_wait(&walk->shared->fetches, walk->ticket, sleep_state(walk),
 					   min(waiter->time_left, UNWIND_FETCH_PATIENCE + 1));
 	} else {
-		set_current_state(sleep_state());
+		set_current_state(sleep_state(walk));
 		result = !schedule_timeout(1);
 	}
 
@@ -109,8 +110,8 @@ bool unwind_wait(struct unwind_walk *walk)
 	struct unwind_waiter *waiter = walk->waiter;
 	bool may_sleep = waiter->time_left > 0 && !must_hurry();
 
-	/* Even the locks of page tables can sleep on PREEMPT_RT. */
-	if (rt_or_dl_task(current))
+	/* A traced task must not be held up, and page table locks can sleep on PREEMPT_RT. */
+	if (!walk->remote && rt_or_dl_task(current))
 		return false;
 
 	if (walk->lack == UNWIND_LACKS_TASK_PAGE ? waiter->borrowed.count == UNWIND_MAX_BORROWS :
