@@ -41,7 +41,7 @@ Develop:
                            build and test other kernels: up-clang back-ends i386 rt
   make bench [SUITE='...'] measure and compare: kernel baseline profiles native, or
                            kernel's parts: idle memory warm cold growth misses
-                           hostile overhead stack
+                           hostile overhead sleeping stack
   make stress [DURATION=seconds]
                            race hostile processes on a kernel with debug checks
   make clean               remove objects and results; keep downloads and the tree

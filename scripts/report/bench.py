@@ -46,6 +46,9 @@ def pairs() -> Iterator[tuple[str, str, str, str]]:
     for what, count in (("depth", 40), ("objects", 10), ("threads", 2)):
         large, small = (f"growth.{what}.{n}" for n in (10 * count, count))
         yield f"a sample, {what} {10 * count}", large, small, f"{what} {count}"
+    for what, count in product(("raw", "names"), (100, 1000)):
+        ours, theirs = (f"sleeping.{tool}{what}.{count}" for tool in ("", "eu_stack."))
+        yield f"{count} sleeping threads, {what}", ours, theirs, "eu-stack"
     yield "perf.data, bytes", "fp,defer.bytes", "dwarf.bytes", "DWARF mode"
     yield "record and report, microseconds", "fp,defer.microseconds", "dwarf.microseconds", "DWARF mode"
     for other, unit, depth in product(("libunwind", "glibc"), ("ns", "instructions"), (40, 400)):
@@ -96,6 +99,13 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
         yield f"% that perf adds to {loop}, deferred", more(f"{loop}.deferred", alone), 8
         yield "  immediate", more(f"{loop}.immediate", alone), 8
         yield "  with 7.3's walker", more(f"{loop}.old_walker", alone), None
+
+    def percent(name: str, base: str) -> Callable[[], float]:
+        return lambda: 100 * f[f"sleeping.{name}"] / f[f"sleeping.{base}"]
+
+    yield "100 sleeping stacks, % of eu-stack's", percent("raw.100", "eu_stack.raw.100"), 10
+    yield "  1,000", percent("raw.1000", "eu_stack.raw.1000"), 10
+    yield "  1,000, % of our 100", percent("raw.1000", "raw.100"), 1100
     yield "KiB from vmalloc before any trace", lambda: f["memory.untraced"], 0
     yield "KiB for the first tracer", lambda: f["memory.shared"], None
     yield "KiB with 2,000 traced processes", lambda: f["memory.total"], 16 * 1024

@@ -7,7 +7,7 @@
 readonly BENCH=/build/bench
 # These share one boot, in this order: the first two need a kernel that has not traced
 # yet. SUITE=kernel stands for them all, and for "stack".
-readonly KERNEL_PARTS="idle memory warm cold growth misses hostile overhead"
+readonly KERNEL_PARTS="idle memory warm cold growth misses hostile overhead sleeping"
 readonly BENCH_PARTS="kernel $KERNEL_PARTS stack baseline profiles native"
 
 # The file offsets at which the five functions with the longest FDEs start and end.

@@ -12,7 +12,8 @@ FRAME_POINTERS := $(if $(filter s390%,$(shell $(CC) -dumpmachine)),-mbackchain,-
 LINK = $(CC) $(CFLAGS) -I$(O) -o $@ $(filter-out hop_macro.S,$(filter %.c %.S,$^))
 SAMPLER := sampler.c $(wildcard *.h)
 
-all: samples $(addprefix $(O)/,idle_cost rules_cost miss_cost memory_cost hostile_cost hop.so)
+all: samples $(addprefix $(O)/,idle_cost rules_cost miss_cost memory_cost hostile_cost hop.so) \
+     $(O)/sleeping_cost
 
 samples: $(O)/sample_cost_tables $(O)/sample_cost_fp
 
@@ -35,6 +36,9 @@ $(O)/miss_cost $(O)/memory_cost: $(O)/%: %.c $(SAMPLER) | $(O)
 
 $(O)/idle_cost: idle_cost.c clock.h | $(O)
 	$(LINK) -static
+
+$(O)/sleeping_cost: sleeping_cost.c | $(O)
+	$(LINK) -fomit-frame-pointer
 
 $(O)/hop.so: hop.c hop.h | $(O)
 	$(LINK) -shared -fPIC

@@ -11,6 +11,7 @@ include $(UNWIND_LIB)/library.mk
 
 CFLAGS += -fomit-frame-pointer
 
-$(OUTPUT)/build_id: build_id.c $(unwind_lib_native)
+$(OUTPUT)/build_id: build_id.c task_iter.c $(UNWIND_LIB)/sleeper.c $(UNWIND_LIB)/user_stack.c \
+		    $(unwind_lib_native)
 	$(call msg,CC,,$@)
 	$(Q)$(CC) $(CFLAGS) -I$(top_srcdir)/tools/include $(LDFLAGS) -Wl,--build-id=sha1 $^ -o $@

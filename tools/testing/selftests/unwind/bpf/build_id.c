@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
+#include "build_id.h"
 #include "objects.h"
 #include "runner.h"
 #include "stack.h"
@@ -80,7 +81,7 @@ static bool has_build_id(const struct dl_phdr_info *object, const unsigned char 
 	return false;
 }
 
-static bool is_frame(const struct bpf_stack_build_id *frame, unsigned long ip)
+bool is_frame(const struct bpf_stack_build_id *frame, unsigned long ip)
 {
 	struct dl_phdr_info object;
 	const elf_phdr_t *segment;

@@ -8,7 +8,7 @@ UNWIND_LIB := ../lib
 include ../../lib.mk
 include $(UNWIND_LIB)/library.mk
 
-SOURCES := subject scratch fuse swap tally memory stray realtime disk dead_fs sharing
+SOURCES := subject scratch fuse swap tally memory stray realtime disk dead_fs sharing sleeping
 OBJECTS := $(SOURCES:%=$(OUTPUT)/obj/%.o)
 
 CFLAGS += -fomit-frame-pointer
@@ -17,7 +17,8 @@ $(OUTPUT)/obj/%.o: %.c $(wildcard *.h) $(UNWIND_LIB_HEADERS)
 	$(call msg,CC,,$@)
 	$(Q)mkdir -p $(@D) && $(CC) $(CFLAGS) -c $< -o $@
 
-$(OUTPUT)/server: $(OBJECTS) stray_calls.S $(UNWIND_LIB)/hop_lib.c $(unwind_lib_native)
+$(OUTPUT)/server: $(OBJECTS) stray_calls.S $(UNWIND_LIB)/hop_lib.c \
+		  $(UNWIND_LIB)/user_stack.c $(unwind_lib_native)
 	$(call msg,LD,,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-z,now $^ -o $@
 

@@ -1,0 +1,226 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""Compare /proc/PID/task/TID/user_stack with eu-stack, and test pstack.py."""
+
+import os
+import platform
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent.parent / "kselftest"))
+import ksft  # noqa: E402
+
+NATIVE, COMPAT = HERE / "hung_server", HERE / "hung_server32"
+THREADS = 7
+PATIENCE = 120
+FRAME = re.compile(r"0x([0-9a-f]+) ([!-~]+)\+0x([0-9a-f]+)")
+
+
+class Skip(Exception):
+    pass
+
+
+def tasks(pid: int) -> list[Path]:
+    return sorted(Path(f"/proc/{pid}/task").iterdir(), key=lambda task: int(task.name))
+
+
+def wait_for_states(pid: int, states: str) -> None:
+    """Until the threads have these states, and none has run between two looks."""
+    deadline, last = time.monotonic() + PATIENCE, None
+    while True:
+        now = [(task / "status").read_bytes() for task in tasks(pid)]
+        found = b"".join(re.findall(rb"(?m)^State:\t(.)", b"".join(now))).decode()
+        switches = [re.findall(rb"(?m)^voluntary.*", status) for status in now]
+        if found == states and switches == last:
+            return
+        assert time.monotonic() < deadline, f"the threads are in the states {found}"
+        last = switches
+        time.sleep(0.1)
+
+
+@contextmanager
+def server(program: Path, *arguments: str, leader: str = "S") -> Iterator[int]:
+    if not program.exists():
+        raise Skip
+    with subprocess.Popen([program, *arguments], stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout and process.stdout.readline() == b"started\n"
+            wait_for_states(process.pid, leader + "S" * (THREADS - 1))
+            yield process.pid
+        finally:
+            process.kill()
+
+
+def frames_of(task: Path) -> list[tuple[int, str, int]]:
+    *lines, end = (task / "user_stack").read_text().splitlines()
+    assert end == "# outermost", (lines, end)
+    matches = [FRAME.fullmatch(line) for line in lines]
+    assert all(matches), lines
+    return [(int(match[1], 16), match[2], int(match[3], 16)) for match in matches if match]
+
+
+def stacks_of(pid: int) -> dict[int, list[int]]:
+    return {int(task.name): [frame[0] for frame in frames_of(task)] for task in tasks(pid)}
+
+
+def eu_stack(pid: int) -> dict[int, list[int]]:
+    if not shutil.which("eu-stack"):
+        raise Skip
+    command = ["eu-stack", "--quiet", f"--pid={pid}"]
+    text = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout
+    parts = re.split(r"(?m)^TID (\d+):$", text)
+    return {
+        int(tid): [int(address, 16) for address in re.findall(r"(?m)^#\d+ +0x(\w+)", body)]
+        for tid, body in zip(parts[1::2], parts[2::2])
+    }
+
+
+def expect_same(ours: dict[int, list[int]], theirs: dict[int, list[int]], slack: int) -> None:
+    assert len(ours) == THREADS and ours.keys() == theirs.keys(), (ours, theirs)
+    for tid, stack in ours.items():
+        other = theirs[tid]
+        text = f"thread {tid}: {[hex(ip) for ip in stack]}, not {[hex(ip) for ip in other]}"
+        assert 0 <= stack[0] - other[0] <= slack and stack[1:] == other[1:], text
+
+
+def compare_with_eu_stack(program: Path) -> None:
+    with server(program) as pid:
+        asleep = stacks_of(pid)
+        os.kill(pid, signal.SIGSTOP)
+        wait_for_states(pid, "T" * THREADS)
+        stopped = stacks_of(pid)
+        theirs = eu_stack(pid)
+    expect_same(stopped, theirs, slack=0)
+    # On arm64, a stop has moved the thread back to the system call that it will make again.
+    expect_same(asleep, theirs, slack=4 if platform.machine() == "aarch64" else 0)
+
+
+def test_same_as_eu_stack() -> None:
+    compare_with_eu_stack(NATIVE)
+
+
+def test_i386_same_as_eu_stack() -> None:
+    compare_with_eu_stack(COMPAT)
+
+
+def test_aarch32_has_its_top_frame() -> None:
+    with server(COMPAT) as pid:
+        for task in tasks(pid):
+            top, end = (task / "user_stack").read_text().splitlines()
+            assert top.split()[0] == (task / "syscall").read_text().split()[-1]
+            assert end == "# no_info"
+
+
+def test_files_and_offsets_are_those_of_maps() -> None:
+    with server(NATIVE) as pid:
+        maps = [line.split() for line in Path(f"/proc/{pid}/maps").read_text().splitlines()]
+        frames = [frame for task in tasks(pid) for frame in frames_of(task)]
+        assert frames_of(Path(f"/proc/{pid}")) == frames_of(tasks(pid)[0])
+    for address, path, offset in frames:
+        found = []
+        for fields in maps:
+            start, end = (int(number, 16) for number in fields[0].split("-"))
+            if start <= address < end:
+                found.append((fields[5], address - start + int(fields[2], 16)))
+        assert found == [(path, offset)], (hex(address), path, hex(offset), found)
+
+
+def pstack(*arguments: object) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-B", str(HERE / "pstack.py"), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def groups_of(text: str) -> list[tuple[int, str]]:
+    """How many threads each group has, and the server's own functions in its stack."""
+    own = "deposit|withdraw|lock_both|worker|wait_for_work|handler|signalled|event_loop|main"
+    return sorted(
+        (int(group.split()[0]), " ".join(re.findall(rf"(?m)^  #\d+ +0x\w+ ({own})\+", group)))
+        for group in text.split("\n\n")
+    )
+
+
+THREAD_GROUPS = [
+    (1, "lock_both deposit"),
+    (1, "lock_both withdraw"),
+    (1, "wait_for_work handler signalled"),
+    (3, "wait_for_work worker"),
+]
+
+
+def test_pstack_names_and_groups() -> None:
+    """The program has a hostile name, and has been replaced by another since it started."""
+    with tempfile.TemporaryDirectory() as directory:
+        program = Path(shutil.copy(NATIVE, directory + "/a b\n# \033\\é"))
+        with server(program) as pid:
+            program.unlink()
+            shutil.copy(HERE / "sleeping", program)
+            done = pstack(pid)
+    assert done.returncode == 0 and not done.stderr, done
+    assert groups_of(done.stdout) == [(1, "event_loop main"), *THREAD_GROUPS], done.stdout
+    assert r"/a\040b\012#\040\033\134\303\251\040(deleted)+0x" in done.stdout, done.stdout
+    assert re.search(r" epoll_p?wait\+0x\w+ \(/\S+/libc", done.stdout), done.stdout
+    assert re.fullmatch("[ -~\n]*", done.stdout), done.stdout
+
+
+def test_pstack_without_a_leader() -> None:
+    with server(NATIVE, "--leader-exits", leader="Z") as pid:
+        done = pstack(pid)
+    assert done.returncode == 0 and groups_of(done.stdout) == [(1, ""), *THREAD_GROUPS], done
+
+
+def test_pstack_raw_with_a_running_thread() -> None:
+    with server(NATIVE, "--busy", leader="R") as pid:
+        done = pstack("--raw", pid)
+    assert done.returncode == 0 and "[running]" in done.stdout, done
+    assert groups_of(done.stdout) == [(1, "")] * 4 + [(3, "")], done.stdout
+
+
+def test_pstack_says_what_is_wrong() -> None:
+    done = pstack(2**22 + 1)
+    assert done.returncode == 1 and "there is no process 4194305" in done.stderr, done
+
+
+def run(test: Callable[[], None]) -> None:
+    name = test.__name__.removeprefix("test_")
+    try:
+        test()
+    except Skip:
+        ksft.test_result_skip(name)
+    except (AssertionError, OSError, ValueError):
+        for line in traceback.format_exc().splitlines():
+            ksft.print_msg(line)
+        ksft.test_result_fail(name)
+    else:
+        ksft.test_result_pass(name)
+
+
+def main() -> None:
+    compat = {"x86_64": [test_i386_same_as_eu_stack], "aarch64": [test_aarch32_has_its_top_frame]}
+    tests = [
+        test_same_as_eu_stack,
+        *compat.get(platform.machine(), []),
+        test_files_and_offsets_are_those_of_maps,
+        test_pstack_names_and_groups,
+        test_pstack_without_a_leader,
+        test_pstack_raw_with_a_running_thread,
+        test_pstack_says_what_is_wrong,
+    ]
+    ksft.print_header()
+    ksft.set_plan(len(tests))
+    for test in tests:
+        run(test)
+    ksft.finished()
+
+
+if __name__ == "__main__":
+    main()
