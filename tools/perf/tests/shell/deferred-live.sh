@@ -1,0 +1,39 @@
+#!/bin/bash
+# Deferred callchains: perf top and perf trace do without
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tools/perf/tests/shell/lib/deferred.sh
+. "$(dirname "$0")/lib/deferred.sh"
+
+readonly NOTICE='cannot defer callchains'
+
+# check_top OPTION...: run it until it has shown a caller of leaf(), or the workload ends.
+check_top()
+{
+	local workload top
+
+	perf test -w leafloop 300 &
+	workload=$!
+	stdbuf -oL perf top --stdio --no-children -e cpu-clock -F 100 -d 1 -p ${workload} "$@" \
+		</dev/null >top.txt 2>&1 &
+	top=$!
+	while kill -0 ${top} && kill -0 ${workload} && ! grep -qw parent top.txt; do
+		sleep 0.5
+	done
+	kill -KILL ${top} ${workload} || true
+	wait ${top} ${workload} 2>/dev/null || true
+
+	grep -qw parent top.txt || fail "perf top $* shows no user stack"
+	grep -q "${NOTICE}" top.txt || fail "perf top $* does not say that it does not defer"
+}
+
+check_top --call-graph fp,defer
+
+printf '[call-graph]\n\trecord-mode = fp,defer\n' >config
+PERF_CONFIG=${PWD}/config check_top -g
+
+perf check feature -q libtraceevent || skip "perf trace needs libtraceevent"
+perf trace -e syscalls:sys_enter_gettid --call-graph fp,defer perf test -w callchain \
+	>trace.txt 2>&1 || skip "cannot trace system calls"
+grep -qw callchain_foo trace.txt || fail "perf trace shows no user stack"
+grep -q "${NOTICE}" trace.txt || fail "perf trace does not say that it does not defer"
