@@ -8,9 +8,6 @@
 
 struct unwind_stacktrace;
 
-/* A bit of enum event_trigger_type, well clear of those in <linux/trace_events.h>. */
-#define ETT_USER_STACKTRACE	((enum event_trigger_type)BIT(16))
-
 int trace_user_unwind_set(struct trace_array *tr, bool enable);
 void trace_user_unwind_remove(struct trace_array *tr);
 void __trace_user_unwind_cookie(struct trace_array *tr, struct trace_buffer *buffer,
