@@ -15,10 +15,12 @@ FILES ?= $(O)/samples/x86_64-v3.so $(shell $(CC) -print-file-name=libc.so.6) \
 
 FUZZ_SECONDS ?= 900
 
-# The kernel's files, by their paths in its tree. Only the sysctl and uprobes are left out.
+# The kernel's files, by their paths in its tree. The sysctl, uprobes and the traces of
+# other tasks are left out.
 kernel_files = $(patsubst $(srctree)/%.c,%,$(wildcard $(srctree)/$(1)))
 DECODERS := $(call kernel_files,kernel/unwind/decode/*.c)
-WALKER := $(filter-out %/sysctl %/uprobe,$(call kernel_files,kernel/unwind/user/*.c)) \
+LEFT_OUT := $(addprefix kernel/unwind/user/,sysctl uprobe place remote)
+WALKER := $(filter-out $(LEFT_OUT),$(call kernel_files,kernel/unwind/user/*.c)) \
 	  arch/x86/kernel/unwind_user
 SHIMS := $(basename $(wildcard shim/*.c))
 
@@ -26,8 +28,9 @@ SHIMS := $(basename $(wildcard shim/*.c))
 # tools/include, from the system or, failing those, from the kernel.
 BASIC := $(addprefix linux/,array_size minmax nospec sort)
 SHIMMED := $(addprefix linux/,cred file freezer fs highmem init irq_work jiffies mm mm_types \
-	     mutex pagemap percpu preempt rcupdate sched sched/rt sched/signal sched/task_stack \
-	     shmem_fs shrinker slab sysctl uaccess uidgid uprobes vmalloc wait workqueue) \
+	     mmu_context mutex pagemap percpu preempt rcupdate sched sched/rt sched/signal \
+	     sched/task_stack shmem_fs shrinker slab sysctl uaccess uidgid uprobes vmalloc wait \
+	     workqueue) \
 	   $(addprefix asm/,ia32 insn perf_event ptrace sigframe syscall text-patching tlbflush \
 	     uprobes vdso) trace/events/unwind
 

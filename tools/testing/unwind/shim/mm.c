@@ -96,7 +96,7 @@ unsigned long __copy_from_user_inatomic(void *dst, const void *src, unsigned lon
 }
 #endif
 
-bool peek_old_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
+bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
 {
 	const struct page *page = find_page(mm, addr);
 
