@@ -34,15 +34,27 @@ lint_series()
 	tree_tool check
 }
 
-# The exported patches hold the whole files too. MAINTAINERS is updated once,
-# and this tree has no history in which to look up a commit.
+# checkpatch PATCH. MAINTAINERS is updated once, and this tree has no history in which
+# to look up a commit. The harness's stand-in for unsafe_get_user() has to jump, as the
+# real one does.
+checkpatch()
+{
+	local ignore=FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID
+
+	! grep -q '^+#define unsafe_get_user' "$1" || ignore+=,MACRO_WITH_FLOW_CONTROL
+	scripts/checkpatch.pl --quiet --terse --no-summary --showfile --show-types --no-signoff \
+		--ignore $ignore "$1"
+}
+
+# The exported patches hold the whole files too.
 lint_checkpatch()
 {
 	tree_tool export /tmp/series "Lint <lint@localhost.localdomain>"
 	cd "$TREE" || return
+	export -f checkpatch
+	# shellcheck disable=SC2016
 	printf '%s\n' /tmp/series/*.patch | grep -v 0000-cover-letter |
-		xargs -P "$(nproc)" -n 1 scripts/checkpatch.pl --quiet --terse --no-summary --showfile \
-			--show-types --no-signoff --ignore FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID
+		xargs -P "$(nproc)" -n 1 bash -c 'checkpatch "$0"'
 }
 
 lint_shellcheck()

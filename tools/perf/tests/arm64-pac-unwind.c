@@ -59,10 +59,16 @@ struct program {
 	char names[sizeof(SECTION_NAMES)];
 };
 
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define HOST_DATA	ELFDATA2MSB
+#else
+#define HOST_DATA	ELFDATA2LSB
+#endif
+
 static const struct program program = {
 	.header = {
 		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
-			     __BYTE_ORDER == __BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT },
+			     HOST_DATA, EV_CURRENT },
 		.e_type = ET_DYN,
 		.e_machine = EM_AARCH64,
 		.e_version = EV_CURRENT,

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Deferred callchains: a cookie with no stack
 # SPDX-License-Identifier: GPL-2.0
+# Deferred callchains: a cookie with no stack
 
 # shellcheck source=tools/perf/tests/shell/lib/deferred.sh
 . "$(dirname "$0")/lib/deferred.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Deferred callchains: perf top and perf trace do without
 # SPDX-License-Identifier: GPL-2.0
+# Deferred callchains: perf top and perf trace do without
 
 # shellcheck source=tools/perf/tests/shell/lib/deferred.sh
 . "$(dirname "$0")/lib/deferred.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Deferred callchains: perf inject --merge-callchains
 # SPDX-License-Identifier: GPL-2.0
+# Deferred callchains: perf inject --merge-callchains
 
 # shellcheck source=tools/perf/tests/shell/lib/deferred.sh
 . "$(dirname "$0")/lib/deferred.sh"

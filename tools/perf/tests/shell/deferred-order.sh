@@ -1,6 +1,6 @@
 #!/bin/bash
-# Deferred callchains: samples stay in order
 # SPDX-License-Identifier: GPL-2.0
+# Deferred callchains: samples stay in order
 
 # shellcheck source=tools/perf/tests/shell/lib/deferred.sh
 . "$(dirname "$0")/lib/deferred.sh"

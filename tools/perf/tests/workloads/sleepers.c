@@ -38,7 +38,7 @@ static int sleepers(int argc, const char **argv)
 	pthread_t *threads;
 
 	if (nr_threads < 0 || naps < 0) {
-		fprintf(stderr, "usage: sleepers [threads [naps]]\n");
+		fprintf(stderr, "usage: %s [threads [naps]]\n", __func__);
 		return 1;
 	}
 

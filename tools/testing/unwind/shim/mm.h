@@ -13,7 +13,7 @@
 #define TASK_SIZE			((1UL << 47) - PAGE_SIZE)
 #define offset_in_page(addr)		((addr) % PAGE_SIZE)
 #define untagged_addr(addr)		(addr)
-#define mm_untag_mask(mm)		ULONG_MAX
+#define mm_untag_mask(...)		ULONG_MAX
 
 #define pgoff_t				unsigned long
 #define vm_flags_t			unsigned long

@@ -77,6 +77,7 @@ static inline void leave_rcu(void **unused)
 	void *guarded __maybe_unused __attribute__((cleanup(leave_##kind))) = enter_##kind
 #define scoped_guard(kind)		for (guard(kind)(); guarded; guarded = NULL)
 
+/* With one thread, nothing races. */
 #define data_race(expr)			(expr)
 #define smp_mb__before_atomic		barrier
 #define smp_mb__after_atomic		barrier

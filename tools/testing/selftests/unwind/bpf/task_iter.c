@@ -70,7 +70,8 @@ static unsigned int find_kernel_function(const char *name)
 	for (unsigned int id = 1; next < end; id++) {
 		const struct btf_type *type = (const void *)next;
 
-		if (BTF_INFO_KIND(type->info) == BTF_KIND_FUNC && !strcmp(names + type->name_off, name))
+		if (BTF_INFO_KIND(type->info) == BTF_KIND_FUNC &&
+		    !strcmp(names + type->name_off, name))
 			return id;
 		next += sizeof(*type) + btf_tail(type);
 	}

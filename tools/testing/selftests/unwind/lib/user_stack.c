@@ -80,12 +80,11 @@ void expect_stack(const struct user_stack *got, unsigned int top, const struct s
 
 static bool is_in_syscall(pid_t tid, long nr)
 {
-	char text[256];
-	long now;
+	char text[256], *end;
 
 	snprintf(text, sizeof(text), "/proc/%d/syscall", tid);
 	read_file(text, text, sizeof(text));
-	return sscanf(text, "%ld", &now) == 1 && now == nr;
+	return strtol(text, &end, 10) == nr && end != text;
 }
 
 void wait_for_syscall(pid_t tid, long nr)

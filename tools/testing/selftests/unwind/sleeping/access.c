@@ -139,7 +139,7 @@ static void make_setuid_program(void)
 
 static void doze_and_exec(void)
 {
-	char *argv[] = { "hung_server", "--pause", NULL };
+	static char * const argv[] = { "hung_server", "--pause", NULL };
 
 	doze_as_nobody();
 	fexecve(setuid_program, argv, environ);

@@ -18,7 +18,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent.parent / "kselftest"))
-import ksft  # noqa: E402
+import ksft
 
 NATIVE, COMPAT = HERE / "hung_server", HERE / "hung_server32"
 THREADS = 7
