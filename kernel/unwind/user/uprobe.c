@@ -16,6 +16,33 @@ unsigned long unwind_user_uretprobe_trampoline(const struct unwind_user_state *s
 }
 
 /*
+ * A probed instruction is single-stepped in a copy. Until uprobes has tidied up after that, the
+ * task is at the start or the end of the copy or, if that was a call, is to return to its end.
+ *
+ * Return: whether the frame was in the copy, and is now at the original.
+ */
+static bool leave_copy(struct unwind_user_state *state)
+{
+	const struct uprobe_task *utask = state->walk->utask;
+
+	if (!utask || !utask->xol_vaddr || state->ip - utask->xol_vaddr > UPROBE_XOL_SLOT_BYTES)
+		return false;
+
+	state->ip += utask->vaddr - utask->xol_vaddr;
+	return true;
+}
+
+/* The trap has left the address past the breakpoint, though the instruction has yet to run. */
+static void undo_breakpoint(struct unwind_user_state *state)
+{
+	const struct uprobe_task *utask = state->walk->utask;
+
+	if (state->regs && test_tsk_thread_flag(unwind_walk_task(state->walk), TIF_UPROBE) &&
+	    !(utask && utask->active_uprobe))
+		state->ip = uprobe_get_swbp_addr(state->regs);
+}
+
+/*
  * If the frame's address is the uretprobe trampoline, put the real one back.
  *
  * The instance is found by the SP at which the probed function was entered, not
@@ -32,7 +59,7 @@ int unwind_uprobe_fix_return(struct unwind_user_state *state)
 	const struct return_instance *ri;
 	unsigned long entry_sp;
 
-	if (!utask || state->ip != unwind_user_uretprobe_trampoline(state) ||
+	if (!utask || leave_copy(state) || state->ip != unwind_user_uretprobe_trampoline(state) ||
 	    state->ip == UPROBE_NO_TRAMPOLINE_VADDR)
 		return 0;
 
@@ -50,13 +77,10 @@ int unwind_uprobe_fix_return(struct unwind_user_state *state)
 /* The same for an interrupted frame, which can be in the middle of a detour. */
 int unwind_uprobe_fix_interrupted(struct unwind_user_state *state)
 {
-	const struct uprobe_task *utask = state->walk->utask;
-
-	if (utask && utask->active_uprobe && state->ip == utask->xol_vaddr) {
-		state->ip = utask->vaddr;
+	if (leave_copy(state))
 		return 0;
-	}
 
+	undo_breakpoint(state);
 	return arch_unwind_user_leave_uprobe(state) ?: unwind_uprobe_fix_return(state);
 }
 
