@@ -36,7 +36,7 @@ write_project()
 # execve() and in its exit, a task has no user stack any more, or none yet.
 last_frames()
 {
-	perf script --no-inline --max-stack $MAX_STACK -F tid,ip,sym,dso,dsoff | awk '
+	perf script -i perf.data --no-inline --max-stack $MAX_STACK -F tid,ip,sym,dso,dsoff | awk '
 		/kernel\.kallsyms/ { gone += $2 == "do_exit" || $2 == "bprm_execve"; next }
 		/^\t/ { last = $NF; next }
 		{ if (last && !gone) print last; last = gone = "" }' | tr -d '()'
@@ -63,7 +63,7 @@ stacks_are_whole()
 	local count frame all=0 whole=0 shown=0
 
 	write_project
-	perf record --quiet --no-buildid --no-bpf-event -m 1024 -a -g -F 99 -- \
+	perf record --quiet --no-buildid --no-bpf-event -m 1024 -a -g -F 99 -o perf.data -- \
 		make -s -j 4 CC=gcc CFLAGS='-O2 -fPIC' || return
 
 	while read -r count frame; do

@@ -55,9 +55,11 @@ bpftrace_stacks()
 		inside { sub(/\+.*/, "", $1); stack = stack " " $1 }' maps
 }
 
+# The tool loses a stack whose bucket in its map is taken, so make that rare.
 profile_stacks()
 {
-	"$tool" -U -f -F 199 -p "$workload" "$1" | awk -F '[; ]' '/;/ {
+	"$tool" -U -f -F 199 --perf-max-stack-depth 32 --stack-storage-size 262144 \
+		-p "$workload" "$1" | awk -F '[; ]' '/;/ {
 		printf "%s", $NF
 		for (i = NF - 1; i > 1; i--)
 			printf " %s", $i
@@ -75,7 +77,7 @@ offcputime_stacks()
 
 memleak_stacks()
 {
-	"$tool" -p "$workload" -o 0 -T 1000 "$1" 1 | awk '
+	"$tool" -p "$workload" -o 1 -T 1000 "$1" 1 | awk '
 		/allocations from stack/ { printf "\n%s", $4 }
 		/^\t[0-9]+ \[/ { sub(/\+.*/, "", $3); printf " %s", $3 }
 		END { print "" }' | grep .

@@ -50,18 +50,26 @@ CASE(stack_in_swap)
 	cgroup_remove();
 }
 
+/* Return: how many rules were not cached. */
+static unsigned int count_misses(const char *path, bool cold)
+{
+	struct subject *subject = subject_start(path, 0);
+
+	if (cold)
+		subject_run(subject, evict_library);
+	expect_whole(subject);
+	return subject->trace.end.misses;
+}
+
 /* The first process has left the rules in the cache for the second. */
 static void expect_shared_rules(const char *first, const char *second)
 {
-	struct subject *subject;
+	const char *paths[] = { first, second };
 
-	for (int cold = 1; cold >= 0; cold--) {
-		subject = subject_start(cold ? first : second, 0);
-		if (cold)
-			subject_run(subject, evict_library);
-		expect_whole(subject);
-	}
-	require(!subject->trace.end.misses);
+	/* Both need the same return addresses, so the calls are from one place. */
+#pragma GCC unroll 1
+	for (int i = 0; i < ARRAY_SIZE(paths); i++)
+		require(!count_misses(paths[i], i == 0) == (i == 1));
 }
 
 CASE(bind_mount)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 MACHINE := $(firstword $(subst -, ,$(shell $(CROSS_COMPILE)gcc -dumpmachine)))
-CC32_x86_64	?= i686-linux-gnu-gcc
+CC32_x86_64	?= i686-linux-gnu-gcc -static
 CC32_aarch64	?= arm-linux-gnueabihf-gcc -static
 CC32 := $(if $(CC32_$(MACHINE)),$(if $(shell command -v $(firstword $(CC32_$(MACHINE)))),$(CC32_$(MACHINE))))
 
