@@ -67,8 +67,11 @@ static int check_first_records(struct unwind_memory *mem, const struct unwind_ab
 	if (err)
 		return is_bad_record(mem, err) ? -ENOENT : err;
 
-	/* Every assembler gives its CIEs these two, and chance hardly will. */
-	return func.has_augmentation && func.ra_column == abi->ra ? 0 : -ENOENT;
+	/*
+	 * Every assembler gives its CIEs these two, and chance hardly will. A linker has such
+	 * records among its data too, as templates, but those are for no code.
+	 */
+	return func.has_augmentation && func.ra_column == abi->ra && func.size ? 0 : -ENOENT;
 }
 
 /**

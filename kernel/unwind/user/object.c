@@ -101,7 +101,21 @@ static int compare_code(struct unwind_lookup *lookup, unsigned long pc,
 }
 
 /*
- * Each segment that @neighbour maps a part of tells where the file is loaded. There can be
+ * ld.so maps all of a library in line with its first segment, and then each other one over
+ * that. What is left between segments that are aligned to more than a page gets no access.
+ */
+static bool is_in_line_with(const struct unwind_mapping *mapping, const struct unwind_elf *elf,
+			    const struct unwind_elf_segment *segment)
+{
+	if (segment == elf->segments && !(mapping->flags & VM_ACCESS_FLAGS))
+		return true;
+
+	return segment->offset < mapping->offset + (mapping->end - mapping->start) &&
+	       segment->offset + segment->size > mapping->offset;
+}
+
+/*
+ * Each segment that @neighbour is in line with tells where the file is loaded. There can be
  * two, because segments may share a page of the file.
  */
 static int place_text(struct unwind_lookup *lookup, const struct unwind_mapping *neighbour,
@@ -115,8 +129,7 @@ static int place_text(struct unwind_lookup *lookup, const struct unwind_mapping 
 		unsigned long bias = object->origin + segment->offset - segment->addr;
 		unsigned long end;
 
-		if (segment->offset >= neighbour->offset + (neighbour->end - neighbour->start) ||
-		    segment->offset + segment->size <= neighbour->offset)
+		if (!is_in_line_with(neighbour, elf, segment))
 			continue;
 
 		text = unwind_elf_segment_at(elf, pc - bias);

@@ -164,9 +164,16 @@ static enum unwind_user_outcome step_slowly(struct unwind_walk *walk,
 	err = return_to(walk, frame, interrupted) ?: unwind_find_rule(walk, interrupted, &rule);
 	outcome = err ? unwind_user_outcome_of(err) : follow_rule(walk, &rule);
 
-	if (is_dead_end(outcome) && (err || rule.method != UNWIND_USER_FP))
-		return fall_back(walk, frame, interrupted, outcome);
-	return outcome;
+	if (!is_dead_end(outcome) || (!err && rule.method == UNWIND_USER_FP))
+		return outcome;
+
+	/*
+	 * SP stays lost only in a function that has no frame record, so the frame pointer is sure
+	 * to pass over its caller. Only an immediate trace goes on, as arm64's own walker does.
+	 */
+	if (!err && frame->sp_lost && outcome == UNWIND_USER_NO_INFO && walk->waiter)
+		return outcome;
+	return fall_back(walk, frame, interrupted, outcome);
 }
 
 static void start_job(struct unwind_walk *walk)
@@ -413,13 +420,16 @@ static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
 		outcome = walk_run(walk);
 	}
 
-	if (!is_dead_end(outcome) || outcome == UNWIND_USER_NO_MEMORY)
+	if (outcome == UNWIND_USER_DEPTH || outcome == UNWIND_USER_NO_MEMORY)
 		return outcome;
-	if (is_at_initial_sp(walk))
-		return UNWIND_USER_OUTERMOST;
 
-	/* Frame pointers that took over from a table led nowhere. The table is the cause. */
-	return walk->excuse == UNWIND_USER_STEPPED ? outcome : walk->excuse;
+	/*
+	 * A frame pointer that took over from a table may have passed over callers, even if it
+	 * led to the end. The table is the cause.
+	 */
+	if (walk->excuse != UNWIND_USER_STEPPED)
+		return walk->excuse;
+	return is_dead_end(outcome) && is_at_initial_sp(walk) ? UNWIND_USER_OUTERMOST : outcome;
 }
 
 static __always_inline void set_task(struct unwind_walk *walk, const struct unwind_remote *remote)

@@ -144,6 +144,20 @@ const struct trace *expect_cut(unsigned int frames, unsigned int reasons)
 	return trace;
 }
 
+void expect_cut_or_gap(unsigned int frames)
+{
+	struct trace deferred = *trap_trace();
+	const struct trace *twin = deferred.twin;
+	struct stack rest = trap_stack;
+
+	deferred.twin = NULL;
+	compare_trace(&deferred, &trap_stack, frames, END_NO_INFO);
+
+	memmove(&rest.frames[frames], &rest.frames[frames + 1],
+		(--rest.nr - frames) * sizeof(rest.frames[0]));
+	compare_frames(twin, &rest, rest.nr);
+}
+
 const struct trace *expect_complete(void)
 {
 	return expect_cut(trap_stack.nr, END_OUTERMOST);

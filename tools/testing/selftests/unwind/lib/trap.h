@@ -56,4 +56,7 @@ const struct trace *expect_complete(void);
 /* That trace is the first @frames of trap_stack, and ended for one of @reasons. */
 const struct trace *expect_cut(unsigned int frames, unsigned int reasons);
 
+/* That trace ends after @frames for want of SP. Its twin goes on, but lacks the next frame. */
+void expect_cut_or_gap(unsigned int frames);
+
 #endif /* UNWIND_TRAP_H */

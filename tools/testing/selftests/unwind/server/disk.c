@@ -51,7 +51,7 @@ CASE(stack_in_swap)
 }
 
 /* Return: how many rules were not cached. */
-static unsigned int count_misses(const char *path, bool cold)
+static __opaque unsigned int count_misses(const char *path, bool cold)
 {
 	struct subject *subject = subject_start(path, 0);
 
@@ -65,10 +65,11 @@ static unsigned int count_misses(const char *path, bool cold)
 static void expect_shared_rules(const char *first, const char *second)
 {
 	const char *paths[] = { first, second };
+	unsigned int rounds = ARRAY_SIZE(paths);
 
-	/* Both need the same return addresses, so the calls are from one place. */
-#pragma GCC unroll 1
-	for (int i = 0; i < ARRAY_SIZE(paths); i++)
+	/* Both need the same return addresses, so keep the loop from being unrolled. */
+	asm("" : "+r"(rounds));
+	for (unsigned int i = 0; i < rounds; i++)
 		require(!count_misses(paths[i], i == 0) == (i == 1));
 }
 
@@ -114,25 +115,24 @@ static void copy_times(const struct stat *from, const char *to)
 	require(!utimensat(AT_FDCWD, to, times, 0));
 }
 
-static bool replace_with_same_inode(const struct stat *old)
+/* Return: whether the number was the same. ext4 takes a lower one if that has become free. */
+static bool trace_file_and_successor(void)
 {
-	struct stat new;
+	struct stat old, new;
 
-	require(!unlink(LIB) && !stat(install("big", LIB), &new));
-	require(new.st_size == old->st_size);
-	return new.st_ino == old->st_ino;
+	trace_new_process(install("small", LIB), false);
+	require(!stat(LIB, &old) && !unlink(LIB) && !stat(install("big", LIB), &new));
+	require(new.st_size == old.st_size);
+	copy_times(&old, LIB);
+	trace_new_process(LIB, false);
+	require(!unlink(LIB));
+	return new.st_ino == old.st_ino;
 }
 
 CASE(inode_number_reused)
 {
-	struct stat old;
-
 	scratch_create();
-	trace_new_process(install("small", LIB), false);
-	require(!stat(LIB, &old));
-	wait_until(replace_with_same_inode(&old));
-	copy_times(&old, LIB);
-	trace_new_process(LIB, false);
+	wait_until(trace_file_and_successor());
 }
 
 CASE(rewritten_with_same_times)

@@ -111,7 +111,7 @@ CASE(sve_frame_without_eh_frame)
 	set_methods("sframe,fp");
 	trap_watch();
 	sve_frame_with_record();
-	expect_cut(3, END_NO_INFO);
+	expect_cut_or_gap(3);
 }
 #endif
 
@@ -157,7 +157,7 @@ CASE(leaf_with_sampled_lr)
 
 CASE(leaf_with_other_sampled_registers)
 {
-	expect_with_registers(store, 1 << REG_SP | 1 << REG_FP, 0);
+	expect_with_registers(store, 1ULL << REG_SP | 1ULL << REG_FP, 0);
 }
 
 CASE(no_leaf_with_sampled_lr)

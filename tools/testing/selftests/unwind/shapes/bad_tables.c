@@ -45,7 +45,7 @@ static void expect_corrupt(unsigned int reasons)
 		travel_blindly(lib.fn);
 		trace = trap_trace();
 		compare_frames(trace, &trap_stack, trap_stack.nr);
-		require(trace->end.reason == END_OUTERMOST && trace->end.steps[FP] == 1);
+		require((trace->end.reason & reasons) && trace->end.steps[FP] == 1);
 	}
 
 	spoil_frame_pointer = true;
@@ -179,7 +179,7 @@ CASE(rule_leads_nowhere)
 		travel_blindly(with_wrong_rule);
 		trace = trap_trace();
 		compare_frames(trace, &trap_stack, trap_stack.nr);
-		require(trace->end.steps[FP] == 1);
+		require(trace->end.reason != END_OUTERMOST && trace->end.steps[FP] == 1);
 	}
 
 	use_only_tables();

@@ -65,9 +65,9 @@ CASE(sp_is_never_guessed)
 {
 	trap_watch();
 	travel((hop_fn_t *[]) { load_with("sframe", SFRAME), load_with("fp", FP) }, 2);
-	expect_cut(2, END_NO_INFO);
+	expect_cut_or_gap(2);
 	travel((hop_fn_t *[]) { load_with("eh_frame", EH_FRAME), load_with("fp", FP) }, 2);
-	expect_cut(2, END_NO_INFO);
+	expect_cut_or_gap(2);
 }
 #endif
 

@@ -8,6 +8,7 @@
 #include "files.h"
 #include "objects.h"
 #include "sleeper.h"
+#include "tables.h"
 
 #define STACK_SIZE		(256 * 1024)
 #define KERNEL_SIGSET_SIZE	8
@@ -186,6 +187,8 @@ CASE(unreadable_stack)
 	struct sleeper *sleeper = sleeper_fork(nap_below_hidden_frame);
 	struct user_stack got;
 
+	/* The kernel would go on by some caller's frame pointer. */
+	set_methods("sframe,eh_frame");
 	wait_for_syscall(sleeper->pid, SYS_rt_sigsuspend);
 	get_user_stack(sleeper->pid, &got);
 	require(got.nr > NAP_FRAMES && got.nr <= NAP_FRAMES + 2);

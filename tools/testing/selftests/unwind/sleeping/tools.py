@@ -85,6 +85,17 @@ def eu_stack(pid: int) -> dict[int, list[int]]:
     }
 
 
+def vdso_of(pid: int) -> range:
+    found = re.search(r"(?m)^(\w+)-(\w+) .*\[vdso\]$", Path(f"/proc/{pid}/maps").read_text())
+    assert found
+    return range(int(found[1], 16), int(found[2], 16))
+
+
+def cut_after(stacks: dict[int, list[int]], code: range) -> None:
+    for stack in stacks.values():
+        del stack[next((i + 1 for i, ip in enumerate(stack) if ip in code), len(stack)) :]
+
+
 def expect_same(ours: dict[int, list[int]], theirs: dict[int, list[int]], slack: int) -> None:
     assert len(ours) == THREADS and ours.keys() == theirs.keys(), (ours, theirs)
     for tid, stack in ours.items():
@@ -100,6 +111,10 @@ def compare_with_eu_stack(program: Path) -> None:
         wait_for_states(pid, "T" * THREADS)
         stopped = stacks_of(pid)
         theirs = eu_stack(pid)
+        # eu-stack cannot cross arm64's signal trampoline. stacks.c checks what is beyond.
+        if platform.machine() == "aarch64":
+            for stacks in asleep, stopped, theirs:
+                cut_after(stacks, vdso_of(pid))
     expect_same(stopped, theirs, slack=0)
     # On arm64, a stop has moved the thread back to the system call that it will make again.
     expect_same(asleep, theirs, slack=4 if platform.machine() == "aarch64" else 0)
