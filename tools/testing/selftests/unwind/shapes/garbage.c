@@ -102,6 +102,8 @@ static void link_to(void *address, unsigned int reasons)
 #define pages_up_the_stack()	({						\
 	char *room = __builtin_alloca(3 * MAX_PAGE_SIZE);			\
 										\
+	/* The stack cannot grow past a mapping, so have it grow first. */	\
+	__atomic_store_n(room, 0, __ATOMIC_RELAXED);				\
 	(void *)((unsigned long)(room + MAX_PAGE_SIZE) & -MAX_PAGE_SIZE);	\
 })
 
