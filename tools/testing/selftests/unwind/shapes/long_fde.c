@@ -26,7 +26,8 @@
 #define CALL		"blr x19\n"
 #define EPILOGUE	"ldp x19, x30, [sp], 16; .cfi_def_cfa_offset 0; .cfi_restore 30; ret\n"
 #elif defined(__s390x__)
-#define PROLOGUE	"stmg %r13,%r14,104(%r15); .cfi_offset 13,-56; .cfi_offset 14,-48\n"	\
+#define PROLOGUE	"stmg %r13,%r15,104(%r15); .cfi_offset 13,-56; .cfi_offset 14,-48\n"	\
+			".cfi_offset 15,-40\n"							\
 			"aghi %r15,-160; .cfi_def_cfa_offset 320; lgr %r13,%r2\n"
 #define GROW(bytes)	"agfi %r15,-" bytes "\n"
 #define SHRINK(bytes)	"agfi %r15," bytes "\n"

@@ -159,7 +159,8 @@ static __opaque void hide_and_nap(unsigned long middle)
 	unsigned long start = (middle & -getpagesize()) - getpagesize();
 	char gap[GAP];
 
-	asm volatile("" : : "r"(gap) : "memory");
+	/* The stack has to have grown over what mprotect() is asked about. */
+	explicit_bzero(gap, sizeof(gap));
 	me->callers.nr = 1;
 	require(!mprotect((void *)start, 3 * getpagesize(), PROT_NONE));
 	nap(&me->callers, SYS_rt_sigsuspend, (long)&no_signals, KERNEL_SIGSET_SIZE);
