@@ -118,8 +118,8 @@ CASE(timer_beside_stepped_probe)
 #ifdef __x86_64__
 void starts_with_push(void);
 asm(".pushsection .text; starts_with_push: .cfi_startproc;"
-    "push %rbx; .cfi_adjust_cfa_offset 8; pop %rbx; .cfi_adjust_cfa_offset -8; ret;"
-    ".cfi_endproc; .popsection");
+	"push %rbx; .cfi_adjust_cfa_offset 8; pop %rbx; .cfi_adjust_cfa_offset -8; ret;"
+	".cfi_endproc; .popsection");
 
 /*
  * The address past the breakpoint is that past the push. The timer can also fire between the

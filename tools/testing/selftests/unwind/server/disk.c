@@ -64,13 +64,12 @@ static __opaque unsigned int count_misses(const char *path, bool cold)
 /* The first process has left the rules in the cache for the second. */
 static void expect_shared_rules(const char *first, const char *second)
 {
-	const char *paths[] = { first, second };
-	unsigned int rounds = ARRAY_SIZE(paths);
+	unsigned int rounds = 2;
 
 	/* Both need the same return addresses, so keep the loop from being unrolled. */
 	asm("" : "+r"(rounds));
 	for (unsigned int i = 0; i < rounds; i++)
-		require(!count_misses(paths[i], i == 0) == (i == 1));
+		require(!count_misses(i ? second : first, i == 0) == (i == 1));
 }
 
 CASE(bind_mount)
@@ -87,7 +86,8 @@ static void mount_overlay(void)
 		!mkdir(SCRATCH "/work", 0700));
 	install("small", SCRATCH "/lower/lib");
 	scratch_mount("unwind", SCRATCH "/merged", "overlay", 0,
-		      "lowerdir=" SCRATCH "/lower,upperdir=" SCRATCH "/upper,workdir=" SCRATCH "/work");
+		      "lowerdir=" SCRATCH "/lower,upperdir=" SCRATCH "/upper,"
+		      "workdir=" SCRATCH "/work");
 }
 
 CASE(overlay)
