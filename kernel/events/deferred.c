@@ -86,9 +86,10 @@ void perf_deferred_forget(struct perf_buffer *rb)
 	hlist_del(&rb->deferred_node);
 }
 
+/* Under rcu_read_lock(). The access is raw because the pointer is not declared __rcu. */
 static struct perf_buffer *buffer_of(struct perf_event *event)
 {
-	return rcu_dereference((event->parent ?: event)->rb);
+	return rcu_dereference_raw((event->parent ?: event)->rb);
 }
 
 /**

@@ -232,7 +232,8 @@ static void frame_pointers_outlast_the_budget(struct kunit *test)
 {
 	struct unwind_test_trace *trace = build_scattered_stack(test, TEST_MAX_FRAMES);
 
-	EXPECT_TRACE(test, trace, IMMEDIATE, TEST_MAX_FRAMES, UNWIND_USER_OUTERMOST);
+	EXPECT_TRACE(test, trace, IMMEDIATE, TEST_MAX_FRAMES, UNWIND_USER_LIMIT);
+	EXPECT_TRACE(test, trace, DEFERRED, TEST_MAX_FRAMES, UNWIND_USER_OUTERMOST);
 
 	link_frame(test, TEST_MAX_FRAMES - 3, frame_addr(test->priv, TEST_MAX_FRAMES - 2), 1);
 	EXPECT_TRACE(test, trace, IMMEDIATE, TEST_MAX_FRAMES - 2, UNWIND_USER_LIMIT);

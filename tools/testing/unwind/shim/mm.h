@@ -113,6 +113,7 @@ void file_destroy(struct file *file);
 /* The address space */
 
 enum { VM_READ = 1, VM_WRITE = 2, VM_EXEC = 4, VM_IO = 8, VM_PFNMAP = 16, VM_MIXEDMAP = 32 };
+#define VM_ACCESS_FLAGS	(VM_READ | VM_WRITE | VM_EXEC)
 
 /* A plain read faults in all states but the first. */
 enum page_state { PAGE_MAPPED, PAGE_OLD, PAGE_IN_SWAP_CACHE, PAGE_IN_SWAP, NR_PAGE_STATES };
