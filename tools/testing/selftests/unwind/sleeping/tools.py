@@ -91,9 +91,9 @@ def vdso_of(pid: int) -> range:
     return range(int(found[1], 16), int(found[2], 16))
 
 
-def cut_after(stacks: dict[int, list[int]], code: range) -> None:
+def cut_after_return_to(stacks: dict[int, list[int]], code: range) -> None:
     for stack in stacks.values():
-        del stack[next((i + 1 for i, ip in enumerate(stack) if ip in code), len(stack)) :]
+        del stack[next((i + 1 for i, ip in enumerate(stack) if i and ip in code), len(stack)) :]
 
 
 def expect_same(ours: dict[int, list[int]], theirs: dict[int, list[int]], slack: int) -> None:
@@ -111,10 +111,10 @@ def compare_with_eu_stack(program: Path) -> None:
         wait_for_states(pid, "T" * THREADS)
         stopped = stacks_of(pid)
         theirs = eu_stack(pid)
-        # eu-stack cannot cross arm64's signal trampoline. stacks.c checks what is beyond.
-        if platform.machine() == "aarch64":
+        # eu-stack finds no CFI for these signal trampolines. Other tests check what is beyond.
+        if platform.machine() == "aarch64" or program == COMPAT:
             for stacks in asleep, stopped, theirs:
-                cut_after(stacks, vdso_of(pid))
+                cut_after_return_to(stacks, vdso_of(pid))
     expect_same(stopped, theirs, slack=0)
     # On arm64, a stop has moved the thread back to the system call that it will make again.
     expect_same(asleep, theirs, slack=4 if platform.machine() == "aarch64" else 0)
@@ -187,6 +187,13 @@ def test_pstack_names_and_groups() -> None:
     assert re.fullmatch("[ -~\n]*", done.stdout), done.stdout
 
 
+def test_pstack_on_i386() -> None:
+    with server(COMPAT) as pid:
+        done = pstack(pid)
+    assert done.returncode == 0, done
+    assert groups_of(done.stdout) == [(1, "event_loop main"), *THREAD_GROUPS], done.stdout
+
+
 def test_pstack_without_a_leader() -> None:
     with server(NATIVE, "--leader-exits", leader="Z") as pid:
         done = pstack(pid)
@@ -220,7 +227,10 @@ def run(test: Callable[[], None]) -> None:
 
 
 def main() -> None:
-    compat = {"x86_64": [test_i386_same_as_eu_stack], "aarch64": [test_aarch32_has_its_top_frame]}
+    compat = {
+        "x86_64": [test_i386_same_as_eu_stack, test_pstack_on_i386],
+        "aarch64": [test_aarch32_has_its_top_frame],
+    }
     tests = [
         test_same_as_eu_stack,
         *compat.get(platform.machine(), []),
