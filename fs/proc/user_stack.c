@@ -46,31 +46,44 @@ static const char *name_of(const struct unwind_user_place *place, char *buf)
 	return IS_ERR(path) ? "//toolong" : path;
 }
 
+/* The process chooses its file names. This keeps each one word of ASCII. */
+static void show_name(struct seq_file *m, const char *name)
+{
+	seq_putc(m, ' ');
+	seq_escape_str(m, name, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+}
+
+/* Escaping a name costs more than finding a frame, so the next frames there copy its text. */
 static void show_frames(struct seq_file *m, struct mm_struct *mm,
 			const struct unwind_stacktrace *trace, char *path_buf)
 {
 	struct unwind_user_place place = {};
-	const char *name = NULL;
+	size_t name_start = 0, name_size = 0;
 
 	for (unsigned int i = 0; i < trace->nr && !seq_has_overflowed(m); i++) {
 		unsigned long ip = trace->entries[i];
 
-		if (ip < place.start || ip >= place.end) {
+		seq_put_hex_ll(m, "0x", ip, 1);
+
+		if (ip >= place.start && ip < place.end) {
+			seq_write(m, m->buf + name_start, name_size);
+		} else {
+			const char *name;
+
 			unwind_user_find_place(mm, ip, &place);
 			name = name_of(&place, path_buf);
+			name_start = m->count;
+			if (name)
+				show_name(m, name);
+			name_size = m->count - name_start;
 			if (place.file)
 				fput(place.file);
+			cond_resched();
 		}
 
-		seq_printf(m, "0x%lx", ip);
-		if (name) {
-			/* The process chooses its file names. This keeps each one word of ASCII. */
-			seq_putc(m, ' ');
-			seq_escape_str(m, name, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
-			seq_printf(m, "+0x%lx", ip - place.start + place.offset);
-		}
+		if (name_size)
+			seq_put_hex_ll(m, "+0x", ip - place.start + place.offset, 1);
 		seq_putc(m, '\n');
-		cond_resched();
 	}
 }
 

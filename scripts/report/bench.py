@@ -105,6 +105,7 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
 
     yield "100 sleeping stacks, % of eu-stack's", percent("raw.100", "eu_stack.raw.100"), 10
     yield "  1,000", percent("raw.1000", "eu_stack.raw.1000"), 10
+    yield "  reading only 1,000 threads' names", percent("comm.1000", "eu_stack.raw.1000"), None
     yield "  1,000, % of our 100", percent("raw.1000", "raw.100"), 1100
     yield "KiB from vmalloc before any trace", lambda: f["memory.untraced"], 0
     yield "KiB for the first tracer", lambda: f["memory.shared"], None
