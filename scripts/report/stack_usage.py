@@ -16,10 +16,10 @@ from dataclasses import dataclass, field
 
 # The walker's entry points are what these call, if its name has "unwind_user".
 CALLERS = re.compile(r"get_perf_callchain|stack_trace_save_user")
-# Waiting, which only a deferred trace does; reports of bugs; other tracers; and work that
-# the end of a critical section lets in, as the caller's own sections would just the same.
+# Waiting and reading another task, which no immediate trace does; reports of bugs; other tracers;
+# and work that the end of a critical section lets in, as the caller's own would just the same.
 NOT_FOLLOWED = re.compile(
-    r"^unwind_wait$|printk|panic|warn|__stack_chk_fail|__fortify|__fentry__|mcount"
+    r"^unwind_wait$|^read_other_task$|printk|panic|warn|__stack_chk_fail|__fortify|__fentry__|mcount"
     r"|__traceiter_|__SCT__|preempt_schedule|rcu_read_unlock_special"
 )
 

@@ -93,6 +93,13 @@ static noinline int after_fault(struct unwind_walk *walk, void *dst, unsigned lo
 	return lack_page(walk, addr);
 }
 
+/* Out of line, so that an immediate trace does not pay for it in stack. */
+static noinline int read_other_task(struct unwind_walk *walk, void *dst, unsigned long addr,
+				    u32 len)
+{
+	return read_by_page_tables(walk, dst, addr, len) ? 0 : lack_page(walk, addr);
+}
+
 static int read_in_page(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
 {
 	struct page **borrowed = walk->waiter ? find_borrowed(&walk->waiter->borrowed, addr) : NULL;
@@ -106,7 +113,7 @@ static int read_in_page(struct unwind_walk *walk, void *dst, unsigned long addr,
 	}
 
 	if (walk->remote)
-		return read_by_page_tables(walk, dst, addr, len) ? 0 : lack_page(walk, addr);
+		return read_other_task(walk, dst, addr, len);
 
 	if (!access_ok(src, len))
 		return -EFAULT;

@@ -119,14 +119,13 @@ static bool is_dead_end(enum unwind_user_outcome outcome)
 	       outcome != UNWIND_USER_OUTERMOST && outcome != UNWIND_USER_DEPTH;
 }
 
-/* Go back to @frame, and into its object. Return: 0, or why that cannot be looked up now. */
-static int return_to(struct unwind_walk *walk, const struct unwind_user_state *frame,
-		     bool interrupted)
+/* Go back to the callee, and into its object. Return: 0, or why that cannot be looked up now. */
+static int restart_step(struct unwind_walk *walk, bool interrupted)
 {
 	int err;
 
-	walk->state = *frame;
-	err = enter_object(walk, frame->ip - !interrupted);
+	walk->state = walk->callee;
+	err = enter_object(walk, walk->state.ip - !interrupted);
 	return err == -ENOENT ? 0 : err;
 }
 
@@ -134,46 +133,42 @@ static int return_to(struct unwind_walk *walk, const struct unwind_user_state *f
  * The frame's table is not in memory, is broken, leads nowhere or is beyond the budget. The
  * frame pointer may still be right, and a walk that knows nothing else would follow it.
  */
-static noinline enum unwind_user_outcome fall_back(struct unwind_walk *walk,
-						   const struct unwind_user_state *frame,
-						   bool interrupted,
+static noinline enum unwind_user_outcome fall_back(struct unwind_walk *walk, bool interrupted,
 						   enum unwind_user_outcome failure)
 {
-	struct unwind_rule rule;
-
-	if (return_to(walk, frame, interrupted) || unwind_find_fp_rule(walk, interrupted, &rule) ||
-	    follow_rule(walk, &rule) != UNWIND_USER_STEPPED)
+	if (restart_step(walk, interrupted) ||
+	    unwind_find_fp_rule(walk, interrupted, &walk->rule) ||
+	    follow_rule(walk, &walk->rule) != UNWIND_USER_STEPPED)
 		return failure;
 
 	walk->excuse = failure;
 	return UNWIND_USER_STEPPED;
 }
 
-/* Step from @frame by any rule. */
-static enum unwind_user_outcome step_slowly(struct unwind_walk *walk,
-					    const struct unwind_user_state *frame, bool interrupted)
+/* Step from the callee by any rule. */
+static enum unwind_user_outcome step_slowly(struct unwind_walk *walk, bool interrupted)
 {
+	struct unwind_rule *rule = &walk->rule;
 	enum unwind_user_outcome outcome;
-	struct unwind_rule rule __uninitialized;
 	int err;
 
 	walk->work_left -= UNWIND_WORK_PER_SLOW_STEP;
 	if (unlikely(walk->work_left < 0) && walk->object->id != UNWIND_ID_NO_TABLES)
 		unwind_forget_objects(walk);
 
-	err = return_to(walk, frame, interrupted) ?: unwind_find_rule(walk, interrupted, &rule);
-	outcome = err ? unwind_user_outcome_of(err) : follow_rule(walk, &rule);
+	err = restart_step(walk, interrupted) ?: unwind_find_rule(walk, interrupted, rule);
+	outcome = err ? unwind_user_outcome_of(err) : follow_rule(walk, rule);
 
-	if (!is_dead_end(outcome) || (!err && rule.method == UNWIND_USER_FP))
+	if (!is_dead_end(outcome) || (!err && rule->method == UNWIND_USER_FP))
 		return outcome;
 
 	/*
 	 * SP stays lost only in a function that has no frame record, so the frame pointer is sure
 	 * to pass over its caller. Only an immediate trace goes on, as arm64's own walker does.
 	 */
-	if (!err && frame->sp_lost && outcome == UNWIND_USER_NO_INFO && walk->waiter)
+	if (!err && walk->callee.sp_lost && outcome == UNWIND_USER_NO_INFO && walk->waiter)
 		return outcome;
-	return fall_back(walk, frame, interrupted, outcome);
+	return fall_back(walk, interrupted, outcome);
 }
 
 static void start_job(struct unwind_walk *walk)
@@ -188,13 +183,13 @@ static void start_job(struct unwind_walk *walk)
 /* Step slowly, and again for as long as the trace can get what a step has lacked. */
 static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk, bool interrupted)
 {
-	const struct unwind_user_state frame = walk->state;
 	const unsigned long run_sp = walk->run_sp;
 	const u8 switches = walk->switches, excuse = walk->excuse;
 	enum unwind_user_outcome outcome;
 
+	walk->callee = walk->state;
 	for (int repeats = 0; ; repeats++) {
-		outcome = step_slowly(walk, &frame, interrupted);
+		outcome = step_slowly(walk, interrupted);
 		start_job(walk);
 		if (likely(!walk->lack) || !walk->waiter || repeats == UNWIND_MAX_REPEATS ||
 		    !unwind_wait(walk))
@@ -208,7 +203,7 @@ static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk
 
 	walk->lack = UNWIND_LACKS_NOTHING;
 	if (is_dead_end(outcome))
-		walk->state = frame;
+		walk->state = walk->callee;
 	return outcome;
 }
 

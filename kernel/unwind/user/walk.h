@@ -74,6 +74,8 @@ struct unwind_ticket {
  * @lacks_job: the current step has failed for want of @job
  * @job: what the current step has for a worker to do, unless its kind is %UNWIND_JOB_NONE
  * @objects: the last objects that the trace was in
+ * @callee: @state as it was before the current slow step
+ * @rule: the rule of that step. Neither is on the stack, which an NMI has little of.
  */
 struct unwind_walk {
 	struct unwind_user_state	state;
@@ -101,6 +103,8 @@ struct unwind_walk {
 	bool				lacks_job;
 	struct unwind_job		job;
 	struct unwind_object		objects[UNWIND_WALK_OBJECTS];
+	struct unwind_user_state	callee;
+	struct unwind_rule		rule;
 };
 
 static inline struct task_struct *unwind_walk_task(const struct unwind_walk *walk)
