@@ -93,16 +93,14 @@ static __always_inline bool unwind_quick_step(const struct unwind_abi *abi,
 			fp = UNWIND_USER_FP_LOST;
 	}
 
-	*caller = *frame;
 	caller->ip = arch_unwind_user_strip(ra);
 	caller->sp = cfa + abi->sp_offset;
 	caller->fp = fp;
 	caller->method = rule->method;
-
-	if (abi->can_lose_sp)
-		caller->sp_lost = rule->flags & QUICK_CFA_BOUND;
+	caller->sp_lost = abi->can_lose_sp && (rule->flags & QUICK_CFA_BOUND);
 
 	/* Hardly any frame needs the register, so only note where it is. */
+	caller->aux_slot = abi->aux != UNWIND_REG_NONE ? frame->aux_slot : 0;
 	if (abi->aux != UNWIND_REG_NONE && rule->aux_offset != QUICK_AUX_SAME)
 		caller->aux_slot = cfa + rule->aux_offset;
 	return true;

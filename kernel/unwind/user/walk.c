@@ -207,6 +207,18 @@ static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk
 	return outcome;
 }
 
+/* An assignment would copy the padding too, for which gcc keeps both frames in memory. */
+static __always_inline void copy_frame(struct unwind_user_frame *to,
+				       const struct unwind_user_frame *from)
+{
+	to->ip = from->ip;
+	to->sp = from->sp;
+	to->fp = from->fp;
+	to->aux_slot = from->aux_slot;
+	to->sp_lost = from->sp_lost;
+	to->method = from->method;
+}
+
 /*
  * The hot loop: step to callers and record them, for as long as they are in the current object
  * and have quick rules in the cache. It calls nothing, and works on copies that can stay in
@@ -224,17 +236,18 @@ step_quickly(const struct unwind_abi *abi, struct unwind_walk *walk, bool interr
 	struct unwind_rule_cache *cache = &walk->shared->rules;
 	const struct unwind_keys keys = unwind_keys_of(walk);
 	enum unwind_user_outcome outcome = UNWIND_USER_NO_INFO;
-	struct unwind_user_frame frame = walk->state.frame;
-	struct unwind_key key = unwind_key(keys, frame.ip);
+	struct unwind_key key = unwind_key(keys, walk->state.ip);
+	struct unwind_user_frame frame __uninitialized;
 	const struct unwind_cache_entry *cached;
 	unsigned long *entry = walk->next_entry;
 	u32 seq;
 
+	copy_frame(&frame, &walk->state.frame);
 	if (interrupted)
 		key.id |= UNWIND_KEY_INTERRUPTED;
 
 	while (likely(unwind_cache_find(cache, key, &cached, &seq))) {
-		struct unwind_user_frame next;
+		struct unwind_user_frame next __uninitialized;
 
 		if (unlikely(!seqslot_racy(unwind_quick_step(abi, &cached->quick,
 							     &frame, &next)))) {
@@ -247,7 +260,7 @@ step_quickly(const struct unwind_abi *abi, struct unwind_walk *walk, bool interr
 			break;
 
 		if (unlikely(next.ip - first_ip >= size || entry == walk->end_entry)) {
-			*caller = next;
+			copy_frame(caller, &next);
 			outcome = UNWIND_USER_STEPPED;
 			break;
 		}
@@ -267,7 +280,7 @@ step_quickly(const struct unwind_abi *abi, struct unwind_walk *walk, bool interr
 	if (entry != walk->next_entry) {
 		frame.ip = entry[-1];
 		frame.method = walk->state.method;
-		walk->state.frame = frame;
+		copy_frame(&walk->state.frame, &frame);
 		walk->next_entry = entry;
 	}
 	return outcome;
@@ -295,7 +308,7 @@ static __always_inline bool is_compat(const struct unwind_walk *walk)
 static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, bool interrupted)
 {
 	struct unwind_user_state *state = &walk->state;
-	struct unwind_user_frame caller __uninitialized, callee;
+	struct unwind_user_frame caller __uninitialized, callee __uninitialized;
 	const unsigned long *entry = walk->next_entry;
 	enum unwind_user_outcome outcome;
 
