@@ -20,7 +20,7 @@ CALLERS = re.compile(r"get_perf_callchain|stack_trace_save_user")
 # and work that the end of a critical section lets in, as the caller's own would just the same.
 NOT_FOLLOWED = re.compile(
     r"^unwind_wait$|^read_other_task$|printk|panic|warn|__stack_chk_fail|__fortify|__fentry__|mcount"
-    r"|__traceiter_|__SCT__|preempt_schedule|rcu_read_unlock_special"
+    r"|__traceiter_|__SCT__|preempt_schedule|rcu_read_unlock"
 )
 
 # The decoders and their callers read, and keep checkpoints, through pointers to these.
@@ -67,8 +67,11 @@ def read_functions(lines: Iterable[str]) -> dict[int, Function]:
             return_address = 8
 
     targets = {at for at, target in functions.items() if THROUGH_POINTERS.fullmatch(target.name)}
-    for function in functions.values():
-        if function.calls_indirectly:
+    # What those call has other uses for pointers.
+    below: dict[int, list[Function]] = {}
+    deepest_path(functions, targets, below)
+    for address, function in functions.items():
+        if function.calls_indirectly and address not in below:
             function.callees |= targets
     return functions
 

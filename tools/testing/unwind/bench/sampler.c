@@ -84,6 +84,8 @@ struct sample take_sample(struct sampler *sampler)
 	struct sample sample;
 
 	madvise(sampler->page, PAGE, MADV_DONTNEED);
+	/* The clock can need a page of the stack that nothing has touched yet. */
+	now();
 
 	ioctl(sampler->fd, PERF_EVENT_IOC_ENABLE, 0);
 	sample.cost = -now();
