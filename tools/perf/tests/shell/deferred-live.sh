@@ -12,10 +12,11 @@ check_top()
 {
 	local workload top
 
+	: >top.txt
 	perf test -w leafloop 300 &
 	workload=$!
 	stdbuf -oL perf top --stdio --no-children -e cpu-clock -F 100 -d 1 -p ${workload} "$@" \
-		</dev/null >top.txt 2>&1 &
+		<>keys >top.txt 2>&1 &
 	top=$!
 	while kill -0 ${top} && kill -0 ${workload} && ! grep -qw parent top.txt; do
 		sleep 0.5
@@ -23,9 +24,12 @@ check_top()
 	kill -KILL ${top} ${workload} || true
 	wait ${top} ${workload} 2>/dev/null || true
 
-	grep -qw parent top.txt || fail "perf top $* shows no user stack"
+	grep -qw parent top.txt || fail "perf top $* shows no user stack: $(tail top.txt)"
 	grep -q "${NOTICE}" top.txt || fail "perf top $* does not say that it does not defer"
 }
+
+# perf top takes the end of its input for a key, again and again. This has no end.
+mkfifo keys
 
 check_top --call-graph fp,defer
 
