@@ -13,7 +13,7 @@ check_top()
 	local workload top
 
 	: >top.txt
-	perf test -w leafloop 300 &
+	perf test -w leafloop 120 &
 	workload=$!
 	stdbuf -oL perf top --stdio --no-children -e cpu-clock -F 100 -d 1 -p ${workload} "$@" \
 		<>keys >top.txt 2>&1 &
@@ -34,7 +34,7 @@ mkfifo keys
 check_top --call-graph fp,defer
 
 printf '[call-graph]\n\trecord-mode = fp,defer\n' >config
-PERF_CONFIG=${PWD}/config check_top -g
+PERF_CONFIG=${PWD}/config check_top --call-graph graph
 
 perf check feature -q libtraceevent || skip "perf trace needs libtraceevent"
 perf trace -e syscalls:sys_enter_gettid --call-graph fp,defer perf test -w callchain \
