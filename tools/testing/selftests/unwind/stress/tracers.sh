@@ -16,11 +16,13 @@ readonly PROBED="try_to_wake_up enqueue_task_fair handle_mm_fault __filemap_add_
 readonly TRACED="*unwind* *sframe* *eh_frame* *stack_trace* *callchain* *nofault* *_fault
 		 *filemap* *folio* *vma* mas_* xas_* *slab* *schedule* *irq_work* *rcu_read*"
 
+# start_immediate KIB
+#
 # A full buffer takes no more stacks. That keeps a slow kernel from doing nothing else.
 start_immediate()
 {
 	mkdir "$IMMEDIATE_DIR" && echo 0 >"$IMMEDIATE_DIR/tracing_on" &&
-		echo 1024 >"$IMMEDIATE_DIR/buffer_size_kb" &&
+		echo "$1" >"$IMMEDIATE_DIR/buffer_size_kb" &&
 		echo 0 >"$IMMEDIATE_DIR/options/overwrite" &&
 		echo 1 >"$IMMEDIATE_DIR/options/userstacktrace"
 }
@@ -49,7 +51,7 @@ with_every_event()
 {
 	local status
 
-	start_immediate && echo 1 >"$IMMEDIATE_DIR/events/enable" && run_immediate "$@"
+	start_immediate 1024 && echo 1 >"$IMMEDIATE_DIR/events/enable" && run_immediate "$@"
 	status=$?
 	rmdir "$IMMEDIATE_DIR" && return $status
 }
@@ -79,12 +81,13 @@ filter_functions()
 }
 
 # The function tracer's own entries have no user stacks, in ftrace or in perf. So it
-# traces the walks that system calls, context switches and kprobes make.
+# traces the walks that system calls, context switches and kprobes make. With the debug
+# checks, those are so slow that a large buffer's worth of them looks like a soft lockup.
 with_function_tracer()
 {
 	local functions=$TRACING/instances/unwind_functions status
 
-	start_immediate && add_kprobes &&
+	start_immediate 16 && add_kprobes &&
 		echo 'raw_syscalls:sys_enter sched:sched_switch' >>"$IMMEDIATE_DIR/set_event" &&
 		mkdir "$functions" && filter_functions "$functions" &&
 		echo function >"$functions/current_tracer" && run_immediate "$@"
