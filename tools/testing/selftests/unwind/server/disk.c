@@ -86,8 +86,8 @@ static void mount_overlay(void)
 		!mkdir(SCRATCH "/work", 0700));
 	install("small", SCRATCH "/lower/lib");
 	scratch_mount("unwind", SCRATCH "/merged", "overlay", 0,
-		      "lowerdir=" SCRATCH "/lower,upperdir=" SCRATCH "/upper,"
-		      "workdir=" SCRATCH "/work");
+		      "lowerdir=" SCRATCH "/lower,upperdir=" SCRATCH "/upper,workdir=" SCRATCH
+		      "/work");
 }
 
 CASE(overlay)
