@@ -163,6 +163,18 @@ static noinline void run_register_op(struct eh_frame_scratch *state, struct unwi
 	}
 }
 
+static noinline void change_ra_state(struct cfi_row *row, struct unwind_reader *reader, u8 op)
+{
+	if (op != DW_CFA_AARCH64_set_ra_state) {
+		row->ra_signed = !row->ra_signed;
+		return;
+	}
+
+	/* A signature is only stripped, so it does not matter where it was made. */
+	row->ra_signed = unwind_read_uleb128(reader);
+	unwind_read_sleb128(reader);
+}
+
 /* Run one instruction. Return: as advance(). */
 static __always_inline bool run_op(struct eh_frame_scratch *state, struct unwind_reader *reader)
 {
@@ -238,10 +250,11 @@ static __always_inline bool run_op(struct eh_frame_scratch *state, struct unwind
 	case DW_CFA_GNU_args_size:
 		unwind_read_uleb128(reader);
 		break;
+	case DW_CFA_AARCH64_set_ra_state:
 	case DW_CFA_AARCH64_negate_ra_state:
 	case DW_CFA_AARCH64_negate_ra_state_with_pc:
 		if (state->func.abi->signs_ra) {
-			row->ra_signed = !row->ra_signed;
+			change_ra_state(row, reader, op);
 			break;
 		}
 		fallthrough;

@@ -56,6 +56,7 @@ enum {
 	DW_CFA_val_offset			= 0x14,
 	DW_CFA_val_offset_sf			= 0x15,
 	DW_CFA_val_expression			= 0x16,
+	DW_CFA_AARCH64_set_ra_state		= 0x2b,
 	DW_CFA_AARCH64_negate_ra_state_with_pc	= 0x2c,
 	DW_CFA_AARCH64_negate_ra_state		= 0x2d,
 	DW_CFA_GNU_args_size			= 0x2e,
