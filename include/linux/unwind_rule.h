@@ -17,6 +17,7 @@
  * @elf_machine: e_machine of its ELF files
  * @sp_offset: the caller's SP, less the CFA
  * @word_size: bytes in a register and in a stack slot: 4 or 8
+ * @insn_alignment: what the address of every instruction is a multiple of
  * @big_endian: the byte order of its tables
  * @sframe_abi: its identifier in an SFrame header, or 0 if it has none
  * @has_link_register: a call leaves the return address in @ra, not on the stack
@@ -27,12 +28,15 @@
  * @ra: the return address column
  * @pc: the program counter
  * @aux: one more callee-saved register to follow, or %UNWIND_REG_NONE
+ * @cfa_holder: has the CFA while a prologue realigns the stack, or is %UNWIND_REG_NONE
+ * @result: the register in which a system call returns its result
  * @vg: the vector length, the same in all frames, or %UNWIND_REG_NONE
  */
 struct unwind_abi {
 	u16	elf_machine;
 	s16	sp_offset;
 	u8	word_size;
+	u8	insn_alignment;
 	bool	big_endian;
 	u8	sframe_abi;
 	bool	has_link_register;
@@ -43,6 +47,8 @@ struct unwind_abi {
 	u8	ra;
 	u8	pc;
 	u8	aux;
+	u8	cfa_holder;
+	u8	result;
 	u8	vg;
 };
 

@@ -12,7 +12,6 @@
 #include <linux/unwind_rule.h>
 #include <linux/unwind_user_stats.h>
 
-struct arch_uprobe;
 struct mm_struct;
 struct pt_regs;
 struct task_struct;
@@ -83,19 +82,7 @@ int unwind_user_read_word(const struct unwind_user_state *state, unsigned long a
 int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsigned long addr,
 			  u32 len);
 
-/* Return: whether @len bytes of @code are those of @pattern, in which '?' matches any. */
-static inline bool unwind_user_code_matches(const u8 *code, const char *pattern, int len)
-{
-	for (int i = 0; i < len; i++) {
-		if ((u8)pattern[i] != code[i] && pattern[i] != '?')
-			return false;
-	}
-	return true;
-}
-
 #ifdef CONFIG_UPROBES
-/* Return: the uprobe whose breakpoint hides the frame's instruction, or NULL. */
-const struct arch_uprobe *unwind_user_uprobe(const struct unwind_user_state *state);
 /* Return: the special mapping at @addr, or NULL. Only for comparing. */
 const struct vm_special_mapping *unwind_user_special_mapping(const struct unwind_user_state *state,
 							     unsigned long addr);
@@ -139,14 +126,10 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
 /**
  * arch_unwind_user_fp_rule - the rule for a frame that no table describes
  * @state: the frame
- * @code: a copy of the code at its address if it was interrupted, and so may be
- *	  in a stub, prologue or epilogue. NULL for a frame that has made a call:
- *	  that rule is cached for all processes, and must follow from the ABI alone
- *	  unless the frame is in the vDSO.
- * @rule: zeroed; the result
+ * @rule: zeroed; the result. For a frame that has made a call, it is cached for all
+ *	  processes, and must follow from the ABI alone unless the frame is in the vDSO.
  */
-void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *code,
-			      struct unwind_rule *rule);
+void arch_unwind_user_fp_rule(const struct unwind_user_state *state, struct unwind_rule *rule);
 
 /**
  * arch_unwind_user_follows_call - could a call have left this return address?
@@ -205,7 +188,7 @@ static inline unsigned long arch_unwind_user_strip(unsigned long ip)
 
 #ifndef arch_unwind_user_correct_rule
 /**
- * arch_unwind_user_correct_rule - make up for known faults in a C library's tables
+ * arch_unwind_user_correct_rule - make up for known faults in tables
  * @abi: the task's calling convention
  * @code: a copy of the code at the frame's address
  * @found: whether a table had a rule

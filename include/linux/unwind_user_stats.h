@@ -5,19 +5,32 @@
 #ifndef _LINUX_UNWIND_USER_STATS_H
 #define _LINUX_UNWIND_USER_STATS_H
 
-/* Where a rule comes from. A signal trampoline is looked for first, then the rest in order. */
+#include <linux/types.h>
+
+/*
+ * Where a rule comes from. A signal trampoline is looked for first, then the rest in order.
+ * No rule is %UNWIND_USER_CHECKED_FP's. A step counts as that if it is the frame pointer's,
+ * and the code or the stack shows that it has passed over no frame.
+ */
 enum unwind_user_method {
 	UNWIND_USER_NONE,
 	UNWIND_USER_SFRAME,
 	UNWIND_USER_EH_FRAME,
+	UNWIND_USER_CODE,
 	UNWIND_USER_FP,
+	UNWIND_USER_CHECKED_FP,
 	UNWIND_USER_SIGNAL,
 	NR_UNWIND_USER_METHODS,
 };
 
+static inline bool unwind_user_is_fp(enum unwind_user_method method)
+{
+	return method == UNWIND_USER_FP || method == UNWIND_USER_CHECKED_FP;
+}
+
 /**
  * enum unwind_user_outcome - how a step turned out
- * @UNWIND_USER_OUTERMOST: the frame has no caller; the trace is complete
+ * @UNWIND_USER_OUTERMOST: the frame has no caller
  * @UNWIND_USER_NO_INFO: nothing says where the caller is
  * @UNWIND_USER_BAD_TABLE: a table is malformed
  * @UNWIND_USER_BAD_FRAME: the caller's SP or address is impossible
@@ -54,5 +67,10 @@ struct unwind_user_stats {
 	unsigned int	frames[NR_UNWIND_USER_METHODS];
 	unsigned int	misses;
 };
+
+static inline unsigned int unwind_user_fp_frames(const struct unwind_user_stats *stats)
+{
+	return stats->frames[UNWIND_USER_FP] + stats->frames[UNWIND_USER_CHECKED_FP];
+}
 
 #endif /* _LINUX_UNWIND_USER_STATS_H */

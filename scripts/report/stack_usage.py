@@ -24,7 +24,7 @@ NOT_FOLLOWED = re.compile(
 )
 
 # The decoders and their callers read, and keep checkpoints, through pointers to these.
-THROUGH_POINTERS = re.compile(r"read_source|load_checkpoint|store_checkpoint")
+THROUGH_POINTERS = re.compile(r"read_(source|file_text|task_text)|(load|store)_checkpoint")
 INDIRECT_CALL = re.compile(r"call +\*|blr\t|basr\t%r14")
 
 FUNCTION = re.compile(r"([0-9a-f]+) <(.+)>:")

@@ -16,8 +16,8 @@ run()
 	local method program want got count=0
 
 	echo 512 >/proc/sys/kernel/perf_event_max_stack
-	echo 1..3
-	for method in sframe eh_frame fp; do
+	echo 1..4
+	for method in sframe eh_frame code fp; do
 		program=$OUT/sample_cost_tables want=whole got=refused
 		if [[ $method == fp ]]; then
 			program=$OUT/sample_cost_fp

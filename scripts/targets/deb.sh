@@ -32,7 +32,8 @@ read_users_config()
 add_series_options()
 {
 	try_options CONFIG_UNWIND_KERNEL_SFRAME=y
-	merge_options "$(printf 'CONFIG_%s=y\n' PERF_EVENTS UNWIND_USER_{SFRAME,EH_FRAME,IMMEDIATE,REMOTE})"
+	merge_options "$(printf 'CONFIG_%s=y\n' PERF_EVENTS \
+		UNWIND_USER_{SFRAME,EH_FRAME,CODE,IMMEDIATE,REMOTE})"
 }
 
 # Options also change with the kernel's version and the toolchain, so show which did.

@@ -8,7 +8,6 @@
 #include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/unwind_user_arch.h>
-#include <linux/uprobes.h>
 
 #include <asm/cpufeature.h>
 #include <asm/insn.h>
@@ -33,24 +32,10 @@
 #define MOV_X8_RT_SIGRETURN	(0xd2800008 | __NR_rt_sigreturn << 5)
 #define SVC_0			0xd4000001
 #define BTI_C			0xd503245f
-#define PACIASP			0xd503233f
-#define PACIBSP			0xd503237f
-#define AUTIASP			0xd50323bf
-#define AUTIBSP			0xd50323ff
-#define RET			0xd65f03c0
-#define RETAA			0xd65f0bff
-#define RETAB			0xd65f0fff
-#define BR_X16			0xd61f0200
-#define BR_X17			0xd61f0220
-#define PUSH_X16_X30		0xa9bf7bf0
 #define PUSH_X8_X9_208		0xa9b327e8
 
-/* These ignore the immediate. */
-#define IS_ADRP_X16(insn)	(((insn) & 0x9f00001f) == 0x90000010)
-#define IS_LDR_X17_X16(insn)	(((insn) & 0xffc003ff) == 0xf9400211)
-#define IS_ADD_X16_X16(insn)	(((insn) & 0xffc003ff) == 0x91000210)
+/* This ignores the immediate. */
 #define IS_ADD_X29_SP(insn)	(((insn) & 0xffc003ff) == 0x910003fd)
-#define IS_STP_X29_X30(insn)	(((insn) & 0xff407fff) == 0xa9007bfd)
 
 static int get_vg(struct task_struct *task, unsigned long *vg)
 {
@@ -129,88 +114,8 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
 	return syscall_get_nr(task, regs) == __NR_rt_sigreturn ? AARCH64_INSN_SIZE : 0;
 }
 
-/*
- * No linker describes its PLT entries or its veneers. Both start with "adrp x16"
- * and leave the return address in LR; the PLT's head pushes two words first.
- *
- * Return: how far SP is below the CFA, or -ENOENT if @code is not in such a stub.
- */
-static int stub_depth(const u8 *code)
+void arch_unwind_user_fp_rule(const struct unwind_user_state *state, struct unwind_rule *rule)
 {
-	const int reach = UNWIND_USER_CODE_REACH / AARCH64_INSN_SIZE;
-
-	if (insn_at(code, 0) == PUSH_X16_X30 && IS_ADRP_X16(insn_at(code, 1)))
-		return 0;
-
-	for (int i = 0; i >= -reach; i--) {
-		u32 insn = insn_at(code, i), next = insn_at(code, i + 1);
-
-		if (i && (insn == BR_X16 || insn == BR_X17))
-			break;
-		if (!IS_ADRP_X16(insn))
-			continue;
-		if (IS_LDR_X17_X16(next))
-			return i > -reach && insn_at(code, i - 1) == PUSH_X16_X30 ?
-			       PLT_PUSH_SIZE : 0;
-		if (IS_ADD_X16_X16(next) && insn_at(code, i + 2) == BR_X16)
-			return 0;
-		break;
-	}
-	return -ENOENT;
-}
-
-/* In the handler of a uprobe, look at the instruction and not at the breakpoint. */
-static u32 next_insn(const struct unwind_user_state *state, const u8 *code)
-{
-#ifdef CONFIG_UPROBES
-	const struct arch_uprobe *auprobe = unwind_user_uprobe(state);
-
-	if (auprobe)
-		return le32_to_cpu(auprobe->insn);
-#endif
-	return insn_at(code, 0);
-}
-
-/* Recognise instructions at which LR and x29 are still or again the caller's. */
-static bool frameless_rule(const struct unwind_user_state *state, const u8 *code,
-			   struct unwind_rule *rule)
-{
-	u32 insn = next_insn(state, code);
-	int depth;
-
-	switch (insn) {
-	case BTI_C:
-	case PACIASP:
-	case PACIBSP:
-	case AUTIASP:
-	case AUTIBSP:
-	case RET:
-	case RETAA:
-	case RETAB:
-		return true;
-	}
-
-	if (IS_STP_X29_X30(insn) || IS_ADD_X29_SP(insn)) {
-		rule->flags = UNWIND_RULE_CFA_BOUND;
-		return true;
-	}
-
-	depth = stub_depth(code);
-	if (depth < 0)
-		return false;
-
-	rule->cfa.offset = depth;
-	return true;
-}
-
-void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *code,
-			      struct unwind_rule *rule)
-{
-	if (code && frameless_rule(state, code, rule)) {
-		rule->cfa.reg = unwind_abi_arm64.sp;
-		return;
-	}
-
 	/* The record can be anywhere in its frame. */
 	rule->flags = UNWIND_RULE_CFA_BOUND;
 	rule->cfa.reg = unwind_abi_arm64.fp;

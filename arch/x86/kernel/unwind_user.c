@@ -20,8 +20,6 @@
 #include <asm/uprobes.h>
 #include <asm/vdso.h>
 
-#define DWARF_AX	0
-
 /* The kernel has only one ABI's numbers under these names. */
 #define NR_RT_SIGRETURN_64	15
 #define NR_SIGRETURN_32		119
@@ -124,7 +122,7 @@ bool arch_unwind_user_follows_call(const u8 *code)
 
 /**
  * struct pattern - instructions from which the state of the stack follows
- * @bytes: the code, in which '?' matches any byte
+ * @bytes: the code
  * @len: the length of @bytes
  * @at: the offset in @bytes of the frame's address
  * @sp_offset: the distance from SP to what the rule is after
@@ -142,9 +140,9 @@ struct pattern {
 static const struct pattern *match(const struct pattern *pattern, const u8 *code)
 {
 	for (; pattern->bytes; pattern++) {
-		/* An instruction's first byte rules out most, and is never a '?'. */
+		/* An instruction's first byte rules out most. */
 		if ((u8)pattern->bytes[pattern->at] == *code &&
-		    unwind_user_code_matches(code - pattern->at, pattern->bytes, pattern->len))
+		    !memcmp(code - pattern->at, pattern->bytes, pattern->len))
 			return pattern;
 	}
 	return NULL;
@@ -227,131 +225,27 @@ bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 	return true;
 }
 
-#define ENDBR		"\xf3\x0f\x1e?"
-#define RET		"\xc3"
-#define PUSH_BP		"\x55"
-#define MOV_RSP_RBP	"\x48\x89\xe5"
-#define MOV_ESP_EBP	"\x89\xe5"
-#define JMP_GOT		"\xff\x25"
-#define PUSH_GOT	"\xff\x35????"
-#define PUSH_IMM	"\x68????"
-#define PUSH_R11	"\x41\x53"
-#define MOV_IMM_R11	"\x41\xbb????"
-#define JMP_REL		"\xe9"
-#define SUB_8_RSP	"\x48\x83\xec\x08"
-#define ADD_8_RSP	"\x48\x83\xc4\x08"
-#define MOV_GOT_RAX	"\x48\x8b\x05"
-#define CMPB_DATA	"\x80\x3d"
-
-/* Where %rbp is still or again the caller's. The offset is to the return address. */
-static const struct pattern frameless_64[] = {
-	PATTERN("", RET, 0),
-	PATTERN("", ENDBR PUSH_BP, 0),
-	PATTERN("", PUSH_BP MOV_RSP_RBP, 0),
-	PATTERN(PUSH_BP, MOV_RSP_RBP, 8),
-
-	/* The start-up files have no CFI, and a library's first page fault is in them. */
-	PATTERN("", SUB_8_RSP MOV_GOT_RAX, 0),
-	PATTERN("", SUB_8_RSP ADD_8_RSP, 0),
-	PATTERN("", ENDBR SUB_8_RSP, 0),
-	PATTERN("", ENDBR CMPB_DATA, 0),
-	PATTERN("", ENDBR JMP_REL, 0),
-
-	/* LLD and mold describe no PLT. First its common head, then its entries. */
-	PATTERN("", ENDBR PUSH_R11 PUSH_GOT JMP_GOT, 0),
-	PATTERN("", PUSH_R11 PUSH_GOT JMP_GOT, 0),
-	PATTERN("", PUSH_GOT JMP_GOT, 8),
-	PATTERN(PUSH_GOT, JMP_GOT, 16),
-	PATTERN("", JMP_GOT, 0),
-	PATTERN("", ENDBR JMP_GOT, 0),
-	PATTERN("", MOV_IMM_R11 JMP_GOT, 0),
-	PATTERN("", ENDBR MOV_IMM_R11 JMP_GOT, 0),
-	PATTERN("", ENDBR PUSH_IMM JMP_REL, 0),
-	PATTERN(ENDBR, PUSH_IMM JMP_REL, 0),
-	PATTERN(ENDBR PUSH_IMM, JMP_REL, 8),
-	PATTERN(JMP_GOT "????", PUSH_IMM JMP_REL, 0),
-	PATTERN(JMP_GOT "????" PUSH_IMM, JMP_REL, 8),
-	{}
-};
-
-static const struct pattern frameless_32[] = {
-	PATTERN("", RET, 0),
-	PATTERN("", ENDBR PUSH_BP, 0),
-	PATTERN("", PUSH_BP MOV_ESP_EBP, 0),
-	PATTERN(PUSH_BP, MOV_ESP_EBP, 4),
-	{}
-};
-
-#define TEST_RAX	"\x48\x85\xc0"
-#define JL		"\x7c?"
-#define JZ		"\x74?"
-
-/* glibc ends the CFI of clone() and clone3() early: parent and child share this code. */
-static const struct pattern clone_tail[] = {
-	PATTERN("", SYSCALL TEST_RAX JL JZ RET, 0),
-	PATTERN(SYSCALL, TEST_RAX JL JZ RET, 0),
-	PATTERN(SYSCALL TEST_RAX, JL JZ RET, 0),
-	PATTERN(SYSCALL TEST_RAX JL, JZ RET, 0),
-	{}
-};
-
-/* In the handler of a uprobe, look at the instruction and not at the breakpoint. */
-static const u8 *without_uprobe(const struct unwind_user_state *state, const u8 *code, u8 *copy)
+/* A uprobe's handler can tell the first instruction of a function, even if it never returns. */
+static bool is_at_probed_entry(const struct unwind_user_state *state)
 {
-#ifdef CONFIG_UPROBES
-	const struct arch_uprobe *auprobe = unwind_user_uprobe(state);
-
-	if (auprobe) {
-		memcpy(copy, code - UNWIND_USER_CODE_REACH, UNWIND_USER_CODE_REACH);
-		memcpy(copy + UNWIND_USER_CODE_REACH, auprobe->insn, UNWIND_USER_CODE_REACH);
-		return copy + UNWIND_USER_CODE_REACH;
-	}
-#endif
-	return code;
+	return state->regs && unwind_user_task(state) == current &&
+	       is_uprobe_at_func_entry(state->regs);
 }
 
-static bool frameless_rule(const struct unwind_user_state *state, const u8 *code,
-			   struct unwind_rule *rule)
+void arch_unwind_user_fp_rule(const struct unwind_user_state *state, struct unwind_rule *rule)
 {
 	const struct unwind_abi *abi = state->abi;
-	u8 copy[2 * UNWIND_USER_CODE_REACH];
-	const struct pattern *found;
-	unsigned long ax;
-	int sp_offset = 0;
 
-	code = without_uprobe(state, code, copy);
-	found = match(is_64bit(abi) ? frameless_64 : frameless_32, code);
-
-	if (found) {
-		sp_offset = found->sp_offset;
-	} else if (is_64bit(abi) && match(clone_tail, code) && unwind_user_has_regs(state) &&
-		   !arch_unwind_user_reg(state, DWARF_AX, &ax)) {
-		if (!ax) {
-			rule->flags = UNWIND_RULE_OUTERMOST;
-			return true;
-		}
-	} else if (!state->regs || unwind_user_task(state) != current ||
-		   !is_uprobe_at_func_entry(state->regs)) {
-		return false;
-	}
-
-	rule->cfa.reg = abi->sp;
-	rule->cfa.offset = sp_offset + abi->word_size;
 	rule->ra = unwind_at_cfa(-abi->word_size);
-	return true;
-}
 
-void arch_unwind_user_fp_rule(const struct unwind_user_state *state, const u8 *code,
-			      struct unwind_rule *rule)
-{
-	const struct unwind_abi *abi = state->abi;
-
-	if (code && frameless_rule(state, code, rule))
+	if (is_at_probed_entry(state)) {
+		rule->cfa.reg = abi->sp;
+		rule->cfa.offset = abi->word_size;
 		return;
+	}
 
 	rule->cfa.reg = abi->fp;
 	rule->cfa.offset = 2 * abi->word_size;
-	rule->ra = unwind_at_cfa(-abi->word_size);
 	rule->fp = unwind_at_cfa(-2 * abi->word_size);
 	rule->aux.how = UNWIND_LOST;
 }

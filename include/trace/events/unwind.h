@@ -37,6 +37,8 @@ TRACE_EVENT(unwind_user_end,
 		__field(u16,		misses)
 		__field(u8,		reason)
 		__field(u8,		immediate)
+		__field(u16,		unchecked)
+		__field(u16,		code)
 	),
 
 	TP_fast_assign(
@@ -44,14 +46,16 @@ TRACE_EVENT(unwind_user_end,
 		__entry->frames		= trace->nr;
 		__entry->sframe		= stats->frames[UNWIND_USER_SFRAME];
 		__entry->eh_frame	= stats->frames[UNWIND_USER_EH_FRAME];
-		__entry->fp		= stats->frames[UNWIND_USER_FP];
+		__entry->fp		= unwind_user_fp_frames(stats);
 		__entry->signal		= stats->frames[UNWIND_USER_SIGNAL];
 		__entry->misses		= stats->misses;
 		__entry->reason		= reason;
 		__entry->immediate	= immediate;
+		__entry->unchecked	= stats->frames[UNWIND_USER_FP];
+		__entry->code		= stats->frames[UNWIND_USER_CODE];
 	),
 
-	TP_printk("reason=%s ip=0x%lx frames=%u sframe=%u eh_frame=%u fp=%u signal=%u misses=%u immediate=%u",
+	TP_printk("reason=%s ip=0x%lx frames=%u sframe=%u eh_frame=%u fp=%u signal=%u misses=%u immediate=%u unchecked=%u code=%u",
 		  __print_symbolic(__entry->reason,
 				   { UNWIND_USER_OUTERMOST,	"outermost" },
 				   { UNWIND_USER_NO_INFO,	"no_info" },
@@ -63,7 +67,8 @@ TRACE_EVENT(unwind_user_end,
 				   { UNWIND_USER_NO_MEMORY,	"no_memory" },
 				   { UNWIND_USER_NOT_RESIDENT,	"not_resident" }),
 		  __entry->ip, __entry->frames, __entry->sframe, __entry->eh_frame,
-		  __entry->fp, __entry->signal, __entry->misses, __entry->immediate)
+		  __entry->fp, __entry->signal, __entry->misses, __entry->immediate,
+		  __entry->unchecked, __entry->code)
 );
 
 #endif /* _TRACE_UNWIND_H */

@@ -274,7 +274,7 @@ static void usual_rules_are_quick(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, compare_steps(test, state, &rule));
 
 	rule = (struct unwind_rule) {};
-	arch_unwind_user_fp_rule(&state, NULL, &rule);
+	arch_unwind_user_fp_rule(&state, &rule);
 	KUNIT_EXPECT_TRUE(test, compare_steps(test, state, &rule));
 }
 

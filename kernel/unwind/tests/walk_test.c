@@ -35,7 +35,7 @@ static void link_frame(struct kunit *test, int frame, unsigned long next, unsign
 	unsigned long addr = frame_addr(test->priv, frame);
 	struct unwind_rule rule = {};
 
-	arch_unwind_user_fp_rule(&state, NULL, &rule);
+	arch_unwind_user_fp_rule(&state, &rule);
 	poke_user(test, addr, next);
 
 	if (!(rule.flags & UNWIND_RULE_CFA_LOADED))
@@ -56,6 +56,9 @@ static struct unwind_test_trace *build_stack(struct kunit *test, int frames, uns
 		link_frame(test, i, frame_addr(stack, i + 1), trace->want[i + 1]);
 	poke_user(test, frame_addr(stack, frames - 1), 0);
 
+	/* A chain is believed to end only where the code can be read, so that needs a page. */
+	poke_user(test, trace->want[frames - 1], 0);
+
 	/* On an architecture with a frame pointer, it is the last one that is zero. */
 	if (frames > 1 && !NATIVE_ABI->sp_offset)
 		poke_user(test, frame_addr(stack, frames - 2), 0);
@@ -71,9 +74,18 @@ static void complete_in_either_mode(struct kunit *test)
 	struct unwind_test_trace *trace = build_stack(test, 10, 8);
 
 	EXPECT_TRACE(test, trace, IMMEDIATE, 10, UNWIND_USER_OUTERMOST);
-	KUNIT_EXPECT_EQ(test, trace->stats.frames[UNWIND_USER_FP], 9);
+	KUNIT_EXPECT_EQ(test, unwind_user_fp_frames(&trace->stats), 9);
 	EXPECT_TRACE(test, trace, DEFERRED, 10, UNWIND_USER_OUTERMOST);
-	KUNIT_EXPECT_EQ(test, trace->stats.frames[UNWIND_USER_FP], 9);
+	KUNIT_EXPECT_EQ(test, unwind_user_fp_frames(&trace->stats), 9);
+}
+
+static void end_in_unreadable_code_is_not_believed(struct kunit *test)
+{
+	struct unwind_test_trace *trace = build_stack(test, 10, 8);
+	struct stack *stack = test->priv;
+
+	unwind_test_map(test, NULL, stack->code, PAGE_SIZE, PROT_READ | PROT_EXEC, 0);
+	EXPECT_TRACE(test, trace, IMMEDIATE, 10, UNWIND_USER_NO_INFO);
 }
 
 /* With a link register, the entry point's SP is also that of a leaf that it has called. */
@@ -245,7 +257,8 @@ static int walk_init(struct kunit *test)
 	struct stack *stack = unwind_test_alloc(test, sizeof(*stack));
 
 	stack->base = map_user(test, NR_PLACES * FRAME_SIZE, PROT_READ | PROT_WRITE);
-	stack->code = map_user(test, 2 * TEST_MAX_FRAMES * PAGE_SIZE, PROT_READ | PROT_EXEC);
+	stack->code = map_user(test, 2 * TEST_MAX_FRAMES * PAGE_SIZE,
+			       PROT_READ | PROT_WRITE | PROT_EXEC);
 	for (int i = 0; i < TEST_MAX_FRAMES; i++)
 		stack->places[i] = i;
 
@@ -255,6 +268,7 @@ static int walk_init(struct kunit *test)
 
 static struct kunit_case walk_cases[] = {
 	KUNIT_CASE(complete_in_either_mode),
+	KUNIT_CASE(end_in_unreadable_code_is_not_believed),
 	KUNIT_CASE(entry_point_is_outermost),
 	KUNIT_CASE(room_for_all_and_for_less),
 	KUNIT_CASE(garbage_is_no_frame),

@@ -18,6 +18,9 @@
 /* For SFrame, before .eh_frame is tried: about 250 rows. */
 #define UNWIND_SFRAME_FIRST_BUDGET	24000
 
+/* What reading code must leave over, so that it never costs a trace the tables further down. */
+#define UNWIND_TABLES_RESERVE		50000
+
 #define UNWIND_WORK_PER_MAPPING		100
 #define UNWIND_WORK_PER_VMA_DOUBLING	90
 #define UNWIND_WORK_PER_SLOW_STEP	600

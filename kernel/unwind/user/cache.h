@@ -74,6 +74,22 @@ static __always_inline bool unwind_cache_find(struct unwind_rule_cache *cache,
 	return unwind_cache_entry_is(*entry, key);
 }
 
+/* Return: a copy of the quick rule of the address with @key, or zero. */
+static __always_inline union unwind_quick_rule unwind_cache_quick(struct unwind_rule_cache *cache,
+								  struct unwind_key key)
+{
+	const struct unwind_cache_entry *entry;
+	union unwind_quick_rule quick;
+	u32 seq;
+
+	if (unwind_cache_find(cache, key, &entry, &seq)) {
+		quick.word = READ_ONCE(entry->quick.word);
+		if (seqslot_read_end(&entry->seq, seq))
+			return quick;
+	}
+	return (union unwind_quick_rule) { .word = 0 };
+}
+
 bool unwind_cache_lookup(struct unwind_rule_cache *cache, struct unwind_key key,
 			 struct unwind_rule *rule);
 void unwind_cache_insert(struct unwind_rule_cache *cache, struct unwind_key key,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Look an address up in the tables of its object, from any context. What is not in memory
- * makes the lookup fail with -EAGAIN, and is noted as a job for a worker.
+ * Look an address up in the tables or the code of its object, from any context. What is not in
+ * memory makes the lookup fail with -EAGAIN, and is noted as a job for a worker.
  */
 #include <linux/percpu.h>
 
@@ -18,7 +18,7 @@ void unwind_lookups_init(struct unwind_lookups __percpu *lookups)
 }
 
 /**
- * unwind_lookup_begin - start to read an object that is not bare
+ * unwind_lookup_begin - start to read an object
  * @walk: the trace
  * @object: the object
  *
@@ -49,6 +49,7 @@ struct unwind_lookup *unwind_lookup_begin(struct unwind_walk *walk,
 	barrier();
 
 	lookup = &this_cpu_ptr(lookups)->nested[in_use - 1];
+	lookup->abi = walk->state.abi;
 	lookup->budget = min(walk->work_left, UNWIND_LOOKUP_BUDGET);
 	lookup->job = UNWIND_JOB_NONE;
 	unwind_source_open(&lookup->source, walk, object, lookup->budget);
@@ -139,6 +140,11 @@ static bool find_link_address(const struct unwind_lookup *lookup, unsigned long 
 	return true;
 }
 
+static bool follows_other_register(const struct unwind_lookup *lookup)
+{
+	return lookup->abi != lookup->source.walk->state.abi;
+}
+
 static int find_in_eh_frame(struct unwind_lookup *lookup, unsigned long addr,
 			    struct unwind_row *row)
 {
@@ -166,11 +172,12 @@ static int find_in_eh_frame(struct unwind_lookup *lookup, unsigned long addr,
 		table = &index->table;
 	}
 
-	decoder->checkpoints = has_worker ? &unwind_checkpoint_ops : NULL;
+	decoder->checkpoints = has_worker && !follows_other_register(lookup) ?
+			       &unwind_checkpoint_ops : NULL;
 	lookup->eh_frame.checkpoints = &walk->shared->checkpoints;
 	lookup->eh_frame.file_key = lookup->tables_key;
 
-	err = eh_frame_find(table, &lookup->source.mem, walk->state.abi, addr, row, decoder);
+	err = eh_frame_find(table, &lookup->source.mem, lookup->abi, addr, row, decoder);
 
 	if (decoder->wants_checkpoints) {
 		lookup->job = UNWIND_JOB_CHECKPOINTS;
@@ -194,14 +201,14 @@ static int find_in_sframe(struct unwind_lookup *lookup, unsigned long addr, stru
 	long held_back = max(mem->work_left - budget, 0);
 	int err;
 
-	if (!IS_ENABLED(CONFIG_UNWIND_USER_SFRAME) ||
+	if (!IS_ENABLED(CONFIG_UNWIND_USER_SFRAME) || follows_other_register(lookup) ||
 	    !(lookup->source.walk->methods & BIT(UNWIND_USER_SFRAME)))
 		return -ENOENT;
 	if (tables->sframe_err)
 		return tables->sframe_err;
 
 	mem->work_left -= held_back;
-	err = sframe_find(&tables->sframe, mem, lookup->source.walk->state.abi, addr, row);
+	err = sframe_find(&tables->sframe, mem, lookup->abi, addr, row);
 	if (err && held_back && mem->work_left < 0)
 		err = -ETIME;
 	mem->work_left += held_back;
@@ -268,3 +275,39 @@ int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc)
 	row->end += pc - addr;
 	return 0;
 }
+
+#ifdef CONFIG_UNWIND_USER_CODE
+/**
+ * unwind_lookup_code - derive a rule from the instructions at an address
+ * @lookup: a lookup that has only just begun
+ * @ip: the frame's address, in the task
+ * @interrupted: the frame can be at any instruction, and has all its registers
+ * @rule: the result
+ *
+ * Return: as unwind_lookup_row().
+ */
+int unwind_lookup_code(struct unwind_lookup *lookup, unsigned long ip, bool interrupted,
+		       struct unwind_rule *rule)
+{
+	struct unwind_source *source = &lookup->source;
+	const struct unwind_elf *elf = NULL;
+	int err;
+
+	lookup->budget = min(lookup->budget, source->walk->work_left - UNWIND_TABLES_RESERVE);
+	source->mem.work_left = lookup->budget;
+
+	if (!unwind_object_is_in_task(source->object)) {
+		err = unwind_lookup_tables(lookup);
+		if (err)
+			return err;
+		if (!find_link_address(lookup, ip, &ip))
+			return -ENOENT;
+		elf = &lookup->tables.elf;
+	}
+
+	err = unwind_code_find(unwind_source_text(source, elf), lookup->abi, ip, interrupted, rule,
+			       &lookup->code);
+	rule->method = UNWIND_USER_CODE;
+	return err;
+}
+#endif

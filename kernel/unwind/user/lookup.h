@@ -2,6 +2,7 @@
 #ifndef _KERNEL_UNWIND_USER_LOOKUP_H
 #define _KERNEL_UNWIND_USER_LOOKUP_H
 
+#include "../decode/code.h"
 #include "shared.h"
 #include "walk.h"
 
@@ -11,6 +12,7 @@
 /**
  * struct unwind_lookup - the working memory for reading one object's tables or code
  * @source: the object's bytes
+ * @abi: the task's, unless the caller puts one here that follows another &unwind_abi.aux
  * @budget: what the budget of @source was at the start
  * @job: what a worker should do for this object, besides fetching a page
  * @job_pc: for %UNWIND_JOB_CHECKPOINTS, the last address of the function
@@ -19,9 +21,11 @@
  * @tables: where the object has its tables
  * @row: the result of unwind_lookup_row()
  * @eh_frame: for the .eh_frame decoder
+ * @code: for the decoder of instructions
  */
 struct unwind_lookup {
 	struct unwind_source		source;
+	const struct unwind_abi		*abi;
 	long				budget;
 	enum unwind_job_kind		job;
 	unsigned long			job_pc;
@@ -29,7 +33,12 @@ struct unwind_lookup {
 	u64				tables_key;
 	struct unwind_tables		tables;
 	struct unwind_row		row;
-	struct unwind_eh_frame_scratch	eh_frame;
+	union {
+		struct unwind_eh_frame_scratch	eh_frame;
+#ifdef CONFIG_UNWIND_USER_CODE
+		struct unwind_code_scratch	code;
+#endif
+	};
 };
 
 struct unwind_immediate {
@@ -55,5 +64,7 @@ struct unwind_lookup *unwind_lookup_begin(struct unwind_walk *walk,
 void unwind_lookup_end(struct unwind_lookup *lookup);
 int unwind_lookup_tables(struct unwind_lookup *lookup);
 int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc);
+int unwind_lookup_code(struct unwind_lookup *lookup, unsigned long ip, bool interrupted,
+		       struct unwind_rule *rule);
 
 #endif /* _KERNEL_UNWIND_USER_LOOKUP_H */

@@ -60,6 +60,11 @@ static __always_inline bool unwind_object_holds(const struct unwind_object *obje
 	return pc - object->start < object->size;
 }
 
+static inline bool unwind_object_is_in_task(const struct unwind_object *object)
+{
+	return object->kind == UNWIND_OBJECT_BARE || object->kind == UNWIND_OBJECT_IN_TASK;
+}
+
 static inline void unwind_object_make_bare(struct unwind_object *object, int err)
 {
 	object->kind = UNWIND_OBJECT_BARE;

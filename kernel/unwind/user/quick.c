@@ -64,8 +64,7 @@ static bool set_aux(const struct unwind_rule *rule, union unwind_quick_rule *qui
 	return quick->aux_offset == rule->aux.offset && quick->aux_offset != QUICK_AUX_SAME;
 }
 
-/* Return: @rule in one word, or zero if it does not fit. */
-union unwind_quick_rule unwind_make_quick(const struct unwind_abi *abi,
+static union unwind_quick_rule make_quick(const struct unwind_abi *abi,
 					  const struct unwind_rule *rule)
 {
 	const u8 handled = UNWIND_RULE_CFA_LOADED | UNWIND_RULE_CFA_BOUND | UNWIND_RULE_RA_SIGNED;
@@ -78,4 +77,54 @@ union unwind_quick_rule unwind_make_quick(const struct unwind_abi *abi,
 		quick.word = 0;
 
 	return quick;
+}
+
+static struct unwind_loc count_from_cfa(struct unwind_loc loc, struct unwind_cfa cfa)
+{
+	if (loc.how == UNWIND_AT_REG && loc.reg == cfa.reg)
+		return unwind_at_cfa(loc.offset - cfa.offset);
+	return loc;
+}
+
+/*
+ * Where the caller provides a save area, an epilogue loads SP with the other registers, and
+ * so does not show the frame's size. That follows if the area has its usual layout.
+ *
+ * Return: whether @rule is of this kind, and has been restated for that layout.
+ */
+static bool assume_usual_save_area(const struct unwind_abi *abi, struct unwind_rule *rule)
+{
+	if (!abi->sp_offset || rule->flags != UNWIND_RULE_CFA_LOADED ||
+	    rule->cfa.addend != -abi->sp_offset || rule->ra.how != UNWIND_AT_REG ||
+	    rule->ra.reg != rule->cfa.reg || rule->ra.offset + abi->word_size != rule->cfa.offset)
+		return false;
+
+	rule->flags = 0;
+	rule->cfa.offset += rule->cfa.addend - abi->sp * abi->word_size;
+	rule->ra = count_from_cfa(rule->ra, rule->cfa);
+	rule->fp = count_from_cfa(rule->fp, rule->cfa);
+	return true;
+}
+
+static noinline union unwind_quick_rule make_quick_guess(const struct unwind_abi *abi,
+							 const struct unwind_rule *rule)
+{
+	struct unwind_rule restated = *rule;
+	bool sp_is_saved = assume_usual_save_area(abi, &restated);
+	union unwind_quick_rule quick = make_quick(abi, &restated);
+
+	if (quick.word) {
+		quick.guess_flags = quick.flags | (sp_is_saved ? QUICK_SP_SAVED : 0);
+		quick.flags = QUICK_GUESS;
+	}
+	return quick;
+}
+
+/* Return: @rule in one word, or zero if it does not fit. */
+union unwind_quick_rule unwind_make_quick(const struct unwind_abi *abi,
+					  const struct unwind_rule *rule)
+{
+	if (rule->method == UNWIND_USER_CODE && !(rule->flags & UNWIND_RULE_OUTERMOST))
+		return make_quick_guess(abi, rule);
+	return make_quick(abi, rule);
 }

@@ -18,6 +18,13 @@
 #define QUICK_CFA_LOADED	BIT(3)
 #define QUICK_CFA_BOUND		BIT(4)
 #define QUICK_FP_LOST		BIT(5)
+/* The rule was read from code. The loop over frames does not take it; guess.c does. */
+#define QUICK_GUESS		BIT(6)
+/* Whatever the rule is, a call leaves this address. */
+#define QUICK_AFTER_CALL	BIT(7)
+
+/* Only in &unwind_quick_rule.guess_flags: the rule holds if the word after the RA is its SP. */
+#define QUICK_SP_SAVED		QUICK_GUESS
 
 /* For &unwind_quick_rule.aux_offset. No slot is at an odd offset. */
 #define QUICK_AUX_SAME		0
@@ -27,6 +34,7 @@
  * union unwind_quick_rule - a rule in one word, which is zero if the rule does not fit
  * @flags: QUICK_*
  * @method: as in the rule
+ * @guess_flags: with QUICK_GUESS, what @flags would otherwise be
  * @fp_gap: how far the saved frame pointer is below the return address, or 0 if none is
  * @aux_offset: where &unwind_abi.aux is saved, from the CFA, or QUICK_AUX_*
  * @ra_offset: where the return address is, from the CFA
@@ -36,7 +44,10 @@
 union unwind_quick_rule {
 	struct {
 		u8	flags;
-		u8	method;
+		union {
+			u8	method;
+			u8	guess_flags;
+		};
 		u8	fp_gap;
 		s8	aux_offset;
 		s16	ra_offset;

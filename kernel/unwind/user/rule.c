@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Choose the rule for the current frame: a signal trampoline's, SFrame's, .eh_frame's or the
- * frame pointer's, whichever has one first.
+ * Choose the rule for the current frame: a signal trampoline's, SFrame's, .eh_frame's, one from
+ * its code or the frame pointer's, whichever has one first.
  *
  * Other processes will use what is cached here. It must follow from the file's bytes and the
  * key alone, and never from the task's registers, its memory or the bounds of its mappings.
@@ -9,12 +9,13 @@
 #include <linux/err.h>
 #include <linux/minmax.h>
 
+#include "guess.h"
 #include "lookup.h"
 #include "rule.h"
 
 static_assert(UNWIND_KEY_METHODS(BIT(UNWIND_USER_FP)) < UNWIND_ID_STEP);
 
-/* Lets "no table has a rule here" be cached. */
+/* Lets "neither a table nor the code has a rule here" be cached. */
 static const struct unwind_rule no_table = { .method = UNWIND_USER_NONE };
 
 /* The code around a frame's address. What could not be read is zero. */
@@ -58,11 +59,6 @@ static int read_task_code(struct unwind_walk *walk, struct code_window *code)
 	return err;
 }
 
-static bool is_in_task(const struct unwind_object *object)
-{
-	return object->kind == UNWIND_OBJECT_BARE || object->kind == UNWIND_OBJECT_IN_TASK;
-}
-
 int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsigned long addr,
 			  u32 len)
 {
@@ -70,7 +66,7 @@ int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsi
 	struct unwind_lookup *lookup;
 	int err;
 
-	if (is_in_task(object))
+	if (unwind_object_is_in_task(object))
 		return unwind_user_read(state, dst, addr, len);
 
 	lookup = unwind_lookup_begin(state->walk, object);
@@ -83,39 +79,43 @@ int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsi
 }
 
 /* For what is not cached. The task's own copy will do if the file's is not to be had. */
-static void read_any_code(struct unwind_walk *walk, struct code_window *code)
+static int read_any_code(struct unwind_walk *walk, struct code_window *code)
 {
-	if (is_in_task(walk->object) ||
+	if (unwind_object_is_in_task(walk->object) ||
 	    unwind_user_read_code(&walk->state, code, walk->state.ip - UNWIND_USER_CODE_REACH,
 				  sizeof(*code)))
-		read_task_code(walk, code);
+		return read_task_code(walk, code);
+	return 0;
 }
 
 /* Return: 0, or -ENOENT if the sysctl has turned frame pointers off. */
-int unwind_find_fp_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule)
+int unwind_find_fp_rule(struct unwind_walk *walk, struct unwind_rule *rule)
 {
-	struct code_window code;
-
 	if (!(walk->methods & BIT(UNWIND_USER_FP)))
 		return -ENOENT;
 
-	if (interrupted)
-		read_any_code(walk, &code);
-
 	*rule = (struct unwind_rule) {};
 	walk->state.in_vdso = walk->object->kind == UNWIND_OBJECT_VDSO;
-	arch_unwind_user_fp_rule(&walk->state, interrupted ? code_at(&code) : NULL, rule);
+	arch_unwind_user_fp_rule(&walk->state, rule);
 	rule->method = UNWIND_USER_FP;
 	return 0;
 }
 
-/* Return: whether the instruction before the frame's address is a call. */
-bool unwind_follows_call(struct unwind_walk *walk)
+/* Return: how the frame's address has come to be a return address. */
+enum unwind_origin unwind_origin_of_return(struct unwind_walk *walk)
 {
+	struct unwind_key key = unwind_key(unwind_keys_of(walk), walk->state.ip);
+	struct unwind_rule unused;
 	struct code_window code;
 
-	read_any_code(walk, &code);
-	return arch_unwind_user_follows_call(code_at(&code));
+	if (unwind_cache_quick(&walk->shared->rules, key).flags & QUICK_AFTER_CALL)
+		return UNWIND_LEFT_BY_CALL;
+	if (read_any_code(walk, &code))
+		return UNWIND_ORIGIN_UNKNOWN;
+
+	return arch_unwind_user_follows_call(code_at(&code)) ||
+	       arch_unwind_user_sigreturn_rule(walk->state.abi, code_at(&code), &unused) ?
+	       UNWIND_LEFT_BY_CALL : UNWIND_LEFT_BY_OTHER;
 }
 
 /* As unwind_lookup_row(), but by way of the cache. */
@@ -189,50 +189,85 @@ static int decode_rule(struct unwind_lookup *lookup, bool interrupted, const u8 
 	return interrupted ? -ENOENT : find_context_end_rule(lookup, state->ip, rule);
 }
 
-/* @is_final is cleared if the code could not be read, so that the answer may yet change. */
-static int read_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule,
-		     bool *is_final)
+/**
+ * struct findings - what comes to light while a rule is made
+ * @is_final: the rule follows from the file alone, and will not change
+ * @follows_call: the instruction before the address is a call
+ */
+struct findings {
+	bool	is_final;
+	bool	follows_call;
+};
+
+static noinline int read_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule,
+			      struct findings *found)
 {
 	struct unwind_lookup *lookup;
 	struct code_window code;
 	int err;
 
-	if (walk->object->kind == UNWIND_OBJECT_BARE)
-		return walk->object->err ?: -ENOENT;
-
 	lookup = unwind_lookup_begin(walk, walk->object);
 	if (IS_ERR(lookup))
 		return PTR_ERR(lookup);
 
-	if (is_in_task(walk->object) || read_file_code(lookup, walk->state.ip, &code)) {
-		*is_final = false;
+	if (unwind_object_is_in_task(walk->object) || read_file_code(lookup, walk->state.ip, &code)) {
+		found->is_final = false;
 		read_task_code(walk, &code);
 	}
+	found->follows_call = !interrupted && arch_unwind_user_follows_call(code_at(&code));
 
 	err = decode_rule(lookup, interrupted, code_at(&code), rule);
 	unwind_lookup_end(lookup);
 	return err;
 }
 
-/* Work out what the cache does not have, which may be @no_table, and put it there. */
-static noinline int make_rule(struct unwind_walk *walk, bool interrupted, struct unwind_key key,
-			      struct unwind_rule *rule)
+/*
+ * If the trace cannot afford to read more code, it goes on as if the sysctl had turned that
+ * method off. Its further rules are then cached, under other keys, and none is looked up twice.
+ */
+static int guess_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule,
+		      struct findings *found)
 {
-	bool is_final = walk->object->id != UNWIND_ID_UNSHARED;
-	int err = read_rule(walk, interrupted, rule, &is_final);
+	int err = unwind_guess_rule(walk, walk->state.abi, interrupted, rule);
 
+	if (err != -E2BIG)
+		return err;
+
+	walk->methods &= ~BIT(UNWIND_USER_CODE);
+	walk->key_bits &= ~UNWIND_KEY_METHODS(BIT(UNWIND_USER_CODE));
+	found->is_final = false;
+	return -ENOENT;
+}
+
+/* Work out what the cache does not have, which may be @no_table, and put it there. */
+static __always_inline int make_rule(struct unwind_walk *walk, bool interrupted,
+				     struct unwind_key key, struct unwind_rule *rule)
+{
+	struct findings found = { .is_final = walk->object->id != UNWIND_ID_UNSHARED };
+	union unwind_quick_rule quick = { .word = 0 };
+	int err;
+
+	if (walk->object->kind == UNWIND_OBJECT_BARE) {
+		err = walk->object->err ?: -ENOENT;
+	} else {
+		err = read_rule(walk, interrupted, rule, &found);
+		if (err == -ENOENT)
+			err = guess_rule(walk, interrupted, rule, &found);
+	}
 	if (err && err != -ENOENT)
 		return err;
 
 	/* A frame pointer's rule can be cached only where it is the same for every frame. */
 	if (err && (interrupted || walk->object->kind == UNWIND_OBJECT_VDSO ||
-		    unwind_find_fp_rule(walk, false, rule)))
+		    unwind_find_fp_rule(walk, rule)))
 		*rule = no_table;
 
-	if (is_final)
-		unwind_cache_insert(&walk->shared->rules, key, rule,
-				    rule->method ? unwind_make_quick(walk->state.abi, rule) :
-						   (union unwind_quick_rule) { .word = 0 });
+	if (rule->method)
+		quick = unwind_make_quick(walk->state.abi, rule);
+	if (found.follows_call)
+		quick.flags |= QUICK_AFTER_CALL;
+	if (found.is_final)
+		unwind_cache_insert(&walk->shared->rules, key, rule, quick);
 	return 0;
 }
 
@@ -257,7 +292,7 @@ int unwind_find_rule(struct unwind_walk *walk, bool interrupted, struct unwind_r
 		if (err)
 			return err;
 	}
-	return rule->method ? 0 : unwind_find_fp_rule(walk, interrupted, rule);
+	return rule->method ? 0 : unwind_find_fp_rule(walk, rule);
 }
 
 /* Return: 0 if the frame's table or signal frame gave away its SP, or else why not. */

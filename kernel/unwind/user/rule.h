@@ -32,9 +32,21 @@ static __always_inline struct unwind_key unwind_key(struct unwind_keys keys, uns
 	return (struct unwind_key) { .id = keys.id, .pos = ip * keys.factor + keys.bias };
 }
 
+/**
+ * enum unwind_origin - what has put an address where a return address belongs
+ * @UNWIND_LEFT_BY_CALL: a call can have, or the delivery of a signal
+ * @UNWIND_LEFT_BY_OTHER: neither has. It is junk, or a run time has started a stack with it.
+ * @UNWIND_ORIGIN_UNKNOWN: the code cannot be read
+ */
+enum unwind_origin {
+	UNWIND_LEFT_BY_CALL,
+	UNWIND_LEFT_BY_OTHER,
+	UNWIND_ORIGIN_UNKNOWN,
+};
+
 int unwind_find_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule);
-int unwind_find_fp_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule);
-bool unwind_follows_call(struct unwind_walk *walk);
+int unwind_find_fp_rule(struct unwind_walk *walk, struct unwind_rule *rule);
+enum unwind_origin unwind_origin_of_return(struct unwind_walk *walk);
 int unwind_recover_sp(struct unwind_walk *walk, const struct unwind_rule *rule);
 
 #endif /* _KERNEL_UNWIND_USER_RULE_H */

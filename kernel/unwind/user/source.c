@@ -149,6 +149,47 @@ static int read_source(struct unwind_memory *mem, void *dst, unsigned long addr,
 	return 0;
 }
 
+/* What a file has outside its executable segments is no code, wherever a jump may lead. */
+static int read_file_text(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
+{
+	struct unwind_source *source = container_of(mem, struct unwind_source, mem);
+	const struct unwind_elf_segment *segment = unwind_elf_segment_at(source->elf, addr);
+
+	if (!segment || !segment->is_text || len > segment->size - (addr - segment->addr))
+		return -EINVAL;
+	return read_source(mem, dst, addr, len);
+}
+
+static int read_task_text(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
+{
+	struct unwind_source *source = container_of(mem, struct unwind_source, mem);
+	const struct unwind_object *object = source->object;
+	struct unwind_walk *walk = source->walk;
+	long work_left = walk->work_left;
+	int err;
+
+	if (!unwind_object_holds(object, addr) || len > object->size - (addr - object->start))
+		return -EINVAL;
+
+	/* It is the reader's budget that must pay, or a run of faults would not stop it. */
+	err = unwind_task_read(walk, dst, addr, len);
+	swap(work_left, walk->work_left);
+	return unwind_spend(mem, walk->work_left - work_left) ?: err;
+}
+
+/**
+ * unwind_source_text - view only the instructions of an object, until the source is closed
+ * @source: the object
+ * @elf: its segments, to read at the linker's addresses; or NULL to read the task's memory
+ *
+ * Return: what to give the decoder.
+ */
+struct unwind_memory *unwind_source_text(struct unwind_source *source, const struct unwind_elf *elf)
+{
+	source->mem.read = elf ? read_file_text : read_task_text;
+	return unwind_source_image(source, elf);
+}
+
 static int fetch_absent(struct unwind_source *source)
 {
 	const struct unwind_page_range *pages = &source->absent;
@@ -190,7 +231,7 @@ void unwind_source_init(struct unwind_source *source)
 	filemap_peek_init(&source->peek);
 }
 
-/* @object must have tables. @walk is NULL in a worker, which holds its file. */
+/* @walk is NULL in a worker, which holds its file. */
 void unwind_source_open(struct unwind_source *source, struct unwind_walk *walk,
 			const struct unwind_object *object, long budget)
 {

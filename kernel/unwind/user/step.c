@@ -42,7 +42,7 @@ int unwind_user_load_interrupted(struct unwind_user_state *state)
 }
 
 /* Return: 0, -ENOENT if the frame's value of @reg is not known, or a read error. */
-static int get_reg(const struct unwind_user_state *state, u8 reg, unsigned long *value)
+int unwind_user_get_reg(const struct unwind_user_state *state, u8 reg, unsigned long *value)
 {
 	const struct unwind_abi *abi = state->abi;
 
@@ -78,13 +78,13 @@ static int get_cfa(const struct unwind_user_state *state, const struct unwind_ru
 	unsigned long index;
 	int err;
 
-	err = get_reg(state, rule->cfa.reg, link);
+	err = unwind_user_get_reg(state, rule->cfa.reg, link);
 	if (err)
 		return err;
 	*cfa = *link + rule->cfa.offset;
 
 	if (rule->flags & UNWIND_RULE_CFA_INDEXED) {
-		err = get_reg(state, rule->cfa.index, &index);
+		err = unwind_user_get_reg(state, rule->cfa.index, &index);
 		if (err)
 			return err;
 		*cfa += index * rule->cfa.scale;
@@ -99,7 +99,7 @@ static int get_cfa(const struct unwind_user_state *state, const struct unwind_ru
 	return 0;
 }
 
-/* Find the value that the caller has in @reg. Return: as get_reg(). */
+/* Find the value that the caller has in @reg. Return: as unwind_user_get_reg(). */
 static int get_saved(const struct unwind_user_state *state, const struct unwind_loc *loc,
 		     u8 reg, unsigned long cfa, unsigned long *value)
 {
@@ -108,14 +108,14 @@ static int get_saved(const struct unwind_user_state *state, const struct unwind_
 
 	switch (loc->how) {
 	case UNWIND_SAME:
-		return get_reg(state, reg, value);
+		return unwind_user_get_reg(state, reg, value);
 	case UNWIND_AT_CFA:
 		return unwind_user_read_word(state, cfa + loc->offset, value);
 	case UNWIND_AT_REG:
-		return get_reg(state, loc->reg, &base) ?:
+		return unwind_user_get_reg(state, loc->reg, &base) ?:
 		       unwind_user_read_word(state, base + loc->offset, value);
 	case UNWIND_IN_REG:
-		err = get_reg(state, loc->reg, &base);
+		err = unwind_user_get_reg(state, loc->reg, &base);
 		if (!err)
 			*value = base + loc->offset;
 		return err;
@@ -204,8 +204,7 @@ enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
 
 	/* Zero ends a chain of frame pointers. Where there was no chain, it is chance. */
 	if (rule->method == UNWIND_USER_FP && !link)
-		return state->method == UNWIND_USER_FP ? UNWIND_USER_OUTERMOST :
-							 UNWIND_USER_NO_INFO;
+		return unwind_user_is_fp(state->method) ? UNWIND_USER_OUTERMOST : UNWIND_USER_NO_INFO;
 
 	if (!is_plausible(state, rule, cfa, other_stack))
 		return UNWIND_USER_BAD_FRAME;

@@ -6,6 +6,7 @@
 
 enum unwind_user_outcome unwind_user_outcome_of(int err);
 int unwind_user_load_interrupted(struct unwind_user_state *state);
+int unwind_user_get_reg(const struct unwind_user_state *state, u8 reg, unsigned long *value);
 enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
 					   const struct unwind_rule *rule, bool other_stack);
 

@@ -11,6 +11,7 @@
 #define BUILT_METHODS								\
 	((IS_ENABLED(CONFIG_UNWIND_USER_SFRAME) ? BIT(UNWIND_USER_SFRAME) : 0) |	\
 	 (IS_ENABLED(CONFIG_UNWIND_USER_EH_FRAME) ? BIT(UNWIND_USER_EH_FRAME) : 0) |	\
+	 (IS_ENABLED(CONFIG_UNWIND_USER_CODE) ? BIT(UNWIND_USER_CODE) : 0) |		\
 	 BIT(UNWIND_USER_FP))
 
 #define MAX_LIST_SIZE	64
@@ -21,6 +22,7 @@ static const char * const method_names[] = {
 	[UNWIND_USER_NONE]	= "",
 	[UNWIND_USER_SFRAME]	= "sframe",
 	[UNWIND_USER_EH_FRAME]	= "eh_frame",
+	[UNWIND_USER_CODE]	= "code",
 	[UNWIND_USER_FP]	= "fp",
 };
 

@@ -84,14 +84,6 @@ int unwind_uprobe_fix_interrupted(struct unwind_user_state *state)
 	return arch_unwind_user_leave_uprobe(state) ?: unwind_uprobe_fix_return(state);
 }
 
-/* It is known only while its handler runs. */
-const struct arch_uprobe *unwind_user_uprobe(const struct unwind_user_state *state)
-{
-	const struct uprobe_task *utask = state->walk->utask;
-
-	return state->regs && utask ? utask->auprobe : NULL;
-}
-
 const struct vm_special_mapping *unwind_user_special_mapping(const struct unwind_user_state *state,
 							     unsigned long addr)
 {

@@ -14,162 +14,12 @@
 #include <linux/rcupdate.h>
 #include <linux/sched.h>
 
+#include "guess.h"
 #include "rule.h"
 #include "shared.h"
+#include "slow.h"
 #include "step.h"
-#include "uprobe.h"
 #include "wait.h"
-
-/* Where a task that has jumped into the void is. Its frame pointer still leads somewhere. */
-static const struct unwind_object no_object = { .id = UNWIND_ID_NO_TABLES };
-
-/* Make the object at @pc the current one. Return: as unwind_object_find(). */
-static int enter_object(struct unwind_walk *walk, unsigned long pc)
-{
-	struct unwind_object *object;
-	int err;
-
-	for (object = walk->objects; object < walk->objects + UNWIND_WALK_OBJECTS; object++) {
-		if (unwind_object_holds(object, pc)) {
-			walk->object = object;
-			return 0;
-		}
-	}
-
-	object = &walk->objects[walk->next_object++ % UNWIND_WALK_OBJECTS];
-	err = unwind_object_find(walk, pc, object);
-	walk->object = err ? &no_object : object;
-	return err;
-}
-
-/* A return address enters the trace only if it is executable. */
-static __always_inline enum unwind_user_outcome enter_caller(struct unwind_walk *walk)
-{
-	struct unwind_user_state *state = &walk->state;
-	int err;
-
-	if (unlikely(unwind_uprobe_is_pending(walk)) && unwind_uprobe_fix_return(state))
-		return UNWIND_USER_NO_INFO;
-	if (!state->ip)
-		return UNWIND_USER_OUTERMOST;
-
-	err = enter_object(walk, state->ip - 1);
-	if (likely(!err))
-		return UNWIND_USER_STEPPED;
-	return err == -ENOENT ? UNWIND_USER_BAD_FRAME : unwind_user_outcome_of(err);
-}
-
-/*
- * Fibers, Go's calls of C and run times that grow their stacks all make calls on another
- * stack, which may lie above the caller's. A table is believed when it says so. A frame
- * pointer that leads down looks much like junk, so it must lead well clear of this stack, and
- * to an address that a call has left or that goes on with a chain within one object.
- */
-static noinline enum unwind_user_outcome step_to_lower_stack(struct unwind_walk *walk,
-							     const struct unwind_rule *rule)
-{
-	struct unwind_user_state *state = &walk->state;
-	unsigned long sp = state->sp;
-	enum unwind_user_outcome outcome;
-	bool in_chain = state->method == UNWIND_USER_FP;
-
-	if (walk->switches == UNWIND_USER_MAX_SWITCHES ||
-	    (rule->cfa.reg == state->abi->sp && !(rule->flags & UNWIND_RULE_CFA_LOADED)))
-		return UNWIND_USER_BAD_FRAME;
-
-	/* Frames that the trace has just been through would be a loop. */
-	if (unwind_user_apply(state, rule, true) != UNWIND_USER_STEPPED ||
-	    state->sp >= walk->run_sp || !state->ip)
-		return UNWIND_USER_BAD_FRAME;
-
-	in_chain &= unwind_object_holds(walk->object, state->ip - 1);
-	outcome = enter_caller(walk);
-	if (outcome != UNWIND_USER_STEPPED)
-		return outcome;
-
-	if (rule->method == UNWIND_USER_FP &&
-	    (sp - state->sp < UNWIND_USER_MIN_SWITCH || !(in_chain || unwind_follows_call(walk))))
-		return UNWIND_USER_BAD_FRAME;
-
-	walk->switches++;
-	walk->run_sp = state->sp;
-	return UNWIND_USER_STEPPED;
-}
-
-static enum unwind_user_outcome follow_rule(struct unwind_walk *walk,
-					    const struct unwind_rule *rule)
-{
-	struct unwind_user_state *state = &walk->state;
-	enum unwind_user_outcome outcome = unwind_user_apply(state, rule, false);
-
-	if (outcome == UNWIND_USER_NO_INFO && state->sp_lost) {
-		int err = unwind_recover_sp(walk, rule);
-
-		outcome = err ? unwind_user_outcome_of(err) : unwind_user_apply(state, rule, false);
-	}
-
-	if (outcome == UNWIND_USER_BAD_FRAME)
-		return step_to_lower_stack(walk, rule);
-	return outcome == UNWIND_USER_STEPPED ? enter_caller(walk) : outcome;
-}
-
-static bool is_dead_end(enum unwind_user_outcome outcome)
-{
-	return outcome != UNWIND_USER_STEPPED && outcome != UNWIND_USER_INTERRUPTED &&
-	       outcome != UNWIND_USER_OUTERMOST && outcome != UNWIND_USER_DEPTH;
-}
-
-/* Go back to the callee, and into its object. Return: 0, or why that cannot be looked up now. */
-static int restart_step(struct unwind_walk *walk, bool interrupted)
-{
-	int err;
-
-	walk->state = walk->callee;
-	err = enter_object(walk, walk->state.ip - !interrupted);
-	return err == -ENOENT ? 0 : err;
-}
-
-/*
- * The frame's table is not in memory, is broken, leads nowhere or is beyond the budget. The
- * frame pointer may still be right, and a walk that knows nothing else would follow it.
- */
-static noinline enum unwind_user_outcome fall_back(struct unwind_walk *walk, bool interrupted,
-						   enum unwind_user_outcome failure)
-{
-	if (restart_step(walk, interrupted) ||
-	    unwind_find_fp_rule(walk, interrupted, &walk->rule) ||
-	    follow_rule(walk, &walk->rule) != UNWIND_USER_STEPPED)
-		return failure;
-
-	walk->excuse = failure;
-	return UNWIND_USER_STEPPED;
-}
-
-/* Step from the callee by any rule. */
-static enum unwind_user_outcome step_slowly(struct unwind_walk *walk, bool interrupted)
-{
-	struct unwind_rule *rule = &walk->rule;
-	enum unwind_user_outcome outcome;
-	int err;
-
-	walk->work_left -= UNWIND_WORK_PER_SLOW_STEP;
-	if (unlikely(walk->work_left < 0) && walk->object->id != UNWIND_ID_NO_TABLES)
-		unwind_forget_objects(walk);
-
-	err = restart_step(walk, interrupted) ?: unwind_find_rule(walk, interrupted, rule);
-	outcome = err ? unwind_user_outcome_of(err) : follow_rule(walk, rule);
-
-	if (!is_dead_end(outcome) || (!err && rule->method == UNWIND_USER_FP))
-		return outcome;
-
-	/*
-	 * SP stays lost only in a function that has no frame record, so the frame pointer is sure
-	 * to pass over its caller. Only an immediate trace goes on, as arm64's own walker does.
-	 */
-	if (!err && walk->callee.sp_lost && outcome == UNWIND_USER_NO_INFO && walk->waiter)
-		return outcome;
-	return fall_back(walk, interrupted, outcome);
-}
 
 static void start_job(struct unwind_walk *walk)
 {
@@ -185,11 +35,12 @@ static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk
 {
 	const unsigned long run_sp = walk->run_sp;
 	const u8 switches = walk->switches, excuse = walk->excuse;
+	const bool in_jit_code = unwind_is_in_jit_code(walk);
 	enum unwind_user_outcome outcome;
 
 	walk->callee = walk->state;
 	for (int repeats = 0; ; repeats++) {
-		outcome = step_slowly(walk, interrupted);
+		outcome = unwind_step_slowly(walk, interrupted);
 		start_job(walk);
 		if (likely(!walk->lack) || !walk->waiter || repeats == UNWIND_MAX_REPEATS ||
 		    !unwind_wait(walk))
@@ -202,7 +53,8 @@ static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk
 	}
 
 	walk->lack = UNWIND_LACKS_NOTHING;
-	if (is_dead_end(outcome))
+	walk->in_jit_chain = in_jit_code && unwind_user_is_fp(walk->state.method);
+	if (unwind_is_dead_end(outcome))
 		walk->state = walk->callee;
 	return outcome;
 }
@@ -298,10 +150,19 @@ step_quickly_compat(struct unwind_walk *walk, bool interrupted, struct unwind_us
 	return step_quickly(ARCH_UNWIND_USER_COMPAT_ABI, walk, interrupted, caller);
 }
 
-static __always_inline bool is_compat(const struct unwind_walk *walk)
+/*
+ * The rules of JIT code cannot be cached, and reading it for each frame would cost a hundred
+ * times what a frame pointer does. So a slow step examines the frame by which a trace enters
+ * such code. If that keeps a frame pointer, the loop over frames takes its callers to do so too.
+ */
+static __always_inline bool enters_jit_code(struct unwind_walk *walk)
 {
-	return ARCH_UNWIND_USER_COMPAT_ABI->word_size != sizeof(long) &&
-	       unlikely(walk->key_bits & UNWIND_KEY_COMPAT);
+	if (likely(!unwind_is_in_jit_code(walk))) {
+		walk->in_jit_chain = false;
+		return false;
+	}
+	return !walk->in_jit_chain && (walk->methods & BIT(UNWIND_USER_CODE)) &&
+	       unwind_can_afford_guess(walk);
 }
 
 /* Step from the last recorded frame, to one that is checked but not recorded yet. */
@@ -316,12 +177,12 @@ static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, b
 	 * If something was lacking when the object was identified, that may be mistaken. And the
 	 * quick loop reads the current task's memory, so it is never for another task's stack.
 	 */
-	if (unlikely(walk->lack && walk->waiter) ||
+	if (enters_jit_code(walk) || unlikely(walk->lack && walk->waiter) ||
 	    (unlikely(walk->expects_faults) && (walk->work_left >= 0 || walk->remote)))
 		return step_patiently(walk, interrupted);
 
-	outcome = is_compat(walk) ? step_quickly_compat(walk, interrupted, &caller) :
-				    step_quickly_native(walk, interrupted, &caller);
+	outcome = unwind_is_compat(walk) ? step_quickly_compat(walk, interrupted, &caller) :
+					   step_quickly_native(walk, interrupted, &caller);
 	if (walk->next_entry != entry) {
 		interrupted = false;
 		state->regs = NULL;
@@ -331,26 +192,20 @@ static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, b
 	if (outcome == UNWIND_USER_STEPPED) {
 		callee = state->frame;
 		state->frame = caller;
-		outcome = enter_caller(walk);
+		outcome = unwind_enter_caller(walk);
 		if (likely(outcome == UNWIND_USER_STEPPED)) {
 			state->regs = NULL;
 			state->sigcontext = 0;
 			return outcome;
 		}
 		state->frame = callee;
+	} else if (outcome == UNWIND_USER_OUTERMOST) {
+		return outcome;
+	} else if (unwind_step_by_guesses(walk, interrupted)) {
+		return UNWIND_USER_STEPPED;
 	}
 
-	return outcome == UNWIND_USER_OUTERMOST ? outcome : step_patiently(walk, interrupted);
-}
-
-static __always_inline bool record(struct unwind_walk *walk)
-{
-	if (walk->next_entry == walk->end_entry)
-		return false;
-
-	*walk->next_entry++ = walk->state.ip;
-	walk->stats.frames[walk->state.method]++;
-	return true;
+	return step_patiently(walk, interrupted);
 }
 
 static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
@@ -366,7 +221,7 @@ static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 	/* Consumers take 0 for the end, and perf the topmost values for markers. */
 	if (!state->ip || IS_ERR_VALUE(state->ip))
 		return UNWIND_USER_BAD_FRAME;
-	if (!record(walk))
+	if (!unwind_record(walk, &state->frame))
 		return UNWIND_USER_DEPTH;
 
 	if (err)
@@ -376,13 +231,17 @@ static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 
 	if (state->regs)
 		state->ip -= arch_unwind_user_in_sigreturn(unwind_walk_task(walk), state->regs);
+	walk->run_regs = state->regs;
+	walk->run_sigcontext = state->sigcontext;
+	walk->run_entry = walk->next_entry - 1;
 	walk->run_sp = state->sp;
+	walk->in_jit_chain = false;
 
 	/* If this fails, the first step is a slow one, which finds out why. */
-	enter_object(walk, state->ip);
+	unwind_enter_object(walk, state->ip);
 
 	while ((outcome = step(walk, interrupted)) == UNWIND_USER_STEPPED) {
-		if (!record(walk))
+		if (!unwind_record(walk, &state->frame))
 			return UNWIND_USER_DEPTH;
 		interrupted = false;
 	}
@@ -437,7 +296,9 @@ static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
 	 */
 	if (walk->excuse != UNWIND_USER_STEPPED)
 		return walk->excuse;
-	return is_dead_end(outcome) && is_at_initial_sp(walk) ? UNWIND_USER_OUTERMOST : outcome;
+	if (!unwind_is_dead_end(outcome) || is_at_initial_sp(walk))
+		return UNWIND_USER_OUTERMOST;
+	return walk->spared_code ? UNWIND_USER_LIMIT : outcome;
 }
 
 static __always_inline void set_task(struct unwind_walk *walk, const struct unwind_remote *remote)
@@ -473,6 +334,7 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 	walk->state.abi = abi;
 	walk->state.walk = walk;
 	walk->switches = 0;
+	walk->spared_code = false;
 	walk->excuse = UNWIND_USER_STEPPED;
 	walk->lack = UNWIND_LACKS_NOTHING;
 	walk->job.kind = UNWIND_JOB_NONE;

@@ -49,12 +49,17 @@ struct unwind_ticket {
 /**
  * struct unwind_walk - one trace
  * @state: the frame that was recorded last
+ * @run_regs: what &unwind_user_state.regs was in the last interrupted frame
+ * @run_sigcontext: likewise
+ * @run_entry: where that frame's address was recorded
  * @run_sp: the SP at which the trace came to the stack that it is on
  * @switches: how often it has gone on to a lower stack
  * @excuse: why tables last failed a frame, or %UNWIND_USER_STEPPED if they never did
  * @lack: what the current step has lacked
  * @expects_faults: the stack has pages that can be read only by a detour, as all of
  *		    another task's are
+ * @in_jit_chain: the last step was from JIT code, by its frame pointer
+ * @spared_code: some code was not read, for want of budget
  * @next_object: which of @objects is replaced next
  * @methods: the value of kernel.unwind_user_methods for this trace
  * @key_bits: what the methods and the ABI add to a file's ID
@@ -79,11 +84,16 @@ struct unwind_ticket {
  */
 struct unwind_walk {
 	struct unwind_user_state	state;
+	struct pt_regs			*run_regs;
+	unsigned long			run_sigcontext;
+	const unsigned long		*run_entry;
 	unsigned long			run_sp;
 	u8				switches;
 	u8				excuse;
 	u8				lack;
 	bool				expects_faults;
+	bool				in_jit_chain;
+	bool				spared_code;
 	u8				next_object;
 	u8				methods;
 	u16				key_bits;
@@ -136,6 +146,24 @@ static inline void unwind_forget_objects(struct unwind_walk *walk)
 		walk->objects[i].size = 0;
 	walk->object = walk->objects;
 	walk->readable_page = ULONG_MAX;
+}
+
+/* Return: whether there was room for @frame. */
+static __always_inline bool unwind_record(struct unwind_walk *walk,
+					  const struct unwind_user_frame *frame)
+{
+	if (walk->next_entry == walk->end_entry)
+		return false;
+
+	*walk->next_entry++ = frame->ip;
+	walk->stats.frames[frame->method]++;
+	return true;
+}
+
+static __always_inline bool unwind_is_compat(const struct unwind_walk *walk)
+{
+	return ARCH_UNWIND_USER_COMPAT_ABI->word_size != sizeof(long) &&
+	       unlikely(walk->key_bits & UNWIND_KEY_COMPAT);
 }
 
 enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *regs,

@@ -18,27 +18,31 @@ FUZZ_SECONDS ?= 900
 # The kernel's files, by their paths in its tree. The sysctl, uprobes and the traces of
 # other tasks are left out.
 kernel_files = $(patsubst $(srctree)/%.c,%,$(wildcard $(srctree)/$(1)))
-DECODERS := $(call kernel_files,kernel/unwind/decode/*.c)
+CODE_HOOKS := $(call kernel_files,arch/*/kernel/unwind_code.c)
+X86_DECODER := $(addprefix tools/arch/x86/lib/,inat insn)
+DECODERS := $(call kernel_files,kernel/unwind/decode/*.c) $(CODE_HOOKS) $(X86_DECODER) \
+	    shim/code_hooks
 LEFT_OUT := $(addprefix kernel/unwind/user/,sysctl uprobe place remote)
 WALKER := $(filter-out $(LEFT_OUT),$(call kernel_files,kernel/unwind/user/*.c)) \
 	  arch/x86/kernel/unwind_user
-SHIMS := $(basename $(wildcard shim/*.c))
+SHIMS := $(filter-out $(DECODERS),$(basename $(wildcard shim/*.c)))
 
 # The headers that shim/kernel.h and shim/walker.h stand in for. Any other comes from
 # tools/include, from the system or, failing those, from the kernel.
-BASIC := $(addprefix linux/,array_size minmax nospec sort)
+BASIC := $(addprefix linux/,array_size minmax nospec sort) asm/dis-defs
 SHIMMED := $(addprefix linux/,cred file freezer fs highmem init irq_work jiffies mm mm_types \
 	     mmu_context mutex pagemap percpu preempt rcupdate sched sched/rt sched/signal \
 	     sched/task_stack shmem_fs shrinker slab sysctl uaccess uidgid uprobes vmalloc wait \
 	     workqueue) \
-	   $(addprefix asm/,ia32 insn perf_event ptrace sigframe syscall text-patching tlbflush \
+	   $(addprefix asm/,ia32 perf_event ptrace sigframe syscall text-patching tlbflush \
 	     uprobes vdso) trace/events/unwind
 
-CONFIGS := UNWIND_USER UNWIND_USER_SFRAME UNWIND_USER_EH_FRAME UNWIND_USER_IMMEDIATE IA32_EMULATION
-CPPFLAGS := -D_GNU_SOURCE $(CONFIGS:%=-DCONFIG_%) -MD -MP -include shim/kernel.h \
+CONFIGS := UNWIND_USER $(addprefix UNWIND_USER_,SFRAME EH_FRAME CODE IMMEDIATE) IA32_EMULATION
+HEADER_ARCH := x86
+CPPFLAGS = -D_GNU_SOURCE $(CONFIGS:%=-DCONFIG_%) -MD -MP -include shim/kernel.h \
 	    -iquote . -iquote $(srctree)/kernel/unwind/decode -I$(O)/include \
-	    -I$(srctree)/tools/include -I$(srctree)/tools/arch/x86/include \
-	    -idirafter $(srctree)/include -idirafter $(srctree)/arch/x86/include
+	    -I$(srctree)/tools/include -I$(srctree)/tools/arch/$(HEADER_ARCH)/include \
+	    -idirafter $(srctree)/include -idirafter $(srctree)/arch/$(HEADER_ARCH)/include
 CFLAGS := -std=gnu11 -O2 -g -Wall -Werror -Wno-compare-distinct-pointer-types -fno-strict-aliasing
 
 FUZZ_CC := clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
@@ -48,7 +52,7 @@ COVERAGE := -fprofile-instr-generate -fcoverage-mapping
 plain = $(patsubst %,$(O)/plain/%.o,$(1))
 fuzzed = $(patsubst %,$(O)/fuzzed/%.o,$(1))
 
-COMPARISONS := $(addprefix $(O)/,compare_index compare_libdw compare_readelf round_trip)
+COMPARISONS := $(addprefix $(O)/,compare_code compare_index compare_libdw compare_readelf round_trip)
 PROGRAMS := $(COMPARISONS) $(O)/speed $(O)/bench_walk
 DECODER_FUZZER := $(O)/fuzz/decoders/fuzzer $(O)/fuzz/decoders/seeds
 WALK_FUZZER := $(O)/fuzz/walk/fuzzer $(O)/fuzz/walk/seeds
@@ -85,6 +89,18 @@ $(O)/include/made: Makefile
 	@for name in $(SHIMMED); do echo '#include "shim/walker.h"' >$(@D)/$$name.h; done
 	@touch $@
 
+$(O)/include/inat-tables.c: $(O)/include/made
+	awk -f $(srctree)/arch/x86/tools/gen-insn-attr-x86.awk \
+		$(srctree)/arch/x86/lib/x86-opcode-map.txt >$@
+
+$(call plain,$(X86_DECODER)) $(call fuzzed,$(X86_DECODER)): $(O)/include/inat-tables.c
+
+# Each architecture's hooks get its headers, and a prefix; see shim/code_hooks.c.
+ALL_CODE_HOOKS := $(call plain,$(CODE_HOOKS)) $(call fuzzed,$(CODE_HOOKS))
+$(ALL_CODE_HOOKS): HEADER_ARCH = $(notdir $(@D:%/kernel=%))
+$(ALL_CODE_HOOKS): CPPFLAGS += $(foreach hook,step callee after_clone last_opening,\
+				 -Darch_unwind_code_$(hook)=$(HEADER_ARCH)_$(hook))
+
 vpath %.c $(srctree)
 
 $(O)/plain/%.o: %.c $(O)/include/made
@@ -112,7 +128,7 @@ $(O)/bench_walk: LDLIBS := -lunwind
 $(PROGRAMS): $(O)/%: $(O)/plain/%.o $(call plain,$(DECODERS))
 	$(CC) -o $@ $^ $(LDLIBS)
 
-$(O)/fuzz/decoders/fuzzer: $(call fuzzed,$(addprefix fuzz/,decoders eh_frame elf index sframe))
+$(O)/fuzz/decoders/fuzzer: $(call fuzzed,$(addprefix fuzz/,decoders code eh_frame elf index sframe))
 $(O)/fuzz/walk/fuzzer: $(call fuzzed,fuzz/walk fuzz/process $(WALKER) $(SHIMS))
 $(O)/fuzz/walk/fuzzer: LDFLAGS := -Wl,--wrap=unwind_lookup_row
 $(O)/fuzz/decoders/fuzzer $(O)/fuzz/walk/fuzzer: $(call fuzzed,$(DECODERS))

@@ -31,6 +31,7 @@ shift
 for root; do
 	check "$root: .eh_frame against libdw" "$out/compare_libdw" "$root"
 	check "$root: a built index against the linker's" "$out/compare_index" "$root"
+	check "$root: rules from code against .eh_frame" "$out/compare_code" -s 100 "$root"
 done
 
 check "random tables decode to their rules" "$out/round_trip" 1 2000

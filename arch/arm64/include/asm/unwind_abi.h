@@ -9,6 +9,7 @@
 static const struct unwind_abi unwind_abi_arm64 = {
 	.elf_machine		= EM_AARCH64,
 	.word_size		= 8,
+	.insn_alignment		= 4,
 	.big_endian		= IS_ENABLED(CONFIG_CPU_BIG_ENDIAN),
 	.sframe_abi		= IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? 1 : 2,
 	.has_link_register	= true,
@@ -19,6 +20,8 @@ static const struct unwind_abi unwind_abi_arm64 = {
 	.ra			= 30,
 	.pc			= 32,
 	.aux			= UNWIND_REG_NONE,
+	.cfa_holder		= UNWIND_REG_NONE,
+	.result			= 0,
 	.vg			= 46,
 };
 

@@ -10,6 +10,7 @@ static const struct unwind_abi unwind_abi_s390x = {
 	.elf_machine		= EM_S390,
 	.sp_offset		= -160,
 	.word_size		= 8,
+	.insn_alignment		= 2,
 	.big_endian		= true,
 	.sframe_abi		= 4,
 	.has_link_register	= true,
@@ -18,6 +19,8 @@ static const struct unwind_abi unwind_abi_s390x = {
 	.ra			= 14,
 	.pc			= 65,
 	.aux			= UNWIND_REG_NONE,
+	.cfa_holder		= UNWIND_REG_NONE,
+	.result			= 2,
 	.vg			= UNWIND_REG_NONE,
 };
 

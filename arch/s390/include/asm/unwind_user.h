@@ -15,4 +15,8 @@ static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_r
 	return &unwind_abi_s390x;
 }
 
+bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+				   struct unwind_rule *rule);
+#define arch_unwind_user_correct_rule arch_unwind_user_correct_rule
+
 #endif /* _ASM_S390_UNWIND_USER_H */

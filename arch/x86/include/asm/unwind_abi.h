@@ -9,23 +9,29 @@
 static const struct unwind_abi unwind_abi_x86_64 = {
 	.elf_machine	= EM_X86_64,
 	.word_size	= 8,
+	.insn_alignment	= 1,
 	.sframe_abi	= 3,
 	.sp		= 7,
 	.fp		= 6,
 	.ra		= 16,
 	.pc		= 16,
 	.aux		= 3,
+	.cfa_holder	= 10,
+	.result		= 0,
 	.vg		= UNWIND_REG_NONE,
 };
 
 static const struct unwind_abi unwind_abi_i386 = {
 	.elf_machine	= EM_386,
 	.word_size	= 4,
+	.insn_alignment	= 1,
 	.sp		= 4,
 	.fp		= 5,
 	.ra		= 8,
 	.pc		= 8,
 	.aux		= 3,
+	.cfa_holder	= 1,
+	.result		= 0,
 	.vg		= UNWIND_REG_NONE,
 };
 

@@ -49,6 +49,11 @@ while (($# > 0)); do
 	for func in {5..10}; do
 		seed "$file" "eh_frame.$func" "$seeds/table" "$func" 1500
 	done
+
+	extract "$file" -j .text
+	for offset in {0..256..32}; do
+		seed "$file" "text.$offset" "$seeds/table" 1 "$offset"
+	done
 done
 rm "$seeds/table"
 

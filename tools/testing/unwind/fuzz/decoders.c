@@ -73,7 +73,7 @@ static void check_loc(const struct unwind_loc *loc)
 }
 
 /* What the walker and the cache rely on. */
-static void check_rule(const struct unwind_rule *rule)
+void check_rule(const struct unwind_rule *rule)
 {
 	static const struct unwind_rule outermost = { .flags = UNWIND_RULE_OUTERMOST };
 
@@ -119,6 +119,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	fuzz_sframe();
 	fuzz_eh_frame();
 	fuzz_index();
+	fuzz_code();
 
 	span.addr = 0;
 	fuzz_elf();

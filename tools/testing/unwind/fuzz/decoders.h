@@ -16,7 +16,7 @@
  * @window: how much of @table is read without a call, in units of 64 bytes
  * @budget: in units of 256, or 0 for none
  * @lost_checkpoints: a bit for each checkpoint that is not kept
- * @table: an SFrame section, an image with .eh_frame, or an ELF file
+ * @table: an SFrame section, an image with .eh_frame, instructions, or an ELF file
  */
 struct input {
 	u8	abi;
@@ -45,6 +45,7 @@ extern u8 *table;
 
 void reset_memory(const struct unwind_span *allowed, enum temper temper);
 void check_error(int err);
+void check_rule(const struct unwind_rule *rule);
 void check_row(const struct unwind_row *row, unsigned long pc);
 
 /* The result of a lookup. Its row is zero after an error. */
@@ -61,6 +62,7 @@ void check_checkpoints(const struct eh_frame_table *eh_frame, unsigned long pc);
 void fuzz_sframe(void);
 void fuzz_eh_frame(void);
 void fuzz_index(void);
+void fuzz_code(void);
 void fuzz_elf(void);
 
 #endif /* _TOOLS_UNWIND_FUZZ_DECODERS_H */

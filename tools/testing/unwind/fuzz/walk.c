@@ -11,6 +11,7 @@
 #include <linux/unwind_user.h>
 #include <linux/unwind_user_tracer.h>
 
+#include "../user/guess.h"
 #include "../user/lookup.h"
 #include "../user/wait.h"
 #include "mutate.h"
@@ -48,6 +49,7 @@ void trace_unwind_user_end(const struct unwind_stacktrace *trace,
 			   const struct unwind_user_stats *stats, enum unwind_user_outcome reason,
 			   bool immediate)
 {
+	const struct unwind_walk *walk = container_of(stats, struct unwind_walk, stats);
 	unsigned int counted = 0;
 
 	for (int method = 0; method < NR_UNWIND_USER_METHODS; method++)
@@ -55,7 +57,7 @@ void trace_unwind_user_end(const struct unwind_stacktrace *trace,
 	assert(counted == trace->nr);
 
 	running->outcome = reason;
-	running->ran_out |= container_of(stats, struct unwind_walk, stats)->work_left < 0;
+	running->ran_out |= walk->spared_code || !unwind_can_afford_guess(walk);
 }
 
 int __real_unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc);

@@ -36,9 +36,5 @@ struct vdso_image {
 
 #define CALL_INSN_SIZE			5
 #define CALL_INSN_OPCODE		0xe8
-#define X86_MODRM_MOD(byte)		((byte) >> 6)
-#define X86_MODRM_REG(byte)		((byte) >> 3 & 7)
-#define X86_MODRM_RM(byte)		((byte) & 7)
-#define X86_SIB_BASE(byte)		((byte) & 7)
 
 #endif /* _TOOLS_UNWIND_SHIM_X86_H */

@@ -13,7 +13,7 @@
 #define END_EVENT	"unwind/unwind_user_end"
 #define RING_SIZE	(64 * 1024)
 
-const char * const method_names[NR_METHODS] = { "sframe", "eh_frame", "fp", "signal" };
+const char * const method_names[NR_METHODS] = { "sframe", "eh_frame", "code", "fp", "signal" };
 
 bool capture_twins;
 
@@ -22,7 +22,7 @@ struct field {
 };
 
 static struct {
-	struct field ip, frames, steps[NR_METHODS], misses, reason, immediate;
+	struct field ip, frames, steps[NR_METHODS], unchecked, misses, reason, immediate;
 } end_fields;
 
 static struct perf_event_attr end_event, signal_event;
@@ -94,6 +94,7 @@ void capture_init(void)
 	read_file(TRACEFS "/events/" END_EVENT "/format", format, sizeof(format));
 	end_fields.ip = find_field(format, "ip");
 	end_fields.frames = find_field(format, "frames");
+	end_fields.unchecked = find_field(format, "unchecked");
 	end_fields.misses = find_field(format, "misses");
 	end_fields.reason = find_field(format, "reason");
 	if (strstr(format, " immediate;"))
@@ -231,6 +232,7 @@ static void take_end(struct trace *trace, const struct record *record)
 {
 	trace->end.ip = get_field(record, end_fields.ip);
 	trace->end.frames = get_field(record, end_fields.frames);
+	trace->end.unchecked = get_field(record, end_fields.unchecked);
 	trace->end.misses = get_field(record, end_fields.misses);
 	trace->end.reason = 1 << get_field(record, end_fields.reason);
 	for (int method = 0; method < NR_METHODS; method++)
@@ -297,7 +299,7 @@ bool capture_read(struct capture *capture, struct trace *trace)
 			take_immediate(&capture->twin, &record);
 			twin = &capture->twin;
 		} else if (record.nr == 2 && record.ip[0] == PERF_CONTEXT_USER_DEFERRED) {
-			require(!cookie || cookie == record.ip[1]);
+			require(!cookie || cookie == record.ip[1] || capture->among_others);
 			cookie = record.ip[1];
 		} else {
 			take_immediate(trace, &record);

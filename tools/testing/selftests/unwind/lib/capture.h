@@ -14,7 +14,7 @@
 #define MAX_TRACE_FRAMES	510
 #define MAX_STACK_FRAMES	640
 
-enum method { SFRAME, EH_FRAME, FP, SIGNAL, NR_METHODS };
+enum method { SFRAME, EH_FRAME, CODE, FP, SIGNAL, NR_METHODS };
 
 /* The values of unwind_user_end's "reason" field, as bits so that they form sets. */
 enum end_reason {
@@ -40,6 +40,7 @@ struct trace {
 		uint64_t	ip;
 		unsigned int	frames;
 		unsigned int	steps[NR_METHODS];
+		unsigned int	unchecked;
 		unsigned int	misses;
 		unsigned int	reason;
 	} end;

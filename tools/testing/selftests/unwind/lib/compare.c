@@ -46,11 +46,11 @@ void mismatch(const struct trace *trace, const struct stack *stack, const char *
 		print_frame(trace, stack, i);
 
 	if (trace->has_end)
-		ksft_print_msg("%s after %u frames: sframe=%u eh_frame=%u fp=%u signal=%u\n",
+		ksft_print_msg("%s after %u frames: sframe=%u eh_frame=%u code=%u fp=%u signal=%u\n",
 			       reason_names[__builtin_ctz(trace->end.reason) %
 					    ARRAY_SIZE(reason_names)],
-			       trace->end.frames, steps[SFRAME], steps[EH_FRAME], steps[FP],
-			       steps[SIGNAL]);
+			       trace->end.frames, steps[SFRAME], steps[EH_FRAME], steps[CODE],
+			       steps[FP], steps[SIGNAL]);
 	fail("%s", what);
 }
 
@@ -95,6 +95,12 @@ void compare_trace(const struct trace *trace, const struct stack *stack, unsigne
 
 	for (unsigned int i = 0; i + 1 < frames; i++)
 		steps[method_from(stack, i)]++;
+
+	/* No table tells which of these two it is. */
+	if (method_is_on(CODE)) {
+		steps[CODE] = trace->end.steps[CODE];
+		steps[FP] -= steps[CODE];
+	}
 	if (memcmp(steps, trace->end.steps, sizeof(steps)))
 		mismatch(trace, stack, "wrong method");
 }
@@ -103,4 +109,31 @@ void compare_up_to_libc(const struct trace *trace, const struct stack *stack)
 {
 	if (right_frames(trace, stack) < frames_up_to_libc(stack))
 		mismatch(trace, stack, "this is not the whole chain of frame pointers");
+}
+
+static bool has_frame(const struct trace *trace, unsigned long ip)
+{
+	for (unsigned int i = 0; i < trace->nr; i++) {
+		if (trace->ip[i] == ip)
+			return true;
+	}
+	return false;
+}
+
+void compare_with_old(const struct trace *trace, const struct trace *old, const struct stack *stack)
+{
+	unsigned int at = 0;
+
+	/* It may pass over frames. Once it has one that is not there, the rest is chance. */
+	for (unsigned int i = 0; i < old->nr; i++, at++) {
+		while (at < stack->nr && stack->frames[at].ip != old->ip[i])
+			at++;
+		if (at >= stack->nr)
+			break;
+		if (!has_frame(trace, old->ip[i]))
+			mismatch(trace, stack, "the plain walk of frame pointers gets further");
+	}
+
+	if (trace->twin)
+		compare_with_old(trace->twin, old, stack);
 }

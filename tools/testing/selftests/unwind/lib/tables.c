@@ -20,7 +20,7 @@ struct eh_frame_fde {
 	uint32_t	length, cie, start, size;
 };
 
-static unsigned int usable_methods = 1 << SFRAME | 1 << EH_FRAME | 1 << FP;
+static unsigned int usable_methods = 1 << SFRAME | 1 << EH_FRAME | 1 << CODE | 1 << FP;
 static const elf_phdr_t *ignored_table;
 
 void set_methods(const char *list)
@@ -32,9 +32,19 @@ void set_methods(const char *list)
 		usable_methods |= !!strstr(list, method_names[method]) << method;
 }
 
+bool method_is_on(enum method method)
+{
+	return usable_methods & 1 << method;
+}
+
+void use_no_code(void)
+{
+	set_methods("sframe,eh_frame,fp");
+}
+
 void use_only_tables(void)
 {
-	if (usable_methods & 1 << FP)
+	if (method_is_on(FP))
 		set_methods("sframe,eh_frame");
 }
 
@@ -87,7 +97,7 @@ static const void *usable_table(const struct dl_phdr_info *object, enum method m
 {
 	const elf_phdr_t *phdr = find_phdr(object, type);
 
-	if (!phdr || !phdr->p_filesz || phdr == ignored_table || !(usable_methods & 1 << method))
+	if (!phdr || !phdr->p_filesz || phdr == ignored_table || !method_is_on(method))
 		return NULL;
 	return (void *)(object->dlpi_addr + phdr->p_vaddr);
 }

@@ -11,12 +11,18 @@
 /* Write the sysctl, for the rest of the case. */
 void set_methods(const char *list);
 
-/* Turn frame pointers off, which would otherwise take over where a table fails. */
+bool method_is_on(enum method method);
+
+/* Turn rules from code off, which would otherwise take over from a bad frame pointer. */
+void use_no_code(void);
+
+/* Turn frame pointers off too, which would otherwise take over where a table fails. */
 void use_only_tables(void);
 
 /* Expect the kernel to decline this object's SFrame table. */
 void ignore_sframe_of(const struct dl_phdr_info *object);
 
+/* Return: FP where no table has a rule, even if the code gives one. */
 enum method method_at(unsigned long pc);
 
 #ifndef PT_GNU_SFRAME

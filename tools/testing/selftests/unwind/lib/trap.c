@@ -1,23 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include "files.h"
 #include "runner.h"
+#include "tables.h"
 #include "trap.h"
 
 char *trap_page;
 struct stack trap_stack;
 struct capture trap_capture;
 bool trap_top_only;
+bool trap_versus_old;
 
 static bool rehearsed;
+static struct trace old_trace;
+
+static void watch_immediate(struct capture *capture)
+{
+	char filter[16];
+
+	snprintf(filter, sizeof(filter), "sig == %d", SIGSEGV);
+	capture_open_immediate(capture, tracepoint_event("signal/signal_generate"), filter, 0);
+}
+
+static void switch_watch(unsigned long request)
+{
+	require(!ioctl(trap_capture.fd, request, 0));
+	require(!trap_capture.twin_id || !ioctl(trap_capture.twin_fd, request, 0));
+}
+
+/*
+ * If the handler returns with the trap still set, it springs again with the same registers
+ * and the same stack. That second time is for the architecture's own walker.
+ *
+ * Return: whether this is the first time.
+ */
+static bool spring_again_for_old_walker(void)
+{
+	static struct capture capture;
+
+	if (!capture.ring) {
+		switch_watch(PERF_EVENT_IOC_DISABLE);
+		set_sysctl(SYSCTL_IMMEDIATE, "0");
+		watch_immediate(&capture);
+		return true;
+	}
+
+	require(capture_read(&capture, &old_trace));
+	capture_close(&capture);
+	require(!write_file(SYSCTL_IMMEDIATE, "1"));
+	switch_watch(PERF_EVENT_IOC_ENABLE);
+	return false;
+}
 
 static void on_trap(int sig, siginfo_t *info, void *context)
 {
 	if (info->si_code != SI_USER &&
 	    (unsigned long)info->si_addr - (unsigned long)trap_page >= getpagesize())
 		fail("segmentation fault at %p", info->si_addr);
+	if (trap_versus_old && method_is_on(FP) && trap_capture.ring && info->si_code != SI_USER &&
+	    spring_again_for_old_walker())
+		return;
 	require(!mprotect(trap_page, getpagesize(), PROT_READ | PROT_WRITE));
 
 	if (rehearsed)
@@ -71,13 +116,9 @@ void trap_watch_deferred(void)
 
 void trap_watch_immediate(void)
 {
-	char filter[16];
-
 	end_watch();
 	trap_set();
-	snprintf(filter, sizeof(filter), "sig == %d", SIGSEGV);
-	capture_open_immediate(&trap_capture, tracepoint_event("signal/signal_generate"),
-			       filter, 0);
+	watch_immediate(&trap_capture);
 }
 
 static __opaque void call_each(void (*const *functions)(void))
@@ -132,6 +173,9 @@ const struct trace *trap_trace(void)
 	if (capture_read(&trap_capture, &extra))
 		fail("there was more than one event");
 
+	compare_with_old(&trace, &old_trace, &trap_stack);
+	old_trace.nr = 0;
+
 	trap_set();
 	return &trace;
 }
@@ -146,10 +190,14 @@ const struct trace *expect_cut(unsigned int frames, unsigned int reasons)
 
 void expect_cut_or_gap(unsigned int frames)
 {
-	struct trace deferred = *trap_trace();
-	const struct trace *twin = deferred.twin;
 	struct stack rest = trap_stack;
+	const struct trace *twin;
+	struct trace deferred;
 
+	/* Here a deferred trace would rather be short than have the gap that the old one has. */
+	old_trace.nr = 0;
+	deferred = *trap_trace();
+	twin = deferred.twin;
 	deferred.twin = NULL;
 	compare_trace(&deferred, &trap_stack, frames, END_NO_INFO);
 

@@ -19,6 +19,12 @@ extern struct capture trap_capture;
 /* While this is set, the handler fills in only the top frame, and reads no table. */
 extern bool trap_top_only;
 
+/*
+ * While this is set, the architecture's own walker traces each trap too, and trap_trace()
+ * fails if that has found a right frame that the kernel's trace lacks.
+ */
+extern bool trap_versus_old;
+
 /* Set the trap, without asking the kernel for traces. */
 void trap_set(void);
 

@@ -10,7 +10,7 @@ include $(UNWIND_LIB)/library.mk rules.mk builds.mk
 
 SHAPES := frames ends signals stacks steps probes garbage
 SHAPES += $(if $(filter aarch64,$(UNWIND_ARCH)),arm64)
-TABLE_SHAPES := $(SHAPES) $(if $(filter s390x,$(UNWIND_ARCH)),s390)
+TABLE_SHAPES := $(SHAPES) registers $(if $(filter s390x,$(UNWIND_ARCH)),s390)
 FEW_SHAPES := frames signals
 
 # QEMU's s390 cannot single-step a probed branch that stays within its page.
@@ -18,6 +18,7 @@ FEW_SHAPES := frames signals
 
 # Every shape, for each method.
 $(call program,shapes_fp,fp,$(SHAPES))
+$(call program,shapes_code,code,frames ends signals stacks steps probes)
 $(foreach build,sframe sframe2 eh_frame,$(call program,shapes_$(build),$(build),$(TABLE_SHAPES)))
 $(foreach build,fp sframe eh_frame,$(call program,throw_$(build),$(build),throw,\
 	-lstdc++ -Xlinker --wrap=__gxx_personality_v0,$(call lacks,$(CROSS_COMPILE)g++)))
@@ -25,7 +26,7 @@ $(foreach build,fp sframe eh_frame,$(call program,throw_$(build),$(build),throw,
 # What does not depend on how the program itself is built.
 $(call program,process,eh_frame_fp,\
 	hop_lib route image late_tables mixed loading cold_files placement bad_tables long_fde \
-	methods limits events privileges,-ldl)
+	assembly methods limits events privileges,-ldl)
 $(foreach build,fp sframe sframe2 eh_frame sframe_fp sframe2_fp eh_frame_fp \
 		sframe_big eh_frame_big eh_frame_slow,\
 	$(call hop_library,$(build),$(build),hop))

@@ -34,19 +34,30 @@ static void expect_end_in_library(unsigned int reasons)
 	}
 }
 
-/* The library has a frame pointer, and that takes over unless it is spoilt or turned off. */
-static void expect_corrupt(unsigned int reasons)
+static void expect_step_by(enum method method, unsigned int reasons)
 {
-	lib = load_image(&image);
-	trap_watch();
 	for (int i = 0; i < 2; i++) {
 		const struct trace *trace;
 
 		travel_blindly(lib.fn);
 		trace = trap_trace();
 		compare_frames(trace, &trap_stack, trap_stack.nr);
-		require((trace->end.reason & reasons) && trace->end.steps[FP] == 1);
+		require((trace->end.reason & reasons) && trace->end.steps[method] == 1);
 	}
+}
+
+/* The library's frame pointer or its code takes over, unless they are spoilt or turned off. */
+static void expect_corrupt(unsigned int reasons)
+{
+	lib = load_image(&image);
+	trap_watch();
+	expect_step_by(FP, reasons);
+
+	set_methods("sframe,eh_frame,code");
+	expect_step_by(CODE, reasons);
+
+	use_no_code();
+	expect_step_by(FP, reasons);
 
 	spoil_frame_pointer = true;
 	expect_end_in_library(reasons);

@@ -26,6 +26,7 @@ CFLAGS += $(if $(filter $(WITHOUT),sframe2),-DWITHOUT_SFRAME2)
 flags_sframe	:= -DBUILD_SFRAME=$(SFRAME_VERSION) -fomit-frame-pointer -Wa,--gsframe,--no-warn
 flags_sframe2	:= -DBUILD_SFRAME=2 -fomit-frame-pointer -Wa,--gsframe,--no-warn
 flags_eh_frame	:= -DBUILD_EH_FRAME -fomit-frame-pointer
+flags_code	:= -DBUILD_CODE -fomit-frame-pointer
 flags_fp	:= -DBUILD_FP $(UNWIND_FP_FLAGS)
 
 # Without tables, the kernel only knows prologues in their textbook order.
@@ -33,6 +34,7 @@ TEXTBOOK := -fno-schedule-insns -fno-schedule-insns2 -fno-shrink-wrap
 GCC := $(CC) -fPIC -fno-semantic-interposition -freorder-blocks-and-partition
 
 $(call build,fp,$(GCC),fp,$(TEXTBOOK))
+$(call build,code,$(GCC),code)
 $(call build,sframe,$(GCC),sframe)
 $(call build,sframe2,$(SFRAME_V2_CC) -fPIC,sframe2)
 $(call build,eh_frame,$(GCC),eh_frame)

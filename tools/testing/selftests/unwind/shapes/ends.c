@@ -84,6 +84,8 @@ CASE(vfork_parent)
 	expect_own(1);
 }
 
+/* Code leads to the address that makecontext() leaves, but no call vouches for that. */
+#ifndef BUILD_CODE
 static void *planted;
 
 static void coroutine(void)
@@ -109,9 +111,12 @@ CASE(coroutine_on_junk)
 	context.uc_link = &back;
 	makecontext(&context, coroutine, 0);
 
+	/* On i386, backtrace(3) follows the junk. */
+	trap_versus_old = false;
 	trap_watch();
 	require(!swapcontext(&back, &context));
 
 	require(trap_stack.frames[2].ip == (unsigned long)planted);
-	require(expect_cut(3, END_OUTERMOST)->end.steps[BUILD_METHOD] == 2);
+	require(own_steps(expect_cut(3, END_OUTERMOST)) == 2);
 }
+#endif

@@ -40,6 +40,8 @@ static void return_to(unsigned long address, unsigned int reason)
 #ifndef BUILD_FP
 	/* The kernel would go on by some caller's frame pointer. */
 	use_only_tables();
+#else
+	use_no_code();
 #endif
 	garbage = address;
 	trap_rehearse(spoil_return_address, get_serious);
@@ -92,6 +94,7 @@ static __opaque void call_spoil_link(void)
 
 static void link_to(void *address, unsigned int reasons)
 {
+	use_no_code();
 	garbage = (unsigned long)address;
 	trap_rehearse(call_spoil_link, get_serious);
 	expect_cut(FRAMES_BEFORE_LINK, reasons);
@@ -196,6 +199,7 @@ static void link_to_itself(void)
 
 CASE(link_to_itself)
 {
+	use_no_code();
 	trap_rehearse(call_spoil_link, link_to_itself);
 	expect_cut(FRAMES_BEFORE_LINK, END_BAD_FRAME);
 }

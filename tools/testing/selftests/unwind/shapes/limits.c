@@ -23,6 +23,7 @@ CASE(deeper_than_the_kernel_traces)
 
 	descend(levels);
 	require(expect_complete()->nr == MAX_TRACE_FRAMES);
+	trap_versus_old = false;
 	descend(levels + 1);
 	expect_cut(MAX_TRACE_FRAMES, END_DEPTH);
 }
@@ -49,6 +50,7 @@ CASE(deeper_than_the_event_asks_for)
 	struct perf_event_attr attr = tracepoint_event("signal/signal_generate");
 
 	attr.sample_max_stack = 10;
+	trap_versus_old = false;
 	trap_set();
 	capture_open(&trap_capture, attr, NULL, 0);
 	descend(50);
@@ -83,6 +85,7 @@ CASE(too_many_signal_frames)
 	raise(SIGUSR1);
 	require(expect_complete()->end.steps[SIGNAL] == MAX_SIGNAL_FRAMES);
 
+	trap_versus_old = false;
 	signals_left = MAX_SIGNAL_FRAMES + 1;
 	raise(SIGUSR1);
 	trace = trap_trace();

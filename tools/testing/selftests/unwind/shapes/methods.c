@@ -20,13 +20,13 @@ static bool sysctl_reads(const char *expected)
 
 CASE(sysctl_default)
 {
-	require(sysctl_reads("sframe,eh_frame,fp"));
+	require(sysctl_reads("sframe,eh_frame,code,fp"));
 }
 
 CASE(sysctl_reads_back_in_order_of_use)
 {
-	set_methods("fp,sframe");
-	require(sysctl_reads("sframe,fp"));
+	set_methods("fp,code,sframe");
+	require(sysctl_reads("sframe,code,fp"));
 	set_methods("");
 	require(sysctl_reads(""));
 }
@@ -85,6 +85,15 @@ CASE(sysctl_takes_effect_at_once)
 		travel(route, 2);
 		require(expect_up_to_libc()->end.steps[SFRAME] >= 2);
 
+		/* An immediate trace can afford to read only a few functions. */
+		set_methods("code");
+		for (int i = 0; i < 8; i++) {
+			travel(route, 2);
+			trap_trace();
+		}
+		travel(route, 2);
+		require(expect_up_to_libc()->end.steps[CODE] >= 2);
+
 		set_methods("eh_frame");
 		travel(route, 2);
 		expect_complete();
@@ -125,6 +134,7 @@ CASE(immediate_sysctl_takes_effect_at_once)
 {
 	hop_fn_t *fn = load_hop("eh_frame").fn;
 
+	trap_versus_old = false;
 	trap_watch();
 	for (int round = 0; round < 2; round++) {
 		struct trace deferred;

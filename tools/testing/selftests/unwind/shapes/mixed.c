@@ -61,13 +61,27 @@ CASE(sframe_frame_record_sframe)
 	require(expect_complete()->end.steps[SFRAME] == 3);
 }
 
+/* The code of the top frame is read whatever the methods are, so there are two records. */
+static void travel_through_records(hop_fn_t *frameless)
+{
+	travel((hop_fn_t *[]) { frameless, load_with("fp", FP), load_with("fp", FP) }, 3);
+}
+
 CASE(sp_is_never_guessed)
 {
+	use_no_code();
 	trap_watch();
-	travel((hop_fn_t *[]) { load_with("sframe", SFRAME), load_with("fp", FP) }, 2);
-	expect_cut_or_gap(2);
-	travel((hop_fn_t *[]) { load_with("eh_frame", EH_FRAME), load_with("fp", FP) }, 2);
-	expect_cut_or_gap(2);
+	travel_through_records(load_with("sframe", SFRAME));
+	expect_cut_or_gap(3);
+	travel_through_records(load_with("eh_frame", EH_FRAME));
+	expect_cut_or_gap(3);
+}
+
+CASE(sp_comes_from_code)
+{
+	trap_watch();
+	travel_through_records(load_with("sframe", SFRAME));
+	expect_complete();
 }
 #endif
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * musl has neither tables nor frame pointers, not even for its signal trampoline.
- * A trace must reach its first frame in libc, past any signal frames.
+ * Tables alone must reach its first frame in libc, past any signal frames.
  */
 #include <pthread.h>
 
@@ -33,6 +33,22 @@ static const struct trace *trace_thread(void (*function)(void))
 	compare_trace(trace, &shadow, shadow.nr, END_NO_INFO);
 	require(trace->end.steps[BUILD_METHOD] + trace->end.steps[SIGNAL] == shadow.nr - 1);
 	return trace;
+}
+
+/* The shadow ends in the function that musl starts threads with. clone() has called that. */
+CASE(musl_by_its_code)
+{
+	struct trace trace;
+	pthread_t thread;
+
+	subject = shadow_call_hit;
+	require(!pthread_create(&thread, NULL, thread_main, NULL));
+	require(!pthread_join(thread, NULL));
+
+	trace = *trap_trace();
+	if (right_frames(&trace, &shadow) != shadow.nr || trace.nr != shadow.nr + 1 ||
+	    trace.end.reason != END_OUTERMOST || trace.end.unchecked)
+		mismatch(&trace, &shadow, "this does not end in clone()");
 }
 
 CASE(musl_plain)

@@ -16,6 +16,7 @@ lacks = $(if $(shell command -v $(firstword $(1))),,$(firstword $(1)))
 
 # See hidden_cfi.c.
 hide_cfi_fp = $(CROSS_COMPILE)objcopy --rename-section .eh_frame=hidden_cfi $@
+hide_cfi_code = $(hide_cfi_fp)
 
 define compile
 	$(call msg,CC,$(1),$@)
@@ -28,7 +29,7 @@ cc_$(1) := $(2)
 method_$(1) := $(3)
 cflags_$(1) := $(flags_$(3)) $(4)
 lib_$(1) := $(unwind_lib_$(or $(5),native))
-tail_$(1) := $(if $(filter fp,$(3)),$(OUTPUT)/obj/$(1)/hidden_cfi.o)
+tail_$(1) := $(if $(filter fp code,$(3)),$(OUTPUT)/obj/$(1)/hidden_cfi.o)
 missing_$(1) = $$(or $$(call lacks,$(2)),$(lacks_$(3)))
 
 $(OUTPUT)/obj/$(1)/%.o: %.c $(HEADERS)

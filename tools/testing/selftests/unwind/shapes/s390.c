@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Leaves that keep their caller's registers in other registers, as gcc's do.
+ * Leaves that keep their caller's registers in other registers, as gcc's do, and
+ * epilogues without CFI, as LLVM's are.
  */
 #include <alloca.h>
 #include <signal.h>
 
 #include "shape.h"
+#include "stepper.h"
 
 /* A function that stores to its argument while register @gpr is zero. */
 #define LEAF(name, gpr, save, cfi, restore)					\
@@ -84,4 +86,20 @@ CASE(ra_in_fpr_under_signal)
 CASE(fp_in_fpr_under_signal)
 {
 	interrupt_leaf(fp_in_fpr, 0);
+}
+
+void without_epilogue_cfi(void) __attribute__((__visibility__("hidden")));
+asm(".pushsection .text; .balign 8; without_epilogue_cfi: .cfi_startproc\n"
+    "stmg %r14,%r15,112(%r15); .cfi_offset 14,-48; .cfi_offset 15,-40\n"
+    "aghi %r15,-160; .cfi_def_cfa_offset 320\n"
+    "lmg %r14,%r15,272(%r15); br %r14; .cfi_endproc; .popsection");
+
+static void check_step(const struct trace *trace, const struct stack *stack, unsigned int depth)
+{
+	compare_trace(trace, stack, stack->nr, END_OUTERMOST);
+}
+
+CASE(step_epilogue_without_cfi)
+{
+	require(step_through(without_epilogue_cfi, check_step) == 4);
 }

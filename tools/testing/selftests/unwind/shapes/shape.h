@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * For the files that are compiled once for each build. builds.mk defines one
- * of BUILD_FP, BUILD_SFRAME (as the version) and BUILD_EH_FRAME.
+ * of BUILD_FP, BUILD_CODE, BUILD_SFRAME (as the version) and BUILD_EH_FRAME.
  */
 #ifndef UNWIND_SHAPE_H
 #define UNWIND_SHAPE_H
@@ -13,7 +13,7 @@
 #include "tables.h"
 #include "trap.h"
 
-#if defined(BUILD_FP)
+#if defined(BUILD_FP) || defined(BUILD_CODE)
 #define BUILD_METHOD	FP
 #elif defined(BUILD_SFRAME)
 #define BUILD_METHOD	SFRAME
@@ -25,6 +25,7 @@
 static void __attribute__((__constructor__)) prepare_shapes(void)
 {
 	capture_twins = true;
+	trap_versus_old = true;
 	run_from_own_copy();
 }
 
@@ -62,12 +63,18 @@ static __opaque __maybe_unused void call_vdso(void)
 	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
 }
 
+/* Without tables, a step is the frame pointer's if that happens to be right. */
+static inline unsigned int own_steps(const struct trace *trace)
+{
+	return trace->end.steps[BUILD_METHOD] + (BUILD_METHOD == FP ? trace->end.steps[CODE] : 0);
+}
+
 /* The trace is complete, and the build's method gave at least @steps of it. */
 static inline const struct trace *expect_own(unsigned int steps)
 {
 	const struct trace *trace = expect_complete();
 
-	if (trace->end.steps[BUILD_METHOD] < steps)
+	if (own_steps(trace) < steps)
 		mismatch(trace, &trap_stack, "the build's method was not used");
 	return trace;
 }

@@ -115,6 +115,8 @@ CASE(too_many_lower_stacks)
 	hit_below_stacks(MAX_LOWER_STACKS + 1, upwards);
 	expect_own(2 * MAX_LOWER_STACKS);
 
+	/* x86's own walker has no such limit. */
+	trap_versus_old = false;
 	hit_below_stacks(MAX_LOWER_STACKS + 2, upwards);
 	trace = trap_trace();
 	compare_trace(trace, &trap_stack, trace->nr, END_BAD_FRAME | END_LIMIT);

@@ -19,12 +19,17 @@
 
 static unsigned int deepest, own_tops, linker_tops, trampoline_tops;
 
+/* How many steps may go by a frame pointer that is not the frame's own, if the event says so. */
+static unsigned int excuses;
+
 static void check_step(const struct trace *trace, const struct stack *stack, unsigned int depth)
 {
 	enum method method = method_at(stack->frames[0].ip);
 	struct dl_phdr_info object;
 
-	if (OWN_PROLOGUES_WORK || method != FP)
+	if (trace->end.unchecked && excuses)
+		excuses--;
+	else if (OWN_PROLOGUES_WORK || method != FP)
 		compare_trace(trace, stack, stack->nr, END_OUTERMOST);
 
 	require(find_object(stack->frames[0].ip, &object));
@@ -117,6 +122,10 @@ static __opaque void over_64k(void)
 
 CASE(step_unusual_frames)
 {
+#if defined(BUILD_CODE) && defined(__x86_64__)
+	/* At "push %r10", nothing shows that this is the slot which the epilogue loads. */
+	excuses = 1;
+#endif
 	step_bound(over_64k);
 	require(deepest == 3);
 }

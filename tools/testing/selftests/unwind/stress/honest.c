@@ -41,7 +41,7 @@ static void check_own_stack(const struct hop *unused)
 		return;
 
 	/* Without a table, a guess at the frame pointer follows. Immediate traces run without. */
-	if (!capture.immediate && (!trace.deferred || trace.end.steps[FP]))
+	if (!capture.immediate && (!trace.deferred || trace.end.steps[FP] || trace.end.steps[CODE]))
 		return;
 
 	stack.frames[0].ip = trace.ip[0];

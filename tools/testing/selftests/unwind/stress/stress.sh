@@ -44,7 +44,7 @@ start_ftrace()
 churn_tracing()
 {
 	while [[ ! -e $tmp/stop ]]; do
-		for methods in fp sframe,fp eh_frame "$all_methods"; do
+		for methods in fp sframe,fp code eh_frame "$all_methods"; do
 			echo "$methods" >$METHODS
 			sleep 0.3
 		done

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A kernel has one architecture's hooks. Here all are linked, each under its own prefix.
+ */
+#include <linux/elf-em.h>
+#include <linux/unwind_code_arch.h>
+
+#define DECLARE(hook)	typeof(arch_unwind_code_##hook) x86_##hook, arm64_##hook, s390_##hook
+#define HOOK(abi, hook)	((abi)->elf_machine == EM_AARCH64 ? arm64_##hook : \
+			 (abi)->elf_machine == EM_S390 ? s390_##hook : x86_##hook)
+
+DECLARE(step);
+DECLARE(callee);
+DECLARE(last_opening);
+DECLARE(after_clone);
+
+enum unwind_flow arch_unwind_code_step(struct unwind_path *path, struct unwind_insn *insn)
+{
+	return HOOK(path->abi, step)(path, insn);
+}
+
+unsigned long arch_unwind_code_callee(const struct unwind_path *path, struct unwind_insn *insn)
+{
+	return HOOK(path->abi, callee)(path, insn);
+}
+
+int arch_unwind_code_last_opening(const struct unwind_abi *abi, const u8 *code, int size,
+				  unsigned long addr, bool first)
+{
+	return HOOK(abi, last_opening)(abi, code, size, addr, first);
+}
+
+bool arch_unwind_code_after_clone(const struct unwind_path *path, struct unwind_insn *insn)
+{
+	return HOOK(path->abi, after_clone)(path, insn);
+}
