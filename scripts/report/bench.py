@@ -12,7 +12,7 @@ from pathlib import Path
 Figures = dict[str, float]
 
 SHALLOW, DEEP = 20, 84
-METHODS = ("sframe", "eh_frame", "fp")
+METHODS = ("sframe", "eh_frame", "code", "fp")
 
 
 def ratio(title: str, ours: float, other: float, name: str) -> str:
@@ -87,6 +87,8 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
     yield "a warm immediate sample of 20", lambda: f["immediate.whole.20"], None
     yield "  with 7.3's walker", lambda: f["old_walker.depth.20"], None
     yield "  % more than that", more("immediate.whole.20", "old_walker.depth.20"), 25
+    yield "a sample of 100 JIT frames", lambda: f["jit"], None
+    yield "  % more than without rules from code", more("jit", "jit.without_code"), 20
     yield "a new process's first sample, deferred", lambda: f["first.20"], 25_000
     yield "  immediate", lambda: f["immediate.first.20"], 25_000
     yield "% more after 2,000 other rules", more("rules.after", "rules.before"), 10

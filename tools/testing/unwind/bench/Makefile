@@ -21,13 +21,13 @@ $(O)/sample_cost_tables $(O)/rules_cost $(O)/hop.so: CFLAGS += $(TABLES)
 $(O)/sample_cost_fp: CFLAGS += $(FRAME_POINTERS)
 $(O)/hostile_cost: CFLAGS += $(TABLES) $(FRAME_POINTERS)
 
-$(O)/sample_cost_%: sample_cost.c chain.c $(SAMPLER) $(O)/links.h
+$(O)/sample_cost_%: sample_cost.c chain.c generated.S hop_macro.S $(SAMPLER) $(O)/links.h
 	$(LINK)
 
 $(O)/rules_cost: rules_cost.c distinct_rules.S hop_macro.S $(SAMPLER) | $(O)
 	$(LINK)
 
-$(O)/hostile_cost: hostile_cost.c hostile_image.c hostile_code.S hop_macro.S \
+$(O)/hostile_cost: hostile_cost.c hostile_image.c hostile_text.c hostile_code.S hop_macro.S \
 		   $(SAMPLER) | $(O)
 	$(LINK)
 

@@ -27,7 +27,8 @@
 #endif
 
 #ifndef __ASSEMBLER__
-extern char distinct_rules[], distinct_rules_end[], hostile_code[];
+extern char distinct_rules[], distinct_rules_end[], hostile_code[], large_hop[];
+extern char generated_hop[];
 #endif
 
 #endif /* UNWIND_BENCH_HOP_ASM_H */

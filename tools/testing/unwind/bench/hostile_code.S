@@ -23,3 +23,11 @@ hostile_code:
 	.balign	HOP_SIZE
 	.endr
 	.cfi_endproc
+
+/* The kernel does not search so large a frame for return addresses, and reads its code. */
+	.globl	large_hop
+large_hop:
+	.cfi_startproc
+	hop	1024
+	.cfi_endproc
+	.balign	HOP_SIZE

@@ -234,6 +234,44 @@ static void attack_after_budget(const char *name, place_fn place)
 	run_hops(name);
 }
 
+/* So much code is on each side of the return address, which is more than a trace can read. */
+#define DEAR_SIZE	(4 * PAGE)
+
+static const struct padding *dear;
+static jmp_buf out_of_dear_code;
+
+/* The frames above can no longer return, so their code may be anything. */
+static void rewrite_callers(const struct hop *next)
+{
+	char *start = (char *)__builtin_return_address(0) - DEAR_SIZE / dear->size * dear->size;
+
+	for (char *at = start; at < start + 2 * DEAR_SIZE - dear->size; at += dear->size)
+		memcpy(at, dear->bytes, dear->size);
+
+	take_samples(NULL);
+	longjmp(out_of_dear_code, 1);
+}
+
+static void attack_with_instructions(void)
+{
+	char name[64];
+
+	for (dear = dear_instructions; dear->name; dear++) {
+		char *code = map_next(2 * DEAR_SIZE + PAGE, PROT_TEXT | PROT_WRITE, -1) + DEAR_SIZE;
+
+		memcpy(code, large_hop, HOP_SIZE);
+		__builtin___clear_cache(code, code + HOP_SIZE);
+		for (int i = 0; i < HOSTILE_DEPTH; i++)
+			hops[i].call = (void *)code;
+		hops[HOSTILE_DEPTH].call = rewrite_callers;
+
+		if (!setjmp(out_of_dear_code))
+			hops[0].call(hops + 1);
+		snprintf(name, sizeof(name), "code:%s", dear->name);
+		report(name);
+	}
+}
+
 static sigjmp_buf out_of_signals;
 
 /* The handler faults again itself, so every other frame is a signal's. */
@@ -280,6 +318,7 @@ int main(void)
 	attack_with_mappings();
 	attack_after_budget("mixed:files", in_new_file);
 	attack_after_budget("mixed:anonymous", text_above_neighbours);
+	attack_with_instructions();
 	attack_with_signals();
 	return 0;
 }

@@ -10,12 +10,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Call frame instructions that take time and change no rule. */
+/* Instructions, of a table or of code, that are repeated to take time. */
 struct padding {
 	const char	*name;
 	size_t		size;
 	unsigned char	bytes[24];
 };
+
+/* The last has no name. */
+extern const struct padding dear_instructions[];
 
 struct image_options {
 	const struct padding	*padding;

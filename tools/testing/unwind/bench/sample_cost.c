@@ -2,7 +2,7 @@
 /*
  * What a sample costs on stacks of several shapes.
  *
- * Usage: sample_cost [--immediate] depth|churn|first|threads|objects COUNT [LIBRARY]
+ * Usage: sample_cost [--immediate] depth|churn|first|jit|threads|objects COUNT [LIBRARY]
  * Prints the cost.
  */
 #include <dlfcn.h>
@@ -13,12 +13,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "chain.h"
 #include "clock.h"
 #include "hop.h"
+#include "hop_asm.h"
 #include "sampler.h"
 
 #define SHALLOW		20
@@ -101,6 +103,28 @@ static void sample_through_objects(int count, const char *library)
 	hops[0].call(hops + 1);
 }
 
+static void sample_through_jit_code(int count)
+{
+	struct hop hops[MAX_OBJECTS + 1];
+	char *code;
+
+	if (count < 1 || count > MAX_OBJECTS)
+		errx(2, "the count must be from 1 to %d", MAX_OBJECTS);
+
+	code = mmap(NULL, count * HOP_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (code == MAP_FAILED)
+		err(1, "mmap");
+
+	for (int i = 0; i < count; i++)
+		hops[i].call = memcpy(code + i * HOP_SIZE, generated_hop, HOP_SIZE);
+	hops[count].call = (void *)take_samples;
+	__builtin___clear_cache(code, code + count * HOP_SIZE);
+
+	frames_wanted = count;
+	hops[0].call(hops + 1);
+}
+
 int main(int argc, char **argv)
 {
 	const char *what;
@@ -118,12 +142,15 @@ int main(int argc, char **argv)
 
 	if (churn || first || !strcmp(what, "depth"))
 		sample_at_depth(count);
+	else if (!strcmp(what, "jit"))
+		sample_through_jit_code(count);
 	else if (!strcmp(what, "threads"))
 		sample_in_threads((void *)count);
 	else if (!strcmp(what, "objects") && argc > 3)
 		sample_through_objects(count, argv[3]);
 	else
-		errx(2, "usage: [--immediate] depth|churn|first|threads|objects COUNT [LIBRARY]");
+		errx(2,
+		     "usage: [--immediate] depth|churn|first|jit|threads|objects COUNT [LIBRARY]");
 
 	printf("%ld\n", cost);
 	return 0;
