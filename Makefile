@@ -6,7 +6,8 @@ define HELP
 Use:
   make demo [WORKLOAD='...'] [DURATION=seconds]
                            profile Debian's programs three ways and compare;
-                           all, or python3 bash xz c++ rust go openssl sframe
+                           all, or python3 bash xz c++ rust go openssl aes-gcm
+                           gmp sframe; x264 and dav1d with FLAVOUR=server
   make profile CMD='...'   profile your own command in the guest
   make offcpu CMD='...'    the same for the time that it spends blocked
   make run [CMD='...']     run a command in the guest, or a shell without CMD
@@ -56,6 +57,7 @@ Variables:
   DEB=file                 boot this package's kernel, for run, profile and offcpu
   DEFER=0|1                plain -g, or fp,defer: for profile (0) and offcpu (1);
                            demo adds a column with 1
+  AUDIT=0|1                count wrong stacks too: for profile (1) and demo (0)
   AUTHOR='Name <address>'  for series (git's user.name and user.email)
   FLAVOUR=name             build apart, with configs/name{,-ARCH}.config if they exist
   FLAVOUR=server           an x86-64 guest with a disk, swap, FUSE, BPF's tools and gcc
@@ -74,7 +76,7 @@ TARGETS += bench stress clean
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS
 VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS EVENTS CONFIG DEB DEFER
-VARIABLES += KERNEL_MIRROR
+VARIABLES += KERNEL_MIRROR AUDIT
 
 # Hand each value on as it was typed, with no expansion by make or a shell.
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))

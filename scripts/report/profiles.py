@@ -18,6 +18,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from audit import Audit
 from program import Program
 
 COLUMNS = {
@@ -26,7 +27,7 @@ COLUMNS = {
     "fp": "this kernel's -g",
     "fp,defer": "with fp,defer",
 }
-METHODS = ("sframe", "eh_frame", "fp", "signal")
+METHODS = ("sframe", "eh_frame", "code", "fp", "signal")
 # In these a task has given up its user stack, or has none yet.
 NO_USER_STACK = re.compile(r"do_exit|bprm_execve")
 KERNEL = "[kernel.kallsyms]"
@@ -35,7 +36,7 @@ HEAD = re.compile(r" *(.*?) +(-?\d+) +(\d+)\.(\d{6}): *(.*)")
 FRAME = re.compile(r"\s+[0-9a-f]+ (.*?) \((.*?)(?:\+(0x[0-9a-f]+))?\)")
 MMAP = re.compile(r"PERF_RECORD_MMAP2? (\d+)/\d+: \[(\w+)\((\w+)\) @ (\w+).*?\]: \S+ (.*)")
 FORK = re.compile(r"PERF_RECORD_FORK\((\d+):\d+\):\((\d+):")
-END = re.compile(r"\s*(\d+) +(reason=.*)")
+END = re.compile(r"\s*(\d+)/(\d+) +(\d+)\.(\d{6}): +(reason=.*)")
 
 
 class Frame(NamedTuple):
@@ -79,8 +80,10 @@ class Profile:
         self.program = partial(load_program, root)
         text = (directory / "samples").read_text(errors="replace")
         size = re.search(r"(?m)^# data size *: (\d+)", text)
-        records = read_records(text)
-        if any(record.event.startswith("PERF_RECORD_LOST") for record in records):
+        self.audit = Audit(directory / "audit")
+        every = read_records(text)
+        records = [r for r in every if not self.audit.is_own_doing(r.tid, r.microseconds)]
+        if any(record.event.startswith("PERF_RECORD_LOST") for record in every):
             print("warning: perf's buffer was full, so samples are missing", file=sys.stderr)
         self.samples = list(self.weigh(records))
         if not self.samples or not size:
@@ -93,7 +96,7 @@ class Profile:
         ]
         complete = sum(n for frames, n in self.judged if frames and self.is_outermost(frames[-1]))
         self.complete = complete / (sum(n for _, n in self.judged) or 1)
-        self.bytes_per_sample = int(size[1]) // len(self.samples)
+        self.bytes_per_sample = int(size[1]) // len(list(self.weigh(every)))
         lines = (f"{';'.join(chain)} {n}\n" for chain, n in sorted(self.chains().items()))
         (directory / "stacks.folded").write_text("".join(lines))
 
@@ -132,7 +135,9 @@ class Profile:
             elif match := FORK.search(line):
                 maps[match[1]] = list(maps.get(match[2], []))
             elif match := END.match(line):
-                event = dict(re.findall(r"(\w+)=(\w+)", match[2]))
+                if self.audit.is_own_doing(int(match[2]), int(match[3] + match[4])):
+                    continue
+                event = dict(re.findall(r"(\w+)=(\w+)", match[5]))
                 ip = int(event["ip"], 16)
                 for span, offset, file in maps.get(match[1], []):
                     if ip in span:
@@ -155,19 +160,24 @@ class Profile:
 
     def print_ends(self) -> None:
         reasons, frames = Counter[str](), Counter[str]()
+        doubtful = 0
         breaks: dict[tuple[str, str], Counter[int]] = {}
         for event, file, offset in self.ends():
             reasons[event["reason"]] += 1
-            frames.update({method: int(event[method]) for method in METHODS})
+            frames.update({method: int(event.get(method, 0)) for method in METHODS})
+            doubtful += event.get("unchecked", "0") != "0"
             if event["reason"] != "outermost":
                 breaks.setdefault((file, event["reason"]), Counter())[offset] += 1
         for title, counts in ("Why traces ended", reasons), ("Frames by method", +frames):
             print(f"{title}:", ", ".join(f"{k} {n}" for k, n in counts.most_common()) or "none")
+        if doubtful:
+            print(f"Traces in which a frame pointer may have passed over a caller: {doubtful}")
         if breaks:
             print("Where traces stopped early (file offsets):")
         for (file, reason), offsets in sorted(breaks.items(), key=lambda b: -b[1].total())[:10]:
             places = " ".join(f"{offset:#x}" for offset, _ in offsets.most_common(3))
             print(f"  {offsets.total():6}  {reason:<10} {file}  {places}")
+        self.audit.print()
 
 
 class OffCpuProfile(Profile):
@@ -192,7 +202,8 @@ class OffCpuProfile(Profile):
 
 def print_demo(root: str, directories: list[Path]) -> None:
     columns = [column for column in COLUMNS if (directories[0] / column).exists()]
-    table = [f"{'':10}" + "".join(f"{COLUMNS[column]:>20}" for column in columns) + "   samples"]
+    head = f"{'':10}" + "".join(f"{COLUMNS[column]:>20}" for column in columns)
+    table, audits = [head + "   samples"], [head]
     for directory in directories:
         row = {column: Profile(root, directory / column) for column in columns}
         print(f"\n== {directory.name}")
@@ -200,7 +211,12 @@ def print_demo(root: str, directories: list[Path]) -> None:
         row["fp"].print_ends()
         cells = "".join(f"{profile.cell():>20}" for profile in row.values())
         table.append(f"{directory.name:10}{cells}{len(row['fp'].judged):10}")
+        if row["fp"].audit.stops:
+            cells = "".join(f"{profile.audit.cell():>20}" for profile in row.values())
+            audits.append(f"{directory.name:10}{cells}")
     print("\nStacks that reach the outermost frame, and bytes per sample:", *table, sep="\n")
+    if audits[1:]:
+        print("\nWrong stacks, of those that were checked:", *audits, sep="\n")
 
 
 def main(root: str, action: str, *directories: str) -> None:

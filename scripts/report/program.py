@@ -16,7 +16,7 @@ from pathlib import Path
 ENTRY_SIZE = 64
 GO_TABLE_MAGIC = 0xFFFFFFF1
 # The roots of a goroutine's stack, and of a thread's own.
-GO_OUTERMOST = ("runtime.goexit", "runtime.mcall", "runtime.mstart", "runtime.rt0_go")
+GO_OUTERMOST = [f"runtime.{name}" for name in ("goexit", "mcall", "clone", "mstart", "rt0_go")]
 
 
 class Program:

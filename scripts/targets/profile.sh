@@ -3,7 +3,7 @@
 #
 # make profile, make offcpu and make demo. All leave their files in the checkout's out/.
 
-readonly DEFAULT_WORKLOADS="python3 bash xz"
+readonly DEFAULT_WORKLOADS="python3 bash xz" SERVER_WORKLOADS="x264 dav1d"
 
 # keep_output JOB DIRECTORY: replace DIRECTORY by what the guest left in /job/out.
 keep_output()
@@ -32,6 +32,23 @@ chosen_call_graph()
 	esac
 }
 
+# choose_auditor DEFAULT: set AUDITOR for scripts/guest/record, as AUDIT asks.
+choose_auditor()
+{
+	case ${AUDIT:-$1} in
+	0) AUDITOR= ;;
+	1) AUDITOR=/build/suites/$ARCH-auditor/audit ;;
+	*) die "AUDIT=$AUDIT is neither 0 nor 1" ;;
+	esac
+}
+
+need_auditor()
+{
+	[[ -z ${AUDITOR:-} ]] || stage "build the auditor" /build/log/auditor.log \
+		make -C "$TREE/tools/testing/unwind/audit" O="${AUDITOR%/*}" \
+		CROSS_COMPILE="$CROSS_COMPILE"
+}
+
 # profile_command MAKE-TARGET RECORD-OPTION TITLE [FLAME-GRAPH-OPTION...]
 profile_command()
 {
@@ -41,8 +58,9 @@ profile_command()
 	call_graph=$(chosen_call_graph)
 	need_tree
 	need_guest
-	boot_guest "$job" "/checkout/scripts/guest/record $2 /job/out $call_graph bash -c ${CMD@Q}" ||
-		status=$?
+	need_auditor
+	boot_guest "$job" "AUDITOR=${AUDITOR:-} /checkout/scripts/guest/record $2 /job/out \
+		$call_graph bash -c ${CMD@Q}" || status=$?
 	[[ -e $job/out/samples ]] || die "the guest made no profile"
 	keep_output "$job" "$out"
 	scripts/report/profiles.py "$GUEST_ROOT" "$1" "$out"
@@ -52,6 +70,7 @@ profile_command()
 
 target_profile()
 {
+	choose_auditor 1
 	profile_command profile --ends "User stacks on $ARCH"
 }
 
@@ -74,8 +93,10 @@ target_demo()
 	local call_graphs="old dwarf fp+" chosen
 
 	chosen=$(chosen_call_graph)
+	choose_auditor 0
 	[[ $chosen == fp ]] || call_graphs+=" $chosen"
-	all=$(sed -n 's/^workload_\(.*\)()$/\1/p' scripts/guest/demo | xargs)
+	all=$(sed -n 's/^workload_\(.*\)()$/\1/p' scripts/guest/workloads.sh | xargs)
+	server_flavour || all=${all/ $SERVER_WORKLOADS/}
 	[[ ${WORKLOAD:-} != all ]] || WORKLOAD=$all
 	read -ra workloads <<<"${WORKLOAD:-$DEFAULT_WORKLOADS}"
 	for name in "${workloads[@]}"; do
@@ -83,10 +104,12 @@ target_demo()
 	done
 	need_tree
 	need_guest
+	need_auditor
 	[[ ${workloads[*]} != *sframe* ]] ||
 		stage "build kallsyms with SFrame" /build/log/demo.log build_sframe_workload
 	: "${DURATION:=4}" "${TIMEOUT:=$((${#workloads[@]} * (600 + 60 * DURATION)))}"
-	boot_guest "$job" "OBJ=$OBJ /checkout/scripts/guest/demo $DURATION '$call_graphs' ${workloads[*]}"
+	boot_guest "$job" "OBJ=$OBJ AUDITOR=$AUDITOR /checkout/scripts/guest/demo $DURATION \
+		'$call_graphs' ${workloads[*]}"
 	keep_output "$job" "$out"
 	directories=("${workloads[@]/#/$out/}")
 	scripts/report/profiles.py "$GUEST_ROOT" demo "${directories[@]}"

@@ -34,6 +34,7 @@ test_bad_arguments_get_one_line()
 	refuses "there is no fragment none" image FRAGMENTS=none
 	refuses "say what to profile" profile
 	refuses "say what to profile: make offcpu" offcpu
+	refuses "AUDIT=yes is neither" profile CMD=true AUDIT=yes
 	refuses "DEFER=yes is neither" profile CMD=true DEFER=yes
 }
 
@@ -94,9 +95,13 @@ test_trouble_in_the_guest_fails_a_suite()
 
 test_profile_names_the_file_where_stacks_break()
 {
-	# Code with neither a table nor a frame pointer.
+	# Code with no table and no frame pointer, whose way out is not to be seen.
 	gcc -O2 -fno-asynchronous-unwind-tables -x c -o bare - <<-'END'
-		__attribute__((noinline)) void spin(void) { for (volatile long i = 0; i < 2e8; i++); }
+		__attribute__((noinline)) void spin(void)
+		{
+			asm volatile("xor %ebp, %ebp; mov $400000000, %ecx; 1: loop 1b\n"
+				     "xor %edi, %edi; mov $231, %eax; syscall");
+		}
 		int main(void) { spin(); return 0; }
 	END
 	expect 0 '[0-9] +(no_info|bad_frame|fault) +/share/bare' \
@@ -105,6 +110,26 @@ test_profile_names_the_file_where_stacks_break()
 	grep -q '<title>spin ' "$(tail -n 1 output)"
 	grep -q ';spin [0-9]*$' "a checkout"/out/profile-*/stacks.folded
 	[[ $(head -c 8 "a checkout"/out/profile-*/perf.data) == PERFILE2 ]]
+}
+
+# Without rules from code, the frame pointer passes over the stub's caller, and still leads to
+# the end.
+test_profile_counts_wrong_stacks()
+{
+	local methods=/proc/sys/kernel/unwind_user_methods
+
+	gcc -O2 -fno-omit-frame-pointer -fno-optimize-sibling-calls -x c -o gap - <<-'END'
+		void stub(void (*function)(void));
+		asm("stub: sub $8, %rsp; call *%rdi; add $8, %rsp; ret");
+		static void spin(void) { for (volatile int i = 0; i < 20000; i++); }
+		__attribute__((noinline)) void caller(void) { stub(spin); }
+		int main(void) { for (int i = 0; i < 10000; i++) caller(); return 0; }
+	END
+	expect 0 'their returns: [1-9][0-9]* right, [0-9]+ short, 0 wrong' \
+		user_make profile SHARE="$PWD" CMD=./gap
+	expect 0 'wrong at /share/gap' \
+		user_make profile SHARE="$PWD" CMD="echo eh_frame,fp >$methods; ./gap"
+	grep -q 'may have passed over a caller' output
 }
 
 # Weighed by count, the many short sleeps would win. The time that the program itself

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034,SC2154
+#
+# Programs to profile in the guest. All but "sframe" are Debian's own binaries.
+
+sample_text()
+{
+	cat /build/linux/kernel/{sched,trace}/*.c >text
+}
+
+# Each of these prepares its input and sets "command" to something that keeps
+# busy for some seconds at least.
+
+workload_python3()
+{
+	cp /build/linux/kernel/sched/core.c .
+	mapfile -t files < <(yes core.c | head -n 2000)
+	command=(python3 /build/linux/scripts/kernel-doc -none "${files[@]}")
+}
+
+workload_bash()
+{
+	sample_text
+	# shellcheck disable=SC2016
+	command=(bash -fc 'declare -A seen
+		count() { for word; do seen[_${word//[^a-z]/}]+=.; done; }
+		while :; do while read -r line; do count $line; done <text; done')
+}
+
+workload_xz()
+{
+	sample_text
+	mapfile -t files < <(yes text | head -n 200)
+	command=(xz --threads=2 --stdout "${files[@]}")
+}
+
+workload_c++()
+{
+	awk 'BEGIN {
+		print "rule cc\n command = cc $in -o $out"
+		for (i = 0; i < 100000; i++)
+			print "build obj/" i ".o: cc | obj/" int(i / 2) - 1 ".o"
+		print "build obj/-1.o: phony"
+	}' >build.ninja
+	command=(ninja -n)
+}
+
+workload_rust()
+{
+	sample_text
+	mapfile -t files < <(yes text | head -n 2000)
+	command=(rg --threads=2 --only-matching '\b\w+_(lock|unlock)\w*\(' "${files[@]}")
+}
+
+workload_go()
+{
+	command=(gojq -n 'range(1e9) | [range(100) | {key: tostring, value: .}] | from_entries | length')
+}
+
+workload_openssl()
+{
+	command=(openssl speed -seconds $(((seconds + 3) / 4)) -bytes 16384 sha256 aes-128-cbc rsa2048)
+}
+
+workload_aes-gcm()
+{
+	command=(openssl speed -seconds "$seconds" -bytes 16384 -evp aes-128-gcm)
+}
+
+# Testing a large prime is nearly all GMP's assembly.
+workload_gmp()
+{
+	mapfile -t numbers < <(yes "$(python3 -c 'print(2 ** 2203 - 1)')" | head -n 100)
+	command=(factor "${numbers[@]}")
+}
+
+# These two need the server's ffmpeg.
+workload_x264()
+{
+	ffmpeg -y -loglevel error -f lavfi -i testsrc2=size=320x240 -frames:v 10 clip.y4m
+	command=(ffmpeg -loglevel error -nostdin -stream_loop -1 -i clip.y4m -c:v libx264
+		-preset fast -f null -)
+}
+
+workload_dav1d()
+{
+	ffmpeg -y -loglevel error -f lavfi -i testsrc2=size=320x240 -frames:v 10 -c:v libaom-av1 \
+		-usage realtime -cpu-used 8 clip.ivf
+	command=(ffmpeg -loglevel error -nostdin -stream_loop -1 -c:v libdav1d -i clip.ivf -f null -)
+}
+
+# The kernel's symbol table compressor, which the host has built without frame
+# pointers and with SFrame.
+workload_sframe()
+{
+	for _ in {1..40}; do
+		cat "$OBJ/System.map"
+	done >map
+	command=("$OBJ/kallsyms-sframe" --all-symbols map)
+}
