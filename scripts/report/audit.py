@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What tools/testing/unwind/audit has printed."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from pathlib import Path
 class Audit:
     def __init__(self, path: Path) -> None:
         text = path.read_text(errors="replace") if path.exists() else ""
-        self.stops = [dict(word.split("=", 1) for word in line.split()) for line in text.splitlines()]
+        self.stops = [dict(re.findall(r"(\w+)=(\S+)", line)) for line in text.splitlines()]
         self.verdicts = Counter(stop.get("verdict", "unknown") for stop in self.stops)
         self.checked = self.verdicts.total() - self.verdicts["unknown"]
         self.copies = {int(stop["copy"]) for stop in self.stops}
@@ -19,7 +20,8 @@ class Audit:
 
     def is_own_doing(self, tid: int, microseconds: int) -> bool:
         """Whether an event comes from the audit, and not from the program's own work."""
-        return tid in self.copies or any(microseconds in pause for pause in self.pauses.get(tid, []))
+        pauses = self.pauses.get(tid, [])
+        return tid in self.copies or any(microseconds in pause for pause in pauses)
 
     def cell(self) -> str:
         return f"{self.verdicts['wrong']} of {self.checked}" if self.stops else "-"

@@ -231,7 +231,8 @@ static enum unwind_flow indirect_jump(struct unwind_path *path, struct unwind_in
 		u32 earlier = get_unaligned_le32(before + i * AARCH64_INSN_SIZE);
 
 		if (aarch64_insn_is_adrp(earlier) && rd(earlier) == IP0) {
-			if (get_unaligned_le32(before + (i - 1) * AARCH64_INSN_SIZE) == PUSH_X16_X30)
+			earlier = get_unaligned_le32(before + (i - 1) * AARCH64_INSN_SIZE);
+			if (earlier == PUSH_X16_X30)
 				unwind_path_set_sp(path, unwind_add(path->regs[SP], 16));
 			return UNWIND_FLOW_TAIL_CALL;
 		}
@@ -261,7 +262,8 @@ static enum unwind_flow branch_or_system(struct unwind_path *path, struct unwind
 		insn->target = path->ip + signed_field(code, 0, 26) * AARCH64_INSN_SIZE;
 		return aarch64_insn_is_b(code) ? UNWIND_FLOW_JUMP : UNWIND_FLOW_CALL;
 	}
-	if (aarch64_insn_is_bcond(code) || aarch64_insn_is_cbz(code) || aarch64_insn_is_cbnz(code)) {
+	if (aarch64_insn_is_bcond(code) || aarch64_insn_is_cbz(code) ||
+	    aarch64_insn_is_cbnz(code)) {
 		insn->target = path->ip + signed_field(code, 5, 19) * AARCH64_INSN_SIZE;
 		return UNWIND_FLOW_BRANCH;
 	}
@@ -379,7 +381,8 @@ bool arch_unwind_code_after_clone(const struct unwind_path *path, struct unwind_
 		u32 code = get_unaligned_le32(before + i * AARCH64_INSN_SIZE);
 
 		if (aarch64_insn_is_movz(code) && rd(code) == SYSCALL_NR)
-			is_clone = field(code, 5, 16) == NR_CLONE || field(code, 5, 16) == NR_CLONE3;
+			is_clone = field(code, 5, 16) == NR_CLONE ||
+				   field(code, 5, 16) == NR_CLONE3;
 		if (is_clone && i >= CLONE_SETUP && aarch64_insn_is_svc(code))
 			return true;
 	}

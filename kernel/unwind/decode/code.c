@@ -124,7 +124,8 @@ static bool read_forward(struct unwind_code_scratch *scan, unsigned long ip, boo
 
 static bool frames_differ(const struct unwind_rule *a, const struct unwind_rule *b)
 {
-	if (a->ra.how == UNWIND_AT_CFA && b->ra.how == UNWIND_AT_CFA && a->ra.offset != b->ra.offset)
+	if (a->ra.how == UNWIND_AT_CFA && b->ra.how == UNWIND_AT_CFA &&
+	    a->ra.offset != b->ra.offset)
 		return true;
 	return a->flags == b->flags && a->cfa.reg == b->cfa.reg && a->cfa.offset != b->cfa.offset;
 }

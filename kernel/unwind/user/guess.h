@@ -16,7 +16,8 @@ static inline bool unwind_can_afford_guess(const struct unwind_walk *walk)
 static inline enum unwind_user_method unwind_method_of_guess(const struct unwind_walk *walk,
 							     bool fp_agrees)
 {
-	if (fp_agrees ? walk->methods & BIT(UNWIND_USER_FP) : !(walk->methods & BIT(UNWIND_USER_CODE)))
+	if (fp_agrees ? walk->methods & BIT(UNWIND_USER_FP) :
+			!(walk->methods & BIT(UNWIND_USER_CODE)))
 		return UNWIND_USER_CHECKED_FP;
 	return UNWIND_USER_CODE;
 }

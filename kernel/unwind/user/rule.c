@@ -210,7 +210,8 @@ static noinline int read_rule(struct unwind_walk *walk, bool interrupted, struct
 	if (IS_ERR(lookup))
 		return PTR_ERR(lookup);
 
-	if (unwind_object_is_in_task(walk->object) || read_file_code(lookup, walk->state.ip, &code)) {
+	if (unwind_object_is_in_task(walk->object) ||
+	    read_file_code(lookup, walk->state.ip, &code)) {
 		found->is_final = false;
 		read_task_code(walk, &code);
 	}

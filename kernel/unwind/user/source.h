@@ -38,7 +38,8 @@ void unwind_source_init(struct unwind_source *source);
 void unwind_source_open(struct unwind_source *source, struct unwind_walk *walk,
 			const struct unwind_object *object, long budget);
 void unwind_source_close(struct unwind_source *source);
-struct unwind_memory *unwind_source_text(struct unwind_source *source, const struct unwind_elf *elf);
+struct unwind_memory *unwind_source_text(struct unwind_source *source,
+					 const struct unwind_elf *elf);
 
 /* Return: the object as the linker laid it out, which is how tables refer to it. */
 static inline struct unwind_memory *unwind_source_image(struct unwind_source *source,

@@ -204,7 +204,8 @@ enum unwind_user_outcome unwind_user_apply(struct unwind_user_state *state,
 
 	/* Zero ends a chain of frame pointers. Where there was no chain, it is chance. */
 	if (rule->method == UNWIND_USER_FP && !link)
-		return unwind_user_is_fp(state->method) ? UNWIND_USER_OUTERMOST : UNWIND_USER_NO_INFO;
+		return unwind_user_is_fp(state->method) ? UNWIND_USER_OUTERMOST :
+							  UNWIND_USER_NO_INFO;
 
 	if (!is_plausible(state, rule, cfa, other_stack))
 		return UNWIND_USER_BAD_FRAME;

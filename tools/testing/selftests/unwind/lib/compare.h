@@ -22,7 +22,8 @@ void compare_trace(const struct trace *trace, const struct stack *stack, unsigne
 void compare_up_to_libc(const struct trace *trace, const struct stack *stack);
 
 /* @trace and its twin have each frame of @stack that the architecture's own walker has in @old. */
-void compare_with_old(const struct trace *trace, const struct trace *old, const struct stack *stack);
+void compare_with_old(const struct trace *trace, const struct trace *old,
+		      const struct stack *stack);
 
 /* Print both side by side, and fail. */
 __noreturn void mismatch(const struct trace *trace, const struct stack *stack, const char *what);
