@@ -13,8 +13,11 @@ readonly PROBED="try_to_wake_up enqueue_task_fair handle_mm_fault __filemap_add_
 		 ___slab_alloc __alloc_frozen_pages_noprof __fput evict unwind_user"
 
 # The walk, and all that is near it. In emulation, patching every function takes minutes.
-readonly TRACED="*unwind* *sframe* *eh_frame* *stack_trace* *callchain* *nofault* *_fault
-		 *filemap* *folio* *vma* mas_* xas_* *slab* *schedule* *irq_work* *rcu_read*"
+# The last line leaves out the kernel's own unwinder. KASAN and kmemleak run that at each
+# allocation, and tracing it makes the whole machine twenty times slower.
+readonly TRACED="*unwind* *sframe* *eh_frame* *stack_trace*user* *callchain* *nofault* *_fault
+		 *filemap* *folio* *vma* mas_* xas_* *slab* *schedule* *irq_work* *rcu_read*
+		 !unwind_find_stack* !*kunwind* !unwind_next_frame !unwind_get_return_address*"
 
 # start_immediate KIB
 #
