@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Patch around a task that leaves its CPU only when an interrupt preempts it.
+# Patch around a task that leaves its CPU only when an interrupt preempts it: first
+# with that CPU to itself, then beside a competitor.
 
 # shellcheck source=/dev/null
 . "$(dirname "$0")/functions.sh"
@@ -70,16 +71,22 @@ in_transition()
 	[[ $(<"$TRANSITION") == 1 ]]
 }
 
-# What livepatch has held against the spinner, apart from being on a CPU.
+# Why livepatch has not switched the spinner, for each time that it has tried.
+attempts()
+{
+	dmesg | sed -n "/$marker/,\$ s|.*klp_try_switch_task: $task:[0-9]* ||p"
+}
+
+# What it has held against the spinner, apart from being on a CPU.
 refusals()
 {
-	dmesg | sed -n "/$marker/,\$ s|.*klp_try_switch_task: $task:[0-9]* ||p" |
-		grep -v 'is running'
+	attempts | grep -v 'is running'
 }
 
 is_settled()
 {
-	! in_transition || (($(refusals | wc -l) >= REFUSALS))
+	! in_transition || (($(refusals | wc -l) >= REFUSALS)) ||
+		(($(attempts | grep -c 'is running') > 2 * REFUSALS))
 }
 
 completes()
@@ -133,12 +140,12 @@ finish_case()
 # check vmlinux|MODULE-FILE leaf|asm|init EXPECTATION...
 check()
 {
-	local name="${1##*/}, $2${graph:+, graph tracer}: ${*:3}"
+	local name="${1##*/}, $2${graph:+, graph tracer}${alone:+, alone}: ${*:3}"
 
 	if start_spinner "$1" "$2" && "${@:3}"; then
 		ktap_test_pass "$name"
 	else
-		refusals | sort | uniq -c | sed 's/^/#/'
+		attempts | sort | uniq -c | sed 's/^/#/'
 		ktap_test_fail "$name"
 	fi
 	finish_case
@@ -153,15 +160,24 @@ fi
 setup_config
 echo 'func klp_try_switch_task +p' >"$SYSFS_DEBUG_DIR/dynamic_debug/control"
 
-taskset -c 0 sh -c 'while :; do :; done' &
-competitor=$!
 dir=$(mktemp -d)
-trap 'kill $competitor; rm -r "$dir"; cleanup' EXIT
+trap '${competitor:+kill $competitor}; rm -r "$dir"; cleanup' EXIT
 
 module=test_modules/$MOD_SPINNER.ko
 make_damaged_modules
 
-ktap_set_plan 13
+ktap_set_plan 16
+
+# Leave CPU 0 to the spinner.
+taskset -cp 1 $$ >/dev/null || ktap_exit_fail_msg "needs two CPUs"
+alone=yes
+check vmlinux leaf completes
+check vmlinux leaf blocked_on spinner_caller
+check vmlinux asm unreliable
+alone=
+
+taskset -c 0 sh -c 'while :; do :; done' &
+competitor=$!
 for graph in '' on; do
 	for where in vmlinux $module; do
 		check "$where" leaf completes
