@@ -12,8 +12,7 @@ KERNEL_ARGS+=" irqchip.gicv3_pseudo_nmi=1 kunit.enable=1 kunit.filter_glob=arm64
 build()
 {
 	rsync -rlpc "$TREE"/tools/testing/selftests/{livepatch,kselftest} "$OUT"
-	make -C "$OBJ" -j"$(nproc)" ARCH="$ARCH" CROSS_COMPILE="$CROSS_COMPILE" \
-		M="$OUT/livepatch/test_modules" modules
+	kbuild M="$OUT/livepatch/test_modules" modules
 	"${CROSS_COMPILE}gcc" -o "$OUT"/livepatch/test_klp-call_getpid{,.c}
 }
 

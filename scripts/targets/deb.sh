@@ -28,7 +28,7 @@ read_users_config()
 		die "CONFIG=$CONFIG is for $other, not for ARCH=$ARCH"
 }
 
-# User stack traces are what the package is for. Kernel SFrame may have to give way.
+# User stack traces are what the package is for. Only arm64 has the first option.
 add_series_options()
 {
 	try_options CONFIG_UNWIND_KERNEL_SFRAME=y
@@ -45,8 +45,6 @@ report_changes()
 	say "  the changes to CONFIG=$CONFIG are in $(host_path "$changes")"
 	! grep -qxE -e '-RUST y| RUST y -> n' "$changes" ||
 		say "warning: the toolchain has no Rust, so CONFIG_RUST and its drivers are off"
-	[[ $ARCH != arm64 ]] || grep -q ^CONFIG_UNWIND_KERNEL_SFRAME=y "$OBJ/.config" ||
-		say "warning: CONFIG_UNWIND_KERNEL_SFRAME is off; it conflicts with CONFIG_SHADOW_CALL_STACK"
 }
 
 configure_package()

@@ -36,12 +36,14 @@ lint_series()
 
 # checkpatch PATCH. MAINTAINERS is updated once, and this tree has no history in which
 # to look up a commit. The harness's stand-in for unsafe_get_user() has to jump, as the
-# real one does.
+# real one does. The macros of linkage-cfi.h are assembly, written like those they replace.
 checkpatch()
 {
 	local ignore=FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID
 
 	! grep -q '^+#define unsafe_get_user' "$1" || ignore+=,MACRO_WITH_FLOW_CONTROL
+	! grep -q '^+#define __ASM_LINKAGE_CFI_H' "$1" ||
+		ignore+=,MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON,SPACING
 	scripts/checkpatch.pl --quiet --terse --no-summary --showfile --show-types --no-signoff \
 		--ignore $ignore "$1"
 }

@@ -4,18 +4,21 @@
  *
  * If x29 points to that function's frame record, the record names the caller.
  * Otherwise x29 is still, or again, the caller's, and following it would skip the
- * caller. SFrame tells the two apart. Compilers have emitted wrong CFI, so a row
- * counts only if the registers agree with it.
+ * caller. The frame table tells the two apart. It is made from CFI, which compilers
+ * have got wrong before, so a row counts only if the registers agree with it.
  *
  * See Documentation/unwind/arm64-reliable.rst.
  */
+#include <linux/frame_table.h>
 #include <linux/kernel.h>
-#include <linux/sframe_kernel.h>
+#include <linux/sched/task.h>
+#include <linux/sched/task_stack.h>
 
 #include <asm/insn-def.h>
 #include <asm/pointer_auth.h>
+#include <asm/processor.h>
 #include <asm/ptrace.h>
-#include <asm/sframe.h>
+#include <asm/sections.h>
 #include <asm/stacktrace/common.h>
 #include <asm/stacktrace/exception.h>
 
@@ -43,52 +46,28 @@ static bool read_record(const struct unwind_state *state, unsigned long addr,
 	return true;
 }
 
-/* This refuses "RA undefined" too: only the final frame record ends a trace. */
-static bool find_plain_row(unsigned long pc, struct unwind_row *row)
+static bool has_record(const struct frame_row *row)
 {
-	const struct unwind_rule *rule = &row->rule;
-
-	if (sframe_kernel_find(pc, row) || (rule->flags & ~UNWIND_RULE_RA_SIGNED))
-		return false;
-
-	return rule->cfa.reg == SFRAME_KERNEL_ABI->sp || rule->cfa.reg == SFRAME_KERNEL_ABI->fp;
-}
-
-static bool saves_nothing(const struct unwind_rule *rule)
-{
-	return rule->fp.how == UNWIND_SAME && rule->ra.how == UNWIND_SAME &&
-	       rule->cfa.reg == SFRAME_KERNEL_ABI->sp;
-}
-
-static bool saves_record(const struct unwind_rule *rule)
-{
-	return rule->fp.how == UNWIND_AT_CFA && rule->ra.how == UNWIND_AT_CFA &&
-	       rule->ra.offset - rule->fp.offset == offsetof(struct frame_record, lr);
+	return row->kind == FRAME_RECORD_AT_SP || row->kind == FRAME_RECORD_AT_FP;
 }
 
 /* Was @lr left by a call that the function of @row made? */
-static bool returns_into(unsigned long lr, const struct unwind_row *row)
+static bool returns_into(unsigned long lr, const struct frame_row *row)
 {
-	struct unwind_row call;
+	struct frame_row call;
 
-	return !sframe_kernel_find(lr - AARCH64_INSN_SIZE, &call) &&
+	return frame_table_find(lr - AARCH64_INSN_SIZE, &call) &&
 	       call.func_start == row->func_start;
 }
 
-static unsigned long cfa_of(const struct unwind_rule *rule, const struct pt_regs *regs)
-{
-	return (rule->cfa.reg == SFRAME_KERNEL_ABI->sp ? regs->sp : regs->regs[29]) +
-	       rule->cfa.offset;
-}
-
-static bool find_caller_in_lr(const struct pt_regs *regs, const struct unwind_row *row,
+static bool find_caller_in_lr(const struct pt_regs *regs, const struct frame_row *row,
 			      unsigned long *caller)
 {
 	unsigned long lr = ptrauth_strip_kernel_insn_pac(regs->regs[30]);
 	unsigned long fp = regs->regs[29];
 
 	/* Either is a sign of a frame record that the row does not know of. */
-	if ((fp >= regs->sp && fp < cfa_of(&row->rule, regs)) || returns_into(lr, row))
+	if ((fp >= regs->sp && fp < regs->sp + row->offset) || returns_into(lr, row))
 		return false;
 
 	*caller = lr;
@@ -96,10 +75,11 @@ static bool find_caller_in_lr(const struct pt_regs *regs, const struct unwind_ro
 }
 
 static bool find_caller_in_record(const struct unwind_state *state, const struct pt_regs *regs,
-				  const struct unwind_row *row, unsigned long *caller)
+				  const struct frame_row *row, unsigned long *caller)
 {
-	unsigned long addr = cfa_of(&row->rule, regs) + row->rule.fp.offset;
+	unsigned long base = row->kind == FRAME_RECORD_AT_SP ? regs->sp : regs->regs[29];
 	unsigned long lr = ptrauth_strip_kernel_insn_pac(regs->regs[30]);
+	unsigned long addr = base + row->offset;
 	struct frame_record record;
 	unsigned long ra;
 
@@ -137,17 +117,32 @@ struct kunwind_exception kunwind_examine_exception(const struct unwind_state *st
 						   const struct pt_regs *regs)
 {
 	struct kunwind_exception found = { .met = true };
-	struct unwind_row row;
+	struct frame_row row;
 
-	if (!is_exception_frame(regs) || !find_plain_row(regs->pc, &row))
+	if (!is_exception_frame(regs) || !frame_table_find(regs->pc, &row))
 		return found;
 
-	if (saves_nothing(&row.rule))
+	if (row.kind == FRAME_IN_REGS)
 		found.understood = find_caller_in_lr(regs, &row, &found.skipped_caller);
-	else if (saves_record(&row.rule))
+	else if (has_record(&row))
 		found.understood = find_caller_in_record(state, regs, &row, &found.skipped_caller);
 
 	return found;
+}
+
+/*
+ * The boot task becomes the first CPU's idle task without returning to start_kernel(),
+ * or to the assembly that called it. Those two stay on its stack when their text is
+ * freed, with nothing but the final frame record behind them. They can never run again,
+ * and no other code gets their addresses.
+ *
+ * @state is at an address that is not live text, and @record is what its FP points to.
+ */
+static bool is_left_from_boot(const struct unwind_state *state, const struct frame_record *record)
+{
+	unsigned long final = (unsigned long)&task_pt_regs(&init_task)->stackframe;
+
+	return is_kernel_inittext(state->pc) && (state->fp == final || record->fp == final);
 }
 
 /**
@@ -162,12 +157,17 @@ struct kunwind_exception kunwind_examine_exception(const struct unwind_state *st
 bool kunwind_caller_is_reliable(const struct unwind_state *state)
 {
 	struct frame_record record;
-	struct unwind_row row;
+	struct frame_row row;
 
-	if (find_plain_row(state->pc - AARCH64_INSN_SIZE, &row))
-		return saves_record(&row.rule);
+	if (frame_table_find(state->pc - AARCH64_INSN_SIZE, &row))
+		return has_record(&row);
 
-	/* Entry code has no table. It points x29 to a metadata record. */
-	return core_kernel_text(state->pc) && read_record(state, state->fp, &record) &&
-	       !record.fp && !record.lr;
+	if (!read_record(state, state->fp, &record))
+		return false;
+
+	/* Entry code has no rows. It points x29 to a metadata record. */
+	if (core_kernel_text(state->pc))
+		return !record.fp && !record.lr;
+
+	return is_left_from_boot(state, &record);
 }

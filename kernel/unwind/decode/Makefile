@@ -6,4 +6,5 @@ obj-$(CONFIG_UNWIND_USER_EH_FRAME)	+= reader.o eh_frame.o eh_frame_cfi.o eh_fram
 obj-$(CONFIG_UNWIND_USER_EH_FRAME)	+= eh_frame_index.o eh_frame_rule.o
 obj-$(CONFIG_UNWIND_USER_CODE)		+= code.o code_path.o code_prologue.o code_rule.o
 obj-$(CONFIG_UNWIND_USER_CODE)		+= code_search.o
-obj-$(CONFIG_UNWIND_KERNEL_SFRAME)	+= sframe_prepare.o
+obj-$(CONFIG_UNWIND_KERNEL_SFRAME)	+= reader.o eh_frame.o eh_frame_cfi.o eh_frame_expr.o
+obj-$(CONFIG_UNWIND_KERNEL_SFRAME)	+= eh_frame_index.o eh_frame_rule.o

@@ -380,60 +380,6 @@ static void passes_read_errors_on(struct kunit *test)
 	}
 }
 
-#ifdef CONFIG_UNWIND_KERNEL_SFRAME
-static int check(const struct unwind_abi *abi, struct unwind_span span)
-{
-	struct sframe_table table;
-
-	return sframe_open(&table, &kernel_memory, abi, &span) ?: sframe_check(&table, abi);
-}
-
-static void sorts_functions(struct kunit *test)
-{
-	struct test_sframe_func funcs[9];
-
-	for (int i = 0; i < ARRAY_SIZE(funcs); i++)
-		funcs[i] = leaf_at(-128 + 32 * (i * 4 % 9), 16);
-
-	for (int kind = 0; kind < 16; kind++) {
-		const struct unwind_abi *abi = kind & 1 ? S390X : ARM64;
-		struct test_sframe table = table_of(abi, kind & 2 ? 2 : 3, funcs, 9);
-		struct unwind_span span;
-
-		table.flags = (kind & 4 ? PCREL : 0) | (kind & 8 ? SORTED : 0);
-		span = build_sframe(test->priv, abi, &table);
-		KUNIT_EXPECT_EQ(test, check(abi, span), kind & 8 ? -EINVAL : -EOPNOTSUPP);
-
-		KUNIT_EXPECT_EQ(test, sframe_sort(abi, test->priv, span.size - 1), -EINVAL);
-		KUNIT_ASSERT_EQ(test, sframe_sort(abi, test->priv, span.size), 0);
-		KUNIT_EXPECT_EQ(test, check(abi, span), 0);
-		expect_every_function(test, abi, span, 9);
-	}
-}
-
-static void checks_whole_table(struct kunit *test)
-{
-	struct test_fre fres[] = { FRE(0, FROM_SP, 0), FRE(4, FROM_SP, 16, -8, -16) };
-	struct test_sframe_func funcs[] = {
-		leaf_at(0, 16), leaf_at(0, 0), { 16, 16, .nr_fres = 2, fres },
-	};
-	struct test_sframe table = table_of(ARM64, 3, funcs, ARRAY_SIZE(funcs));
-
-	KUNIT_EXPECT_EQ(test, check(ARM64, build_sframe(test->priv, ARM64, &table)), 0);
-
-	funcs[0].size++;
-	KUNIT_EXPECT_EQ(test, check(ARM64, build_sframe(test->priv, ARM64, &table)), -EINVAL);
-	funcs[0].size--;
-
-	fres[1].nr_words++;
-	KUNIT_EXPECT_EQ(test, check(ARM64, build_sframe(test->priv, ARM64, &table)), -EOPNOTSUPP);
-	fres[1].nr_words--;
-
-	fres[0].start = 8;
-	KUNIT_EXPECT_EQ(test, check(ARM64, build_sframe(test->priv, ARM64, &table)), -EINVAL);
-}
-#endif
-
 static struct kunit_case sframe_cases[] = {
 	KUNIT_CASE_PARAM(decodes_row, row_gen_params),
 	KUNIT_CASE_PARAM(refuses_header, header_gen_params),
@@ -446,10 +392,6 @@ static struct kunit_case sframe_cases[] = {
 	KUNIT_CASE(no_rows_is_outermost_only_if_plain),
 	KUNIT_CASE(limits_rows),
 	KUNIT_CASE(passes_read_errors_on),
-#ifdef CONFIG_UNWIND_KERNEL_SFRAME
-	KUNIT_CASE(sorts_functions),
-	KUNIT_CASE(checks_whole_table),
-#endif
 	{}
 };
 

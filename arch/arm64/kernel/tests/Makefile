@@ -3,9 +3,12 @@
 obj-$(CONFIG_ARM64_STACKTRACE_KUNIT_TEST)	+= stacktrace_test.o sampler.o
 obj-$(CONFIG_ARM64_STACKTRACE_KUNIT_TEST)	+= chain.o chain_asm.o
 obj-$(CONFIG_ARM64_STACKTRACE_SELFTEST)		+= spinner.o survey.o
+ifdef CONFIG_UNWIND_KERNEL_SFRAME
+obj-$(CONFIG_ARM64_STACKTRACE_SELFTEST)		+= table_dump.o
+endif
 
 # Every instruction of the chain has to run: no padding, and no error paths.
-CFLAGS_chain.o		+= -falign-jumps=1 -falign-labels=1 -falign-loops=1
+CFLAGS_chain.o		+= $(call cc-option,-falign-jumps=1 -falign-labels=1) -falign-loops=1
 CFLAGS_chain.o		+= -fno-stack-protector -Wno-alloca $(DISABLE_KSTACK_ERASE)
 CFLAGS_chain.o		+= -foptimize-sibling-calls
 # Nor may anything else run while it is sampled.

@@ -6,7 +6,12 @@
 
 #include "chain.h"
 
-#define chain_func	__attribute__((__noipa__))
+/* Where the compiler would fill the memory, it would call memset(). */
+#if __has_builtin(__builtin_alloca_uninitialized)
+#define plain_alloca	__builtin_alloca_uninitialized
+#else
+#define plain_alloca	__builtin_alloca
+#endif
 
 static unsigned long chain_counter;
 static unsigned long alloca_size = 48;
@@ -16,13 +21,13 @@ static __always_inline void count(void)
 	WRITE_ONCE(chain_counter, READ_ONCE(chain_counter) + 1);
 }
 
-chain_func void chain_framed(unsigned long round)
+noinline __noipa void chain_framed(unsigned long round)
 {
 	chain_shrink_wrapped(round);
 	WRITE_ONCE(chain_counter, round);
 }
 
-chain_func void chain_shrink_wrapped(unsigned long round)
+noinline __noipa void chain_shrink_wrapped(unsigned long round)
 {
 	if (likely(!(round & 1)))
 		return;
@@ -32,7 +37,7 @@ chain_func void chain_shrink_wrapped(unsigned long round)
 }
 
 /* Too large for the store of the frame record to move SP as well. */
-chain_func void chain_large_frame(void)
+noinline __noipa void chain_large_frame(void)
 {
 	unsigned long locals[100] __uninitialized;
 
@@ -41,28 +46,28 @@ chain_func void chain_large_frame(void)
 	barrier_data(locals);
 }
 
-chain_func void chain_alloca(void)
+noinline __noipa void chain_alloca(void)
 {
-	void *locals = __builtin_alloca(READ_ONCE(alloca_size));
+	void *locals = plain_alloca(READ_ONCE(alloca_size));
 
 	barrier_data(locals);
 	chain_tail_call();
 	barrier_data(locals);
 }
 
-chain_func void chain_tail_call(void)
+noinline __noipa void chain_tail_call(void)
 {
 	count();
 	chain_tail_called();
 }
 
-chain_func void chain_tail_called(void)
+noinline __noipa void chain_tail_called(void)
 {
 	chain_leaf_with_locals();
 	count();
 }
 
-chain_func void chain_leaf_with_locals(void)
+noinline __noipa void chain_leaf_with_locals(void)
 {
 	unsigned long locals[4] __uninitialized;
 
@@ -70,13 +75,13 @@ chain_func void chain_leaf_with_locals(void)
 	count();
 }
 
-chain_func void chain_short(void)
+noinline __noipa void chain_short(void)
 {
 	chain_leaf();
 	count();
 }
 
-chain_func void chain_leaf(void)
+noinline __noipa void chain_leaf(void)
 {
 	count();
 }

@@ -23,6 +23,12 @@ void chain_leaf(void);
 void chain_asm_call(unsigned long x0, unsigned long x1, unsigned long x2, void *func);
 void chain_asm_leaf(void);
 
+/* Unusual prologues and epilogues. Those that call, call chain_asm_leaf(). */
+void chain_late_restore(void);
+void chain_restores_lr_first(void);
+void chain_restores_fp_first(void);
+void chain_saves_fp_only(void);
+
 /* Assembly whose CFI is missing or wrong. Those that call, call chain_asm_leaf(). */
 void chain_no_cfi(void);
 void chain_no_cfi_no_record(void);

@@ -3,14 +3,26 @@
  * A kernel thread that never sleeps, for the livepatch selftests to patch around.
  * They build this file once more, as a module.
  *
- * Write "leaf", "asm" or "stop" to the parameter "spin". The thread runs on CPU 0.
+ * Write one of spin_modes[], or "stop", to the parameter "spin". The thread runs on
+ * CPU 0.
+ *
+ * The functions that get patched have attributes that keep their names and arguments.
  */
 #include <linux/kthread.h>
 #include <linux/module.h>
 #include <linux/string.h>
 #include <linux/sysfs.h>
 
-#define patchable	__attribute__((__noipa__))
+#include <asm/sections.h>
+#include <asm/stacktrace/frame.h>
+
+enum spin_mode { IN_LEAF, IN_ASM, UNDER_INIT_TEXT };
+
+static const char * const spin_modes[] = {
+	[IN_LEAF]		= "leaf",
+	[IN_ASM]		= "asm",
+	[UNDER_INIT_TEXT]	= "freed",
+};
 
 static struct task_struct *spinner;
 static bool spinner_stop;
@@ -33,42 +45,57 @@ asm(
 "	.popsection\n"
 );
 
-static __always_inline void spin_until_stopped(void)
+static __always_inline void spin_until_stopped(bool *entered, const bool *stop)
 {
-	WRITE_ONCE(spinning, true);
-	while (!READ_ONCE(spinner_stop))
+	WRITE_ONCE(*entered, true);
+	while (!READ_ONCE(*stop))
 		barrier();
 }
 
-static patchable void spinner_leaf(void)
+static noinline __noipa __used void spinner_leaf(bool *entered, const bool *stop)
 {
-	spin_until_stopped();
+	spin_until_stopped(entered, stop);
+}
+
+/* Claim to have been called from freed init text, as only the boot task has been. */
+static noinline void spinner_under_init_text(void)
+{
+#ifndef MODULE
+	struct frame_record *record = __builtin_frame_address(0);
+	u64 return_address = READ_ONCE(record->lr);
+
+	WRITE_ONCE(record->lr, (u64)_einittext - sizeof(u32));
+	spinner_leaf(&spinning, &spinner_stop);
+	WRITE_ONCE(record->lr, return_address);
+#endif
 }
 
 /* While the leaf runs, only x30 shows that this function is on the stack. */
-static patchable void spinner_caller(bool in_asm)
+static noinline __noipa __used void spinner_caller(enum spin_mode mode)
 {
-	if (in_asm)
+	if (mode == IN_ASM)
 		spinner_asm(&spinning, &spinner_stop);
+	else if (mode == UNDER_INIT_TEXT)
+		spinner_under_init_text();
 	else
-		spinner_leaf();
+		spinner_leaf(&spinning, &spinner_stop);
 	WRITE_ONCE(spinning, false);
 }
 
-static int spinner_thread(void *in_asm)
+static int spinner_thread(void *mode)
 {
-	spinner_caller(in_asm);
+	spinner_caller((long)mode);
 	return 0;
 }
 
-static int start_spinner(bool in_asm)
+static int start_spinner(long mode)
 {
 	struct task_struct *task;
 
 	if (spinner)
 		return -EBUSY;
 
-	task = kthread_create_on_cpu(spinner_thread, (void *)in_asm, 0, "spinner/%u");
+	task = kthread_create_on_cpu(spinner_thread, (void *)mode, 0, "spinner/%u");
 	if (IS_ERR(task))
 		return PTR_ERR(task);
 
@@ -88,10 +115,10 @@ static void stop_spinner(void)
 
 static int set_spin(const char *value, const struct kernel_param *param)
 {
-	if (sysfs_streq(value, "leaf"))
-		return start_spinner(false);
-	if (sysfs_streq(value, "asm"))
-		return start_spinner(true);
+	int mode = sysfs_match_string(spin_modes, value);
+
+	if (mode >= 0)
+		return start_spinner(mode);
 	if (!sysfs_streq(value, "stop"))
 		return -EINVAL;
 
@@ -101,7 +128,8 @@ static int set_spin(const char *value, const struct kernel_param *param)
 module_param_call(spin, set_spin, NULL, NULL, 0200);
 
 /* The function that the thread has nothing to do with. */
-static patchable int spinner_unrelated(char *buffer, const struct kernel_param *param)
+static noinline __noipa __used int spinner_unrelated(char *buffer,
+						     const struct kernel_param *param)
 {
 	return sysfs_emit(buffer, "original\n");
 }
@@ -112,9 +140,9 @@ module_param_call(unrelated, NULL, spinner_unrelated, NULL, 0444);
 static bool spin_in_init;
 module_param(spin_in_init, bool, 0);
 
-static patchable void __init spinner_init_leaf(void)
+static noinline __noipa __used void __init spinner_init_leaf(void)
 {
-	spin_until_stopped();
+	spin_until_stopped(&spinning, &spinner_stop);
 }
 
 static int __init spinner_init(void)

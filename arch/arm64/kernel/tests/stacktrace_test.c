@@ -12,12 +12,25 @@
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
 
+#include <asm/cacheflush.h>
+
 #include "chain.h"
 #include "sampler.h"
 
+/*
+ * GCC can release a frame before it takes the return address from the shadow call
+ * stack. In between, that is the only place that has it.
+ */
+#if defined(CONFIG_CC_IS_GCC) && defined(CONFIG_SHADOW_CALL_STACK)
+#define LARGE_FRAME_VERDICT	EITHER
+#else
+#define LARGE_FRAME_VERDICT	RELIABLE
+#endif
+
 static const struct chain long_chain = {
 	.links = {
-		{ chain_framed }, { chain_shrink_wrapped }, { chain_large_frame },
+		{ chain_framed }, { chain_shrink_wrapped },
+		{ chain_large_frame, LARGE_FRAME_VERDICT },
 		{ chain_alloca }, { chain_tail_call }, { chain_tail_called },
 		{ chain_leaf_with_locals },
 	},
@@ -157,12 +170,16 @@ static void test_kretprobe_after_traced_tail_call(struct kunit *test)
 	sample_chain(test, &chain, IRQ_IN_TASK);
 }
 
-static const struct bad_cfi {
+static const struct odd_cfi {
 	void		*func;
 	enum verdict	verdict;
 	void		*callee;
 	enum verdict	callee_verdict;
-} bad_cfi[] = {
+} odd_cfi[] = {
+	{ chain_late_restore,		RELIABLE,	chain_asm_leaf, RELIABLE },
+	{ chain_restores_lr_first,	RELIABLE,	chain_asm_leaf, RELIABLE },
+	{ chain_restores_fp_first,	EITHER },
+	{ chain_saves_fp_only,		EITHER,		chain_asm_leaf, UNRELIABLE },
 	{ chain_no_cfi,			UNRELIABLE },
 	{ chain_no_cfi_no_record,	UNRELIABLE,	chain_asm_leaf, UNRELIABLE },
 	{ chain_cfi_no_record,		EITHER,		chain_asm_leaf, UNRELIABLE },
@@ -173,15 +190,15 @@ static const struct bad_cfi {
 	{ chain_cfi_wrong_slot,		EITHER },
 };
 
-static void describe_bad_cfi(const struct bad_cfi *param, char *desc)
+static void describe_odd_cfi(const struct odd_cfi *param, char *desc)
 {
 	snprintf(desc, KUNIT_PARAM_DESC_SIZE, "%ps", param->func);
 }
-KUNIT_ARRAY_PARAM(bad_cfi, bad_cfi, describe_bad_cfi);
+KUNIT_ARRAY_PARAM(odd_cfi, odd_cfi, describe_odd_cfi);
 
-static void test_bad_cfi(struct kunit *test)
+static void test_odd_cfi(struct kunit *test)
 {
-	const struct bad_cfi *param = test->param_value;
+	const struct odd_cfi *param = test->param_value;
 	const struct chain chain = {
 		.links = {
 			{ chain_asm_call },
@@ -193,8 +210,11 @@ static void test_bad_cfi(struct kunit *test)
 	sample_chain(test, &chain, IRQ_IN_TASK);
 }
 
-/* Two pages that hold the same string, a user page, a length, and a byte not in them. */
-enum library_arg { NONE, PAGE_A, PAGE_B, USER_PAGE, LENGTH, BYTE, NR_LIBRARY_ARGS };
+/*
+ * Two pages that hold the same string, where that ends in the first, a user page, the
+ * string's length, and a byte that is not in it.
+ */
+enum library_arg { NONE, PAGE_A, PAGE_B, END_A, USER_PAGE, LENGTH, BYTE, NR_LIBRARY_ARGS };
 
 #define LIBRARY_FUNC(func, args...)	{ #func, func, { args } }
 
@@ -218,6 +238,8 @@ static const struct library_func {
 	LIBRARY_FUNC(strncmp, PAGE_A, PAGE_B, LENGTH),
 	LIBRARY_FUNC(strlen, PAGE_A),
 	LIBRARY_FUNC(strnlen, PAGE_A, LENGTH),
+	LIBRARY_FUNC(dcache_clean_poc, PAGE_A, END_A),
+	LIBRARY_FUNC(dcache_clean_inval_poc, PAGE_A, END_A),
 };
 KUNIT_ARRAY_PARAM_DESC(library_func, library_funcs, name);
 
@@ -241,6 +263,7 @@ static void test_library(struct kunit *test)
 
 	values[PAGE_A] = page_with_string(test, values[LENGTH]);
 	values[PAGE_B] = page_with_string(test, values[LENGTH]);
+	values[END_A] = values[PAGE_A] + values[LENGTH];
 	values[USER_PAGE] = kunit_vm_mmap(test, NULL, 0, PAGE_SIZE, PROT_READ | PROT_WRITE,
 					  MAP_ANONYMOUS | MAP_PRIVATE, 0);
 	KUNIT_ASSERT_EQ(test, clear_user((void __user *)values[USER_PAGE], PAGE_SIZE), 0);
@@ -274,7 +297,7 @@ static struct kunit_case stacktrace_cases[] = {
 	KUNIT_CASE(test_inside_graph_return),
 	KUNIT_CASE(test_kretprobes),
 	KUNIT_CASE(test_kretprobe_after_traced_tail_call),
-	KUNIT_CASE_PARAM(test_bad_cfi, bad_cfi_gen_params),
+	KUNIT_CASE_PARAM(test_odd_cfi, odd_cfi_gen_params),
 	KUNIT_CASE_PARAM(test_library, library_func_gen_params),
 	KUNIT_CASE(test_synthetic_regs),
 	{}

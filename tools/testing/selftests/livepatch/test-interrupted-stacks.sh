@@ -1,14 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Under a mixed workload, nearly all stacks that are interrupted in task context
-# have to be reliable. List where the unwinder gave up on the rest.
+# Under a mixed workload, nearly all stacks that are interrupted in a task or in a
+# softirq have to be reliable. List where the unwinder gave up on the rest.
 
 # shellcheck source=/dev/null
 . "$(dirname "$0")/../kselftest/ktap_helpers.sh"
 
 SURVEY=/sys/kernel/debug/stacktrace_survey
-MIN_SAMPLES=1000
 MIN_PERCENT=95
 
 # Copies, pipes, page faults, file systems, /proc, fork, exec and module loading.
@@ -26,12 +25,23 @@ workload()
 	insmod test_modules/test_klp_spinner.ko && rmmod test_klp_spinner
 }
 
+# judge CONTEXT MIN-SAMPLES
+judge()
+{
+	local total reliable
+
+	total=$(grep -c "^$1 " "$dir/samples")
+	reliable=$(grep -cx "$1 reliable" "$dir/samples")
+	ktap_test_result "$reliable of $total stacks in $1 context are reliable" \
+		test "$total" -ge "$2" -a $((100 * reliable)) -ge $((MIN_PERCENT * total))
+}
+
 ktap_print_header
 if [[ ! -r $SURVEY ]]; then
 	ktap_skip_all "needs root and CONFIG_ARM64_STACKTRACE_SELFTEST"
 	exit "$KSFT_SKIP"
 fi
-ktap_set_plan 1
+ktap_set_plan 2
 
 dir=$(mktemp -d)
 trap 'rm -r "$dir"' EXIT
@@ -43,8 +53,6 @@ mkdir "$dir/work"
 } 3<$SURVEY
 
 sort "$dir/samples" | uniq -c | sort -k 2,2r -k 1,1nr | sed 's/^/#/'
-total=$(grep -c '^task ' "$dir/samples")
-reliable=$(grep -cx 'task reliable' "$dir/samples")
-ktap_test_result "$reliable of $total stacks in task context are reliable" \
-	test "$total" -ge $MIN_SAMPLES -a $((100 * reliable)) -ge $((MIN_PERCENT * total))
+judge task 1000
+judge softirq 50
 ktap_finished

@@ -11,27 +11,31 @@
 
 MOD_SPINNER=test_klp_spinner
 MOD_PATCH=test_klp_spinner_patch
+MOD_LEAF=test_klp_spinner_leaf
 TRANSITION=$SYSFS_KLP_DIR/$MOD_PATCH/transition
 # How often livepatch has to refuse a task before that counts as blocked.
 REFUSALS=3
-# In SFrame version 3: the header, then the first function's start, then its size.
-FIRST_FDE_SIZE=$((28 + 8))
 
-# Copies of the spinner's module, with the table hidden, and with its first function
-# so long that it overlaps the others.
-make_damaged_modules()
+# hide_cfi MODULE-FILE COPY
+hide_cfi()
 {
-	local header
-
-	sed 's/\.sframe/.hidden/g' "$module" >"$dir/no_table.ko"
-	header=$(grep -obUaPm 1 '(\xe2\xde|\xde\xe2)\x03' "$module" | head -n 1 | cut -d : -f 1)
-	cp "$module" "$dir/bad_table.ko"
-	printf '\1\1\1\1' |
-		dd of="$dir/bad_table.ko" bs=1 seek=$((header + FIRST_FDE_SIZE)) \
-		   conv=notrunc status=none
+	sed 's/\.init\.eh_frame/.init.no_frame/g' "$1" >"$2"
 }
 
-# start_spinner vmlinux|MODULE-FILE leaf|asm|init
+# Copy the spinner's module, and make its first function so long that it overlaps others.
+# .eh_frame starts with a CIE: a length, an ID, the version and "zR". Then comes the
+# function's entry: a length, a pointer to the CIE, the address and the size.
+damage_cfi()
+{
+	local cie length
+
+	cie=$(($(grep -obUaPm 1 '[\x01\x03]zR\x00' "$1" | head -n 1 | cut -d : -f 1) - 8))
+	length=$(od -An -t u4 -j $cie -N 4 "$1")
+	cp "$1" "$2"
+	printf '\0\2\0\0' | dd of="$2" bs=1 seek=$((cie + 4 + length + 12)) conv=notrunc status=none
+}
+
+# start_spinner vmlinux|MODULE-FILE leaf|asm|freed|init
 start_spinner()
 {
 	local name=$MOD_SPINNER
@@ -57,6 +61,13 @@ start_spinner()
 	[[ $2 == init ]] || echo "$2" >"$params/spin"
 	loop_until "grep -qs Y $params/spinning" || return
 	[[ -z $graph ]] || grep -q 'spinner_leaf.*{' "$SYSFS_TRACING_DIR/trace"
+}
+
+# If $leaf names a livepatch, have the spinner's leaf replaced by it.
+patch_leaf()
+{
+	[[ $leaf ]] || return 0
+	insmod "$leaf" && loop_until "grep -qx 0 $SYSFS_KLP_DIR/$MOD_LEAF/transition"
 }
 
 start_patch()
@@ -118,7 +129,7 @@ unreliable()
 
 rejected_and_unreliable()
 {
-	dmesg | grep -q "sframe: $MOD_SPINNER: ignoring a bad table" && unreliable
+	dmesg | grep -q "frame table: $MOD_SPINNER: ignoring its CFI" && unreliable
 }
 
 finish_case()
@@ -129,6 +140,10 @@ finish_case()
 		disable_lp $MOD_PATCH
 	fi
 	[[ ! -d /sys/module/$MOD_PATCH ]] || unload_lp $MOD_PATCH
+	if [[ -d /sys/module/$MOD_LEAF ]]; then
+		disable_lp $MOD_LEAF
+		unload_lp $MOD_LEAF
+	fi
 	if [[ $graph ]]; then
 		# First, or the emptied filter would let it trace everything.
 		echo nop >"$SYSFS_TRACING_DIR/current_tracer"
@@ -137,12 +152,12 @@ finish_case()
 	[[ ! -d /sys/module/$MOD_SPINNER ]] || unload_mod $MOD_SPINNER
 }
 
-# check vmlinux|MODULE-FILE leaf|asm|init EXPECTATION...
+# check vmlinux|MODULE-FILE leaf|asm|freed|init EXPECTATION...
 check()
 {
-	local name="${1##*/}, $2${graph:+, graph tracer}${alone:+, alone}: ${*:3}"
+	local name="${1##*/}, $2${graph:+, graph tracer}${alone:+, alone}${leaf:+, in ${leaf##*/}}: ${*:3}"
 
-	if start_spinner "$1" "$2" && "${@:3}"; then
+	if patch_leaf && start_spinner "$1" "$2" && "${@:3}"; then
 		ktap_test_pass "$name"
 	else
 		attempts | sort | uniq -c | sed 's/^/#/'
@@ -164,9 +179,11 @@ dir=$(mktemp -d)
 trap '${competitor:+kill $competitor}; rm -r "$dir"; cleanup' EXIT
 
 module=test_modules/$MOD_SPINNER.ko
-make_damaged_modules
+hide_cfi $module "$dir/no_table.ko"
+damage_cfi $module "$dir/bad_table.ko"
+hide_cfi test_modules/$MOD_LEAF.ko "$dir/no_table_leaf.ko"
 
-ktap_set_plan 16
+ktap_set_plan 21
 
 # Leave CPU 0 to the spinner.
 taskset -cp 1 $$ >/dev/null || ktap_exit_fail_msg "needs two CPUs"
@@ -187,7 +204,15 @@ done
 graph=
 check vmlinux asm unreliable
 check $module asm unreliable
+check vmlinux freed unreliable
 check $module init completes
 check "$dir/no_table.ko" leaf unreliable
 check "$dir/bad_table.ko" leaf rejected_and_unreliable
+
+leaf=test_modules/$MOD_LEAF.ko
+check vmlinux leaf completes
+check vmlinux leaf blocked_on spinner_leaf
+check vmlinux leaf blocked_on spinner_caller
+leaf=$dir/no_table_leaf.ko
+check vmlinux leaf unreliable
 ktap_finished
