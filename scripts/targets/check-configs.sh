@@ -3,7 +3,7 @@
 #
 # make check-configs: the series in kernels that are unlike the workbench's.
 
-readonly VARIANTS="up-clang back-ends i386 rt"
+readonly VARIANTS="up-clang back-ends i386 rt clang-scs"
 
 # test_variant ARCH FLAVOUR SUITES FRAGMENT-NAME...
 test_variant()
@@ -46,6 +46,11 @@ variant_i386()
 variant_rt()
 {
 	test_variant arm64 debug stress rt
+}
+
+variant_clang_scs()
+{
+	test_variant arm64 clang-scs "livepatch vmlinux" kernel-stacks assembly
 }
 
 target_check_configs()
