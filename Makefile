@@ -40,10 +40,10 @@ Develop:
   make check-series        compile what each patch touches, at that patch, with W=1
   make check-configs [CHECK='...']
                            build and test other kernels: up-clang back-ends i386 rt
-                           clang-scs
-  make bench [SUITE='...'] measure and compare: kernel baseline profiles native, or
-                           kernel's parts: idle memory warm cold growth misses
-                           hostile overhead sleeping stack
+                           fleet clang-scs clang-dynamic-scs
+  make bench [SUITE='...'] measure and compare: kernel baseline profiles native
+                           livepatch, or kernel's parts: idle memory warm cold
+                           growth misses hostile overhead sleeping stack
   make stress [DURATION=seconds]
                            race hostile processes on a kernel with debug checks
   make clean               remove objects and results; keep downloads and the tree

@@ -114,6 +114,12 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
     yield "KiB with 2,000 traced processes", lambda: f["memory.total"], 16 * 1024
     yield "the worst hostile walk", lambda: attacks(f)[0][0], 300_000
     yield "bytes of kernel stack for a walk", lambda: f["stack.bytes"], 1536
+    yield "livepatch transitions under load", lambda: f["livepatch.transitions"], None
+    yield "  still open after 5 s", lambda: f["livepatch.late"], 0
+    yield "  milliseconds, median", lambda: f["livepatch.median"], None
+    yield "  milliseconds, worst", lambda: f["livepatch.worst"], 5000
+    yield "  interrupted stacks under that load", lambda: f["livepatch.stacks"], None
+    yield "  reliable ones", lambda: f["livepatch.reliable"], None
 
 
 def verdicts(figures: Figures) -> Iterator[str]:

@@ -8,7 +8,7 @@ readonly BENCH=/build/bench
 # These share one boot, in this order: the first two need a kernel that has not traced
 # yet. SUITE=kernel stands for them all, and for "stack".
 readonly KERNEL_PARTS="idle memory warm cold growth misses hostile overhead sleeping"
-readonly BENCH_PARTS="kernel $KERNEL_PARTS stack baseline profiles native"
+readonly BENCH_PARTS="kernel $KERNEL_PARTS stack baseline profiles native livepatch"
 
 # The file offsets at which the five functions with the longest FDEs start and end.
 longest_functions()
@@ -76,6 +76,19 @@ bench_profiles()
 	[[ $ARCH != x86_64 ]] || count_instructions profiles
 }
 
+# The guest's clock follows its instructions, so the host's load does not matter.
+bench_livepatch()
+(
+	[[ $ARCH == arm64 ]] || return 0
+	load_suite livepatch "$ARCH"
+	mkdir -p "$OUT"
+	need_guest
+	stage "build livepatch for $ARCH" "/build/log/suite-$ARCH-livepatch.log" build
+	say "  boot $TARGET"
+	KERNEL_ARGS+=" kunit.enable=0" TIMEOUT=3600 boot_guest "/build/run/$TARGET" \
+		"cd $OUT/livepatch && ./bench-transitions.sh" >>"$BENCH/figures/$ARCH"
+)
+
 # Callgrind's count for ROUNDS more traces, so that start-up drops out.
 walk_instructions()
 {
@@ -132,7 +145,7 @@ target_bench()
 		select_arch "$arch"
 		: >"$BENCH/figures/$ARCH"
 		((${#parts[@]} == 0)) || count_instructions "${parts[@]}"
-		for part in $(wanted_parts stack baseline profiles native); do
+		for part in $(wanted_parts stack baseline profiles native livepatch); do
 			"bench_$part"
 		done
 	done

@@ -3,7 +3,7 @@
 #
 # make check-configs: the series in kernels that are unlike the workbench's.
 
-readonly VARIANTS="up-clang back-ends i386 rt clang-scs"
+readonly VARIANTS="up-clang back-ends i386 rt fleet clang-scs clang-dynamic-scs"
 
 # test_variant ARCH FLAVOUR SUITES FRAGMENT-NAME...
 test_variant()
@@ -48,10 +48,24 @@ variant_rt()
 	test_variant arm64 debug stress rt
 }
 
+variant_fleet()
+{
+	test_variant arm64 fleet "livepatch vmlinux selftests" assembly
+}
+
 variant_clang_scs()
 {
 	test_variant arm64 clang-scs "livepatch vmlinux" kernel-stacks assembly
 }
+
+variant_clang_dynamic_scs()
+(
+	export KERNEL_ARGS=arm64.nopauth
+
+	test_variant arm64 clang-dynamic-scs "livepatch vmlinux" kernel-stacks
+	grep -q 'Enabling dynamic shadow call stack' /build/suites/arm64-vmlinux/boot/dmesg ||
+		die "the kernel has not patched in its shadow call stack"
+)
 
 target_check_configs()
 {
