@@ -6,6 +6,10 @@ each whole file (or directory, with a trailing slash) that it brings from the
 checkout, a line "Remove: <path>" for each of the kernel's files that it
 deletes, and a diff to other files. The diff may create a file that later
 patches add to, such as a Kconfig.
+
+A patch may also have a diff to a whole file that an earlier one brings. The
+checkout holds that file as the last patch leaves it, so its earlier states
+are found by taking those diffs back, from the last one to the first.
 """
 
 import re
@@ -74,14 +78,37 @@ def diff(path: str, old: File | None, new: File | None) -> bytes:
     return re.sub(rb"(?m)^index .*\n", b"", out)
 
 
-def apply_diff(text: bytes, old: File, fuzz: int) -> File | None:
-    """Apply one file's diff. None if it does not apply."""
+def apply_diff(text: bytes, old: File, fuzz: int, reverse: bool = False) -> File | None:
+    """Apply one file's diff, or take it back. None if it does not apply."""
     with tempfile.TemporaryDirectory() as tmp:
-        path = Path(tmp, "file")
+        path = Path(tmp, path_of(text))
         write(path, old)
-        command = ["patch", "--force", f"--fuzz={fuzz}", str(path)]
-        done = subprocess.run(command, input=text, capture_output=True, check=False)
+        # Without --unidiff-zero, lines that were added at the end of a file could go nowhere
+        # else, and no earlier patch could add any that are to follow them.
+        exact = ["git", "apply", "--unidiff-zero", "--whitespace=nowarn"]
+        command = ["patch", "--force", f"--fuzz={fuzz}", str(path)] if fuzz else exact
+        command += ["--reverse"] if reverse else []
+        done = subprocess.run(command, cwd=tmp, input=text, capture_output=True, check=False)
         return None if done.returncode else read(path)
+
+
+def take_back_by_force(text: bytes, new: File) -> File:
+    """Take back a diff whose lines have been edited since, and those edits with it."""
+    hunks = text[text.index(b"\n@@ ") + 1 :]
+    with tempfile.TemporaryDirectory() as tmp:
+        # A mark on every line keeps a heading's "=======" from passing for a conflict's.
+        path = Path(tmp, "file")
+        path.write_bytes(re.sub(rb"(?m)^(?=.|\n)", b":", new.data))
+        command = ["patch", "--force", "--reverse", "--merge", str(path)]
+        marked = re.sub(rb"(?m)^[ +-]", rb"\g<0>:", hunks)
+        subprocess.run(command, input=marked, capture_output=True, check=False)
+        data = re.sub(rb"(?ms)^<{7}\n.*?^={7}\n(.*?)^>{7}\n", rb"\1", path.read_bytes())
+    return File(re.sub(rb"(?m)^:", b"", data), new.executable)
+
+
+def path_of(text: bytes) -> str:
+    """The file that a diff is to."""
+    return text.split(maxsplit=3)[2].decode().removeprefix("a/")
 
 
 @dataclass
@@ -104,7 +131,7 @@ class Patch:
             if key not in named or not name.strip():
                 raise Error(f'patches/{path.name}: expected "File: <path>", not "{line}"')
             named[key].append(name.strip())
-        diffs = {part.split()[2].decode().removeprefix("a/"): part for part in parts}
+        diffs = {path_of(part): part for part in parts}
         if len(diffs) != len(parts):
             raise Error(f"patches/{path.name} has two diffs for one file")
         return cls(path, message.strip() + "\n", named["File"], named["Remove"], diffs)
@@ -144,17 +171,50 @@ class Series:
         }
         # Diffs that need fuzz. They work, but want a refresh.
         self.stale: list[str] = []
+        # Diffs to whole files that an edit has changed. The final tree does not depend on them.
+        self.collisions: list[str] = []
+        whole_changes = self._go_back()
         # For each patch, the files that it changes, as it leaves them.
         self.changes: list[Files] = []
-        for patch in self.patches:
-            self.changes.append(self._apply(patch))
+        for patch, change in zip(self.patches, whole_changes):
+            self.changes.append(change | self._apply(patch))
+
+    def _go_back(self) -> list[Files]:
+        """For each patch, the whole files that it brings or adds to, as it leaves them."""
+        files = {path: file for path, file in self.whole.items() if file}
+        changes: list[Files] = []
+        for index, patch in reversed(list(enumerate(self.patches))):
+            changed = [path for path in files if path in patch.diffs or patch.brings(path)]
+            changes.insert(0, {path: files[path] for path in changed})
+            for path in sorted(files.keys() & patch.diffs.keys()):
+                if self.bringer(path) >= index:
+                    raise Error(f"{patch} has a diff to {path}, which no earlier patch brings")
+                files[path] = self._take_back(patch, path, files[path])
+        return changes
+
+    def _take_back(self, patch: Patch, path: str, new: File) -> File:
+        text = patch.diffs[path]
+        if old := apply_diff(text, new, 0, reverse=True):
+            return old
+        if old := apply_diff(text, new, 2, reverse=True):
+            self.stale.append(f"{patch} applies to {path} only with fuzz; run make refresh")
+            return old
+        self.collisions.append(
+            f"an edit of {path} collides with the diff in {patch}; "
+            "make refresh makes the edit part of that patch"
+        )
+        return take_back_by_force(text, new)
+
+    def bringer(self, path: str) -> int:
+        """The index of the patch that brings a whole file, or one past the last."""
+        indexes = (index for index, patch in enumerate(self.patches) if patch.brings(path))
+        return next(indexes, len(self.patches))
 
     def _apply(self, patch: Patch) -> Files:
-        change = {path: file for path, file in self.whole.items() if patch.brings(path)}
-        change |= dict.fromkeys(patch.removed)
+        change: Files = dict.fromkeys(patch.removed)
         for path, text in patch.diffs.items():
             if path in self.whole:
-                raise Error(f"{patch} has a diff to {path}, which is a whole file of ours")
+                continue
             old = self.before(len(self.changes), path)
             if b"\n@@ -0,0 " in text:
                 old = None if old else EMPTY
@@ -188,7 +248,7 @@ class Series:
 
     def problems(self) -> list[str]:
         """What keeps the series from being exported as it is tested."""
-        found = list(self.stale)
+        found = self.stale + self.collisions
         for path in self.whole:
             owners = [str(patch) for patch in self.patches if patch.brings(path)]
             if len(owners) != 1:

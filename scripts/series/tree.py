@@ -87,6 +87,9 @@ class Tree:
                 raise Error(f"the tree has no file {path}")
             if path in series.whole:
                 whole[path] = edited
+                # Nothing comes before the patch that brings a file, so that one takes the edit.
+                if series.bringer(path) < len(series.patches):
+                    self.fold(max(index, series.bringer(path)), path, edited)
             elif series.before(index + 1, path):
                 self.fold(index, path, edited)
             else:
@@ -101,7 +104,9 @@ class Tree:
         series = self.series
         for index, (patch, change) in enumerate(zip(series.patches, series.changes)):
             diffs = {}
-            for path in change.keys() - series.whole.keys() - set(patch.removed):
+            for path in change.keys() - set(patch.removed):
+                if path in series.whole and patch.brings(path):
+                    continue
                 old, new, text = series.before(index, path), change[path], patch.diffs.get(path)
                 if target in (None, index) or not (text and old and apply_diff(text, old, 0) == new):
                     text = diff(path, old, new)
@@ -119,10 +124,12 @@ def main(checkout: str, source: str, work: str, *command: str) -> None:
     tree = Tree(Path(work), series)
     match command:
         case ["assemble"]:
-            for line in series.stale:
+            for line in series.stale + series.collisions:
                 print(f"warning: {line}", file=sys.stderr)
             tree.assemble()
         case ["assemble-up-to", name]:
+            if series.collisions:
+                raise Error(series.collisions[0])
             tree.assemble(series.index(name) + 1)
             print(*series.changes[series.index(name)], sep="\n")
         case ["refresh", name, *paths]:

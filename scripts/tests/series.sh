@@ -96,6 +96,85 @@ test_patches_remove_and_create_files()
 	diff -r work/linux user
 }
 
+# The second patch adds three lines to the middle of a whole file, as a heading of the manual.
+growing_series()
+{
+	small_series
+	seq 20 >repo/kernel/new.c
+	tool assemble
+	sed -i '10a heading\n=======\ntext' work/linux/kernel/new.c
+	tool refresh 200-second
+}
+
+# new_file_at PATCH: print that file as the patch leaves it.
+new_file_at()
+{
+	tool assemble-up-to "$1" >/dev/null
+	cat work/linux/kernel/new.c
+	tool assemble
+}
+
+test_a_whole_file_grows()
+{
+	growing_series
+	grep -qx heading repo/kernel/new.c
+	grep -qx +heading repo/patches/200-second.patch
+	tool check
+	diff <(seq 20) <(new_file_at 100-first)
+	diff repo/kernel/new.c <(new_file_at 200-second)
+	cp -a repo before
+	tool refresh ""
+	diff -r before repo
+}
+
+test_an_edit_elsewhere_goes_to_the_patch_that_brings_the_file()
+{
+	growing_series
+	sed -i '1i edit' repo/kernel/new.c
+	tool check
+	sed -i 's/^8$/eight/' repo/kernel/new.c
+	expect 1 "applies to kernel/new.c only with fuzz" tool check
+	tool refresh ""
+	tool check
+	diff <(echo edit; seq 20 | sed 's/^8$/eight/') <(new_file_at 100-first)
+}
+
+test_refresh_resolves_a_collision_with_a_whole_file()
+{
+	local collision="edit of kernel/new.c collides with the diff in patches/200-second.patch"
+
+	growing_series
+	sed -i 's/^text$/other\nwords/; 1i edit' repo/kernel/new.c
+	cp repo/kernel/new.c edited
+	expect 1 "$collision; make refresh" tool check
+	expect 1 "$collision" tool assemble-up-to 100-first
+	expect 0 "warning: .*$collision" tool assemble
+	diff edited work/linux/kernel/new.c
+	tool refresh ""
+	tool check
+	diff edited repo/kernel/new.c
+	grep -qx +words repo/patches/200-second.patch
+	diff <(echo edit; seq 20) <(new_file_at 100-first)
+}
+
+test_a_file_cannot_grow_before_it_is_brought()
+{
+	growing_series
+	mv repo/patches/{200,050}-second.patch
+	expect 1 "diff to kernel/new.c, which no earlier patch brings" tool check
+}
+
+test_an_earlier_patch_adds_to_the_end_of_a_file()
+{
+	small_series
+	printf '%s\n' Last --- '' 'diff --git a/kernel/Makefile b/kernel/Makefile' \
+		'--- a/kernel/Makefile' '+++ b/kernel/Makefile' '@@ -2 +2,2 @@' ' first' +last \
+		>repo/patches/150-last.patch
+	tool check
+	tool assemble
+	holds work/linux/kernel/Makefile obj first second last
+}
+
 test_assembly_keeps_edits()
 {
 	small_series
