@@ -2,6 +2,7 @@
 """The series outside the workbench: as mail for git am, or put on a user's tree."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -26,7 +27,10 @@ def commit(author: str, message: str, files: Files) -> bytes:
 
 
 def format_patches(series: Series, directory: str, author: str) -> None:
-    """The scratch repository holds only the files that the series touches."""
+    """Write all series into one folder, with names that sort in the order to apply them.
+
+    The scratch repository holds only the files that the patches touch.
+    """
     stream = commit(author, "Linux", {path: series.before(0, path) for path in series.result()})
     for patch, change in zip(series.patches, series.changes):
         stream += commit(author, patch.message, change)
@@ -35,13 +39,21 @@ def format_patches(series: Series, directory: str, author: str) -> None:
         git = ["git", "-C", repo, "-c", f"user.name={name}", "-c", f"user.email={email}"]
         subprocess.run([*git, "init", "--quiet", "--bare", "--initial-branch=series"], check=True)
         subprocess.run([*git, "fast-import", "--quiet", "--date-format=now"], input=stream, check=True)
-        subprocess.run(
-            [*git, "format-patch", "--quiet", "--no-signature", "--no-renames", "--zero-commit",
-             "--cover-letter", "--cover-from-description=subject",
-             f"--description-file={series.checkout}/patches/cover-letter.txt",
-             f"--output-directory={directory}", f"-{len(series.patches)}"],
-            check=True,
-        )
+        Path(directory).mkdir(parents=True, exist_ok=True)
+        letters = [series.letter_of(patch) for patch in series.patches]
+        for number, letter in enumerate(series.letters, 1):
+            count = letters.count(letter)
+            later = len(letters) - letters.index(letter) - count
+            mail = Path(repo, f"mail-{number}")
+            subprocess.run(
+                [*git, "format-patch", "--quiet", "--no-signature", "--no-renames",
+                 "--zero-commit", "--cover-letter", "--cover-from-description=subject",
+                 f"--description-file={letter}", f"--output-directory={mail}",
+                 f"series~{later + count}..series~{later}"],
+                check=True,
+            )
+            for path in mail.iterdir():
+                shutil.move(path, Path(directory, f"{number:02}-{path.name}"))
 
 
 def apply(pristine: Series, target: Path) -> str:

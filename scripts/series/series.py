@@ -10,6 +10,9 @@ patches add to, such as a Kconfig.
 A patch may also have a diff to a whole file that an earlier one brings. The
 checkout holds that file as the last patch leaves it, so its earlier states
 are found by taking those diffs back, from the last one to the first.
+
+The patches go out as several series. Each starts at the number of a file
+patches/NNN-cover-letter.txt, and runs up to the next such file.
 """
 
 import re
@@ -149,6 +152,10 @@ class Patch:
         return f"patches/{self.path.name}"
 
 
+def number_of(path: Path) -> str:
+    return path.name.partition("-")[0]
+
+
 def covers(entry: str, path: str) -> bool:
     return path == entry or (entry.endswith("/") and path.startswith(entry))
 
@@ -161,6 +168,7 @@ class Series:
         self.source = source
         self.fuzz = fuzz
         self.patches = [Patch.load(p) for p in sorted(checkout.glob("patches/*.patch"))]
+        self.letters = sorted(checkout.glob("patches/*-cover-letter.txt"))
         # The checkout's scripts/ is the workbench, not part of the kernel's.
         tops = {d.name for d in source.iterdir() if d.is_dir()} - {"scripts", "out"}
         self.whole: Files = {
@@ -246,17 +254,28 @@ class Series:
             raise Error(f"write the commit message in patches/{name}.patch first")
         return names.index(name)
 
-    def problems(self) -> list[str]:
-        """What keeps the series from being exported as it is tested."""
+    def letter_of(self, patch: Patch) -> Path | None:
+        """The cover letter of the series that a patch is in."""
+        earlier = [path for path in self.letters if number_of(path) <= number_of(patch.path)]
+        return earlier[-1] if earlier else None
+
+    def check(self) -> None:
+        """Fail with all that keeps the series from being exported as it is tested."""
         found = self.stale + self.collisions
         for path in self.whole:
             owners = [str(patch) for patch in self.patches if patch.brings(path)]
             if len(owners) != 1:
                 found.append(f"{path} is listed by {' and '.join(owners) or 'no patch'}")
         for patch, change in zip(self.patches, self.changes):
+            if not self.letter_of(patch):
+                found.append(f"{patch} comes before the first patches/NNN-cover-letter.txt")
             if not change:
                 found.append(f"{patch} changes nothing")
             for entry in patch.listed:
                 if not any(covers(entry, path) for path in self.whole):
                     found.append(f"{patch} lists {entry}, which is not in the checkout")
-        return found
+        for letter in self.letters:
+            if letter not in map(self.letter_of, self.patches):
+                found.append(f"patches/{letter.name} has no patches after it")
+        if found:
+            raise Error("\nerror: ".join(found))

@@ -137,9 +137,9 @@ def main(checkout: str, source: str, work: str, *command: str) -> None:
         case ["whole-files"]:
             print(*series.whole, sep="\n")
         case ["check"]:
-            if problems := series.problems():
-                raise Error("\nerror: ".join(problems))
+            series.check()
         case ["export", directory, author]:
+            series.check()
             export.format_patches(series, directory, author)
         case ["apply", target]:
             print(export.apply(series, Path(target)))

@@ -19,7 +19,7 @@ small_series()
 	echo ours | tee repo/kernel/new.c >repo/kernel/replaced.c
 	printf 'First\n\nWhy.\n---\nFile: kernel/\n' >repo/patches/100-first.patch
 	printf 'Second\n' >repo/patches/200-second.patch
-	printf 'Subject\n\nText.\n' >repo/patches/cover-letter.txt
+	printf 'Subject\n\nText.\n' >repo/patches/000-cover-letter.txt
 	tool assemble
 	echo second >>work/linux/kernel/Makefile
 	tool refresh 200-second
@@ -196,6 +196,14 @@ test_check_finds_unlisted_and_missing_files()
 	expect 1 "lists kernel/gone.c, which is not in the checkout" tool check
 }
 
+test_every_series_has_a_cover_letter_and_patches()
+{
+	small_series
+	mv repo/patches/{000,900}-cover-letter.txt
+	expect 1 "100-first.patch comes before the first patches/NNN-cover-letter.txt" tool check
+	expect 1 "900-cover-letter.txt has no patches after it" tool export "$PWD/mail" "A <a@b>"
+}
+
 test_apply_is_all_or_nothing()
 {
 	local file
@@ -222,15 +230,21 @@ test_apply_twice()
 
 test_export_gives_the_assembled_tree()
 {
-	small_series
+	growing_series
+	printf 'Third\n' >repo/patches/300-third.patch
+	echo third | tee -a work/linux/kernel/new.c >>work/linux/kernel/other.c
+	tool refresh 300-third
+	printf 'Later\n\nText.\n' >repo/patches/300-cover-letter.txt
 	tool export "$PWD/mail" "A Tester <tester@example.org>"
-	grep -q '^Subject: \[PATCH 0/2\] Subject' mail/0000-cover-letter.patch
+	holds <(sed -n 's/^Subject: //p' mail/*) "[PATCH 0/2] Subject" "[PATCH 1/2] First" \
+		"[PATCH 2/2] Second" "[PATCH 0/1] Later" "[PATCH 1/1] Third"
 	cd source || return
 	export GIT_{AUTHOR,COMMITTER}_{NAME=Other,EMAIL=other@example.org}
 	git init --quiet
 	git add .
 	git commit --quiet --message Linux
-	git am ../mail/000[12]-*
-	holds <(git log -2 --format='%an: %s') "A Tester: Second" "A Tester: First"
+	git am --empty=drop ../mail/*.patch
+	holds <(git log -3 --format='%an: %s') "A Tester: "{Third,Second,First}
+	diff <(seq 20) <(git show HEAD~2:kernel/new.c)
 	diff -r --exclude .git . ../work/linux
 }
