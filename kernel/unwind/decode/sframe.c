@@ -16,9 +16,18 @@
 #define WORK_PER_LOOKUP		1000
 #define WORK_PER_FRE		80
 
-/* As sframe_open(), but the table need not be sorted. */
-int sframe_read_header(struct sframe_table *table, struct unwind_memory *mem,
-		       const struct unwind_abi *abi, const struct unwind_span *section)
+/**
+ * sframe_open - check the header of an SFrame table
+ * @table: receives what sframe_find() needs
+ * @mem: the memory that holds the table
+ * @abi: the ABI that it must be for
+ * @section: where it starts, and how far it may reach
+ *
+ * Return: 0, -EOPNOTSUPP for a kind of table that is not supported, -EINVAL for a
+ * malformed one, or the error of a read.
+ */
+int sframe_open(struct sframe_table *table, struct unwind_memory *mem,
+		const struct unwind_abi *abi, const struct unwind_span *section)
 {
 	u8 known_flags = SFRAME_F_FDE_SORTED | SFRAME_F_FDE_FUNC_START_PCREL;
 	u64 body, fdes, fres, end;
@@ -62,30 +71,10 @@ int sframe_read_header(struct sframe_table *table, struct unwind_memory *mem,
 
 	if (fdes + (u64)table->nr_fdes * sframe_fde_size(table) > fres || end > section->size)
 		return -EINVAL;
-	return 0;
-}
-
-/**
- * sframe_open - check the header of an SFrame table
- * @table: receives what sframe_find() needs
- * @mem: the memory that holds the table
- * @abi: the ABI that it must be for
- * @section: where it starts, and how far it may reach
- *
- * Return: 0, -EOPNOTSUPP for a kind of table that is not supported, -EINVAL for a
- * malformed one, or the error of a read.
- */
-int sframe_open(struct sframe_table *table, struct unwind_memory *mem,
-		const struct unwind_abi *abi, const struct unwind_span *section)
-{
-	int err = sframe_read_header(table, mem, abi, section);
-
-	if (err)
-		return err;
 	return table->flags & SFRAME_F_FDE_SORTED ? 0 : -EOPNOTSUPP;
 }
 
-int sframe_read_fde(const struct sframe_table *table, struct unwind_memory *mem,
+static int read_fde(const struct sframe_table *table, struct unwind_memory *mem,
 		    const struct unwind_abi *abi, u32 index, struct sframe_func *func)
 {
 	u32 offset = sframe_fde_offset(table, index);
@@ -118,8 +107,8 @@ int sframe_read_fde(const struct sframe_table *table, struct unwind_memory *mem,
 	return 0;
 }
 
-/* Complete what sframe_read_fde() began, and put the reader at the first FRE. */
-int sframe_start_fres(const struct sframe_table *table, struct unwind_memory *mem,
+/* Complete what read_fde() began, and put the reader at the first FRE. */
+static int start_fres(const struct sframe_table *table, struct unwind_memory *mem,
 		      const struct unwind_abi *abi, struct sframe_func *func)
 {
 	u8 known = SFRAME_FDE_ADDR_SIZE_LOG2 | SFRAME_FDE_PC_MASK | SFRAME_FDE_PAUTH_KEY_B;
@@ -190,13 +179,41 @@ static int find_func(const struct sframe_table *table, struct unwind_memory *mem
 
 	/* Empty functions share their address with the next one, and sort either way. */
 	for (int skipped = 0; index >= 0 && skipped <= SFRAME_MAX_EMPTY_FUNCS; skipped++) {
-		err = sframe_read_fde(table, mem, abi, index--, func);
+		err = read_fde(table, mem, abi, index--, func);
 		if (err)
 			return err;
 		if (func->size)
 			return (u64)target - func->start < func->size ? 0 : -ENOENT;
 	}
 	return -ENOENT;
+}
+
+/* Step over the next FRE, which must not start before @fre, and describe it in @fre. */
+static __always_inline int next_fre(struct sframe_func *func, struct sframe_fre *fre)
+{
+	struct unwind_reader *reader = &func->reader;
+	u32 size_log2, start;
+
+	switch (FIELD_GET(SFRAME_FDE_ADDR_SIZE_LOG2, func->info)) {
+	case 0:
+		start = unwind_read_unsigned(reader, 1);
+		break;
+	case 1:
+		start = unwind_read_unsigned(reader, 2);
+		break;
+	default:
+		start = unwind_read_unsigned(reader, 4);
+	}
+	fre->info = unwind_read_u8(reader);
+
+	size_log2 = FIELD_GET(SFRAME_FRE_WORD_SIZE_LOG2, fre->info);
+	if (start < fre->start || size_log2 > SFRAME_MAX_SIZE_LOG2)
+		return unwind_reader_fail(reader, -EINVAL);
+
+	fre->start = start;
+	fre->words_pos = reader->pos;
+	unwind_reader_skip(reader, FIELD_GET(SFRAME_FRE_NR_WORDS, fre->info) << size_log2);
+	return reader->err;
 }
 
 static int find_row(const struct sframe_table *table, const struct unwind_abi *abi,
@@ -212,7 +229,7 @@ static int find_row(const struct sframe_table *table, const struct unwind_abi *a
 	}
 
 	for (u32 count = func->nr_fres; count; count--) {
-		err = unwind_spend(func->reader.mem, WORK_PER_FRE) ?: sframe_next_fre(func, &fre);
+		err = unwind_spend(func->reader.mem, WORK_PER_FRE) ?: next_fre(func, &fre);
 		if (err)
 			return err;
 		if (fre.start > offset) {
@@ -262,7 +279,7 @@ int sframe_find(const struct sframe_table *table, struct unwind_memory *mem,
 	if (err)
 		return err;
 
-	err = sframe_start_fres(table, mem, abi, &func);
+	err = start_fres(table, mem, abi, &func);
 	if (err)
 		return err;
 

@@ -28,7 +28,4 @@ int sframe_open(struct sframe_table *table, struct unwind_memory *mem,
 int sframe_find(const struct sframe_table *table, struct unwind_memory *mem,
 		const struct unwind_abi *abi, unsigned long pc, struct unwind_row *row);
 
-int sframe_sort(const struct unwind_abi *abi, void *section, u32 size);
-int sframe_check(const struct sframe_table *table, const struct unwind_abi *abi);
-
 #endif /* _KERNEL_UNWIND_SFRAME_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The parts of the SFrame decoder that walking a whole table needs too.
+ * What the files of the SFrame decoder share.
  */
 #ifndef _KERNEL_UNWIND_SFRAME_INTERNAL_H
 #define _KERNEL_UNWIND_SFRAME_INTERNAL_H
@@ -74,40 +74,6 @@ static __always_inline s64 sframe_func_start(const struct sframe_table *table,
 	return table->flags & SFRAME_F_FDE_FUNC_START_PCREL ? start + offset : start;
 }
 
-/* Step over the next FRE, which must not start before @fre, and describe it in @fre. */
-static __always_inline int sframe_next_fre(struct sframe_func *func, struct sframe_fre *fre)
-{
-	struct unwind_reader *reader = &func->reader;
-	u32 size_log2, start;
-
-	switch (FIELD_GET(SFRAME_FDE_ADDR_SIZE_LOG2, func->info)) {
-	case 0:
-		start = unwind_read_unsigned(reader, 1);
-		break;
-	case 1:
-		start = unwind_read_unsigned(reader, 2);
-		break;
-	default:
-		start = unwind_read_unsigned(reader, 4);
-	}
-	fre->info = unwind_read_u8(reader);
-
-	size_log2 = FIELD_GET(SFRAME_FRE_WORD_SIZE_LOG2, fre->info);
-	if (start < fre->start || size_log2 > SFRAME_MAX_SIZE_LOG2)
-		return unwind_reader_fail(reader, -EINVAL);
-
-	fre->start = start;
-	fre->words_pos = reader->pos;
-	unwind_reader_skip(reader, FIELD_GET(SFRAME_FRE_NR_WORDS, fre->info) << size_log2);
-	return reader->err;
-}
-
-int sframe_read_header(struct sframe_table *table, struct unwind_memory *mem,
-		       const struct unwind_abi *abi, const struct unwind_span *section);
-int sframe_read_fde(const struct sframe_table *table, struct unwind_memory *mem,
-		    const struct unwind_abi *abi, u32 index, struct sframe_func *func);
-int sframe_start_fres(const struct sframe_table *table, struct unwind_memory *mem,
-		      const struct unwind_abi *abi, struct sframe_func *func);
 int sframe_decode_fre(const struct sframe_table *table, const struct unwind_abi *abi,
 		      struct sframe_func *func, const struct sframe_fre *fre,
 		      struct unwind_rule *rule);

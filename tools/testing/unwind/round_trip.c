@@ -164,17 +164,15 @@ static struct unwind_span encode_sframe(void *buf, u8 version)
 	struct test_sframe_func fdes[MAX_FUNCS];
 	struct test_sframe table = {
 		.version	 = version,
-		.flags		 = below(2) ? SFRAME_F_FDE_FUNC_START_PCREL : 0,
+		.flags		 = SFRAME_F_FDE_SORTED | below(2) * SFRAME_F_FDE_FUNC_START_PCREL,
 		.fixed_ra_offset = abi->has_link_register ? 0 : -8,
 		.aux_header_size = below(8),
 		.nr_funcs	 = nr_funcs,
 		.funcs		 = fdes,
 	};
-	u32 rotation = below(2) * below(nr_funcs);
-	struct unwind_span span;
 
 	for (u32 i = 0; i < nr_funcs; i++) {
-		const struct func *func = &funcs[(i + rotation) % nr_funcs];
+		const struct func *func = &funcs[i];
 
 		for (u32 j = 0; j < func->nr_rows; j++)
 			fres[i][j] = encode_fre(&func->rules[j], func->is_flex, func->offsets[j]);
@@ -184,11 +182,7 @@ static struct unwind_span encode_sframe(void *buf, u8 version)
 		};
 	}
 
-	table.flags |= rotation ? 0 : SFRAME_F_FDE_SORTED;
-	span = build_sframe(buf, abi, &table);
-	if (rotation && sframe_sort(abi, buf, span.size))
-		errx(1, "sframe_sort() fails");
-	return span;
+	return build_sframe(buf, abi, &table);
 }
 
 static void put_advance(struct builder *b, u32 delta)
@@ -385,8 +379,8 @@ static void round_trip(void)
 		return;
 
 	span = encode_sframe(buf, version);
-	if (sframe_open(&sframe, &mem, abi, &span) || sframe_check(&sframe, abi))
-		errx(1, "sframe_open() or sframe_check() fails");
+	if (sframe_open(&sframe, &mem, abi, &span))
+		errx(1, "sframe_open() fails");
 	check_rows(&sframe, NULL);
 }
 

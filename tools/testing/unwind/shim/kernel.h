@@ -39,25 +39,6 @@
 #define PT_GNU_SFRAME		0x6474e554
 #endif
 
-struct sort_call {
-	int		(*compare)(const void *a, const void *b, const void *priv);
-	const void	*priv;
-};
-
-static inline int sort_compare(const void *a, const void *b, void *data)
-{
-	const struct sort_call *call = data;
-
-	return call->compare(a, b, call->priv);
-}
-
-static inline void sort_r(void *base, size_t num, size_t size,
-			  int (*compare)(const void *a, const void *b, const void *priv),
-			  void *unused_swap, const void *priv)
-{
-	qsort_r(base, num, size, sort_compare, &(struct sort_call) { compare, priv });
-}
-
 #define sort_nonatomic(base, num, size, compare, ...)	qsort(base, num, size, compare)
 
 #endif /* _TOOLS_UNWIND_SHIM_KERNEL_H */
