@@ -37,7 +37,9 @@ Develop:
   make toolchain-run [CMD='...']
                            run a command, or a shell, in the toolchain root
   make lint [CHECK='...']  series checkpatch shellcheck ruff mypy sparse
-  make check-series        compile what each patch touches, at that patch, with W=1
+  make check-series [CHECK='compile boot']
+                           compile what each patch touches, at that patch, with
+                           W=1; boot and test the kernel at the end of each series
   make check-configs [CHECK='...']
                            build and test other kernels: up-clang back-ends i386 rt
                            fleet clang-scs clang-dynamic-scs

@@ -4,6 +4,8 @@
 # The kernel: its tree, its configuration and its build.
 
 TREE=/build/linux
+# The work directory of make check-series, whose tree has only the first patches.
+STEPWISE=/build/stepwise
 SOURCE=${KERNEL_SRC:+/kernel-src}
 : "${SOURCE:=/cache/source}"
 
@@ -59,7 +61,11 @@ need_tree()
 # Kbuild only reads the source, so the unpatched flavour needs no tree of its own.
 kernel_tree()
 {
-	[[ ${FLAVOUR:-} == unpatched ]] && echo "$SOURCE" || echo "$TREE"
+	case ${FLAVOUR:-} in
+	unpatched) echo "$SOURCE" ;;
+	stepwise) echo $STEPWISE/linux ;;
+	*) echo "$TREE" ;;
+	esac
 }
 
 # A flavour's fragment may have a line "# kbuild: VARIABLE=value...".
@@ -126,7 +132,12 @@ configure()
 {
 	rm -f "$OBJ"/.{configured,built}
 	kbuild tinyconfig
-	merge_options "$1"
+	if [[ ${FLAVOUR:-} == stepwise ]]; then
+		# Some of the options come with later patches.
+		try_options "$1"
+	else
+		merge_options "$1"
+	fi
 	mv "$OBJ/.wanted" "$OBJ/.configured"
 }
 
