@@ -22,8 +22,8 @@
  * @UNWIND_VALUE_CONSTANT: it is offset
  * @UNWIND_VALUE_OPAQUE: it is offset from an unknown SP, which slot tells from others
  * @UNWIND_VALUE_START: it is reg + offset
- * @UNWIND_VALUE_LOADED: it is *(reg + slot) + offset
- * @UNWIND_VALUE_LOADED_TWICE: it is *(*(reg + slot) + offset)
+ * @UNWIND_VALUE_LOADED: it is ``*(reg + slot) + offset``
+ * @UNWIND_VALUE_LOADED_TWICE: it is ``*(*(reg + slot) + offset)``
  */
 enum unwind_value_kind {
 	UNWIND_VALUE_UNKNOWN,

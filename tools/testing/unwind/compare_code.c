@@ -327,7 +327,9 @@ int main(int argc, char **argv)
 	while ((option = getopt(argc, argv, "l:s:")) != -1) {
 		if (option == 'l')
 			listed = optarg;
-		else if (option != 's' || !(stride = atoi(optarg)))
+		else if (option == 's' && atoi(optarg) > 0)
+			stride = atoi(optarg);
+		else
 			errx(2, "usage: [-s one-in] [-l wrong,unanswered,unchecked] path...");
 	}
 

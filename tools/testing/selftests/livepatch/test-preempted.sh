@@ -155,8 +155,9 @@ finish_case()
 # check vmlinux|MODULE-FILE leaf|asm|freed|init EXPECTATION...
 check()
 {
-	local name="${1##*/}, $2${graph:+, graph tracer}${alone:+, alone}${leaf:+, in ${leaf##*/}}: ${*:3}"
+	local name="${1##*/}, $2${graph:+, graph tracer}${alone:+, alone}"
 
+	name+="${leaf:+, in ${leaf##*/}}: ${*:3}"
 	if patch_leaf && start_spinner "$1" "$2" && "${@:3}"; then
 		ktap_test_pass "$name"
 	else

@@ -17,7 +17,8 @@ static int find(unsigned long ip, bool interrupted, u8 dirt, struct unwind_rule 
 	memset(&scratch, dirt, sizeof(scratch));
 	memset(rule, dirt, sizeof(*rule));
 	err = unwind_code_find(&mem, abi, ip, interrupted, rule, &scratch);
-	assert(budget - mem.work_left <= min(budget, (long)UNWIND_CODE_MAX_WORK) + MAX_OVERRUN);
+	assert(mem.work_left >= -MAX_OVERRUN);
+	assert(budget - mem.work_left <= UNWIND_CODE_MAX_WORK + MAX_OVERRUN);
 	return err;
 }
 

@@ -5,14 +5,13 @@
 #include <linux/elf-em.h>
 #include <linux/unwind_code_arch.h>
 
-#define DECLARE(hook)	typeof(arch_unwind_code_##hook) x86_##hook, arm64_##hook, s390_##hook
 #define HOOK(abi, hook)	((abi)->elf_machine == EM_AARCH64 ? arm64_##hook : \
 			 (abi)->elf_machine == EM_S390 ? s390_##hook : x86_##hook)
 
-DECLARE(step);
-DECLARE(callee);
-DECLARE(last_opening);
-DECLARE(after_clone);
+typeof(arch_unwind_code_step) x86_step, arm64_step, s390_step;
+typeof(arch_unwind_code_callee) x86_callee, arm64_callee, s390_callee;
+typeof(arch_unwind_code_last_opening) x86_last_opening, arm64_last_opening, s390_last_opening;
+typeof(arch_unwind_code_after_clone) x86_after_clone, arm64_after_clone, s390_after_clone;
 
 enum unwind_flow arch_unwind_code_step(struct unwind_path *path, struct unwind_insn *insn)
 {

@@ -46,7 +46,7 @@ void mismatch(const struct trace *trace, const struct stack *stack, const char *
 		print_frame(trace, stack, i);
 
 	if (trace->has_end)
-		ksft_print_msg("%s after %u frames: sframe=%u eh_frame=%u code=%u fp=%u signal=%u\n",
+		ksft_print_msg("%s, %u frames: sframe=%u eh_frame=%u code=%u fp=%u signal=%u\n",
 			       reason_names[__builtin_ctz(trace->end.reason) %
 					    ARRAY_SIZE(reason_names)],
 			       trace->end.frames, steps[SFRAME], steps[EH_FRAME], steps[CODE],

@@ -6,14 +6,12 @@
 #include "shape.h"
 #include "stepper.h"
 
-#define HIDDEN	[[gnu::visibility("hidden")]]
-
 /* As OpenSSL's AES-GCM does. Its subroutine leaves the scratch register alone. */
-HIDDEN void cfa_in_scratch_register(void);
+[[gnu::visibility("hidden")]] void cfa_in_scratch_register(void);
 
 /* Each calls @function through one that saves the register, and then changes it. */
-HIDDEN void cfa_in_saved_register(void (*function)(void));
-HIDDEN void cfa_in_other_saved_register(void (*function)(void));
+[[gnu::visibility("hidden")]] void cfa_in_saved_register(void (*function)(void));
+[[gnu::visibility("hidden")]] void cfa_in_other_saved_register(void (*function)(void));
 
 asm(".pushsection .text; .balign 16\n"
 #if defined(__x86_64__)

@@ -90,9 +90,9 @@ CASE(fp_in_fpr_under_signal)
 
 void without_epilogue_cfi(void) __attribute__((__visibility__("hidden")));
 asm(".pushsection .text; .balign 8; without_epilogue_cfi: .cfi_startproc\n"
-    "stmg %r14,%r15,112(%r15); .cfi_offset 14,-48; .cfi_offset 15,-40\n"
-    "aghi %r15,-160; .cfi_def_cfa_offset 320\n"
-    "lmg %r14,%r15,272(%r15); br %r14; .cfi_endproc; .popsection");
+	"stmg %r14,%r15,112(%r15); .cfi_offset 14,-48; .cfi_offset 15,-40\n"
+	"aghi %r15,-160; .cfi_def_cfa_offset 320\n"
+	"lmg %r14,%r15,272(%r15); br %r14; .cfi_endproc; .popsection");
 
 static void check_step(const struct trace *trace, const struct stack *stack, unsigned int depth)
 {

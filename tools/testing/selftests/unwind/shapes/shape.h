@@ -66,7 +66,9 @@ static __opaque __maybe_unused void call_vdso(void)
 /* Without tables, a step is the frame pointer's if that happens to be right. */
 static inline unsigned int own_steps(const struct trace *trace)
 {
-	return trace->end.steps[BUILD_METHOD] + (BUILD_METHOD == FP ? trace->end.steps[CODE] : 0);
+	const enum method own = BUILD_METHOD;
+
+	return trace->end.steps[own] + (own == FP ? trace->end.steps[CODE] : 0);
 }
 
 /* The trace is complete, and the build's method gave at least @steps of it. */
