@@ -7,7 +7,8 @@ Use:
   make demo [WORKLOAD='...'] [DURATION=seconds]
                            profile Debian's programs three ways and compare;
                            all, or python3 bash xz c++ rust go openssl aes-gcm
-                           gmp sframe; x264 and dav1d with FLAVOUR=server
+                           gmp sframe; with FLAVOUR=server also x264 dav1d
+                           nginx postgres luajit
   make profile CMD='...'   profile your own command in the guest
   make offcpu CMD='...'    the same for the time that it spends blocked
   make run [CMD='...']     run a command in the guest, or a shell without CMD

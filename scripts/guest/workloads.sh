@@ -9,7 +9,8 @@ sample_text()
 }
 
 # Each of these prepares its input and sets "command" to something that keeps
-# busy for some seconds at least.
+# busy for some seconds at least. A server also sets "client", which is run over
+# and over beside it, and not profiled.
 
 workload_python3()
 {
@@ -74,7 +75,7 @@ workload_gmp()
 	command=(factor "${numbers[@]}")
 }
 
-# These two need the server's ffmpeg.
+# These, down to luajit, need the server's programs.
 workload_x264()
 {
 	ffmpeg -y -loglevel error -f lavfi -i testsrc2=size=320x240 -frames:v 10 clip.y4m
@@ -87,6 +88,53 @@ workload_dav1d()
 	ffmpeg -y -loglevel error -f lavfi -i testsrc2=size=320x240 -frames:v 10 -c:v libaom-av1 \
 		-usage realtime -cpu-used 8 clip.ivf
 	command=(ffmpeg -loglevel error -nostdin -stream_loop -1 -c:v libdav1d -i clip.ivf -f null -)
+}
+
+# Bulk TLS, which is mostly AES-GCM.
+workload_nginx()
+{
+	mkdir -p www
+	head -c 1M /dev/urandom >www/file
+	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -quiet \
+		-subj /CN=localhost -keyout key.pem -out certificate.pem
+	mkdir -p /var/lib/nginx
+	cat >nginx.conf <<-END
+		daemon off;
+		pid $PWD/nginx.pid;
+		events {}
+		http {
+			access_log off;
+			ssl_certificate certificate.pem;
+			ssl_certificate_key key.pem;
+			server { listen 127.0.0.1:443 ssl; root $PWD/www; }
+		}
+	END
+	command=(nginx -e stderr -c "$PWD/nginx.conf")
+	client=(wrk --threads 1 --connections 4 --duration 1s https://127.0.0.1/file)
+}
+
+workload_postgres()
+{
+	local bin=(/usr/lib/postgresql/*/bin)
+	local as_nobody=(setpriv --reuid nobody --regid nogroup --clear-groups)
+
+	"${as_nobody[@]}" "${bin[0]}/initdb" --no-sync --auth trust --locale C database >/dev/null
+	echo "SELECT md5(n::text), count(*) FROM generate_series(1, 2000) n
+	      JOIN pg_class ON relnatts = n % 40 GROUP BY 1 ORDER BY 2, 1 LIMIT 5" >query.sql
+	command=("${as_nobody[@]}" "${bin[0]}/postgres" -D database -k /tmp -h '' -c fsync=off)
+	client=("${bin[0]}/pgbench" --host /tmp --username nobody --no-vacuum --time 1
+		--file query.sql postgres)
+}
+
+# Some of the time is in compiled traces, and some in the run time that they call.
+workload_luajit()
+{
+	command=(luajit -e 'while true do
+		local words, sum = {}, 0
+		for i = 1, 2000 do words[i] = tostring(i * 7919 % 2003) end
+		table.sort(words)
+		for i = 1, 200000 do sum = sum + #words[i % 2000 + 1] end
+	end')
 }
 
 # The kernel's symbol table compressor, which the host has built without frame

@@ -3,7 +3,8 @@
 #
 # make profile, make offcpu and make demo. All leave their files in the checkout's out/.
 
-readonly DEFAULT_WORKLOADS="python3 bash xz" SERVER_WORKLOADS="x264 dav1d"
+readonly DEFAULT_WORKLOADS="python3 bash xz"
+readonly SERVER_WORKLOADS="x264 dav1d nginx postgres luajit"
 
 # keep_output JOB DIRECTORY: replace DIRECTORY by what the guest left in /job/out.
 keep_output()
