@@ -10,6 +10,7 @@
 #include <linux/err.h>
 #include <linux/minmax.h>
 #include <linux/mm.h>
+#include <linux/rcupdate.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
@@ -208,7 +209,9 @@ static int add_functions(struct builder *b)
 		err = add_gap(b, start) ?: add_function(b, start, span_end(text));
 		if (err)
 			return err;
-		cond_resched();
+
+		/* This never sleeps, and with debug checks vmlinux can take many seconds. */
+		cond_resched_tasks_rcu_qs();
 	}
 	return b->nr_marks ? 0 : -ENODATA;
 }
