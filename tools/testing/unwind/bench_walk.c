@@ -93,9 +93,12 @@ static void measure(void)
 	int nr = glibc_backtrace(want, MAX_FRAMES);
 	long best = LONG_MAX;
 
-	/* The first entry is the place of each call here. */
-	if (tracer(got, MAX_FRAMES) != nr || memcmp(got + 1, want + 1, (nr - 1) * sizeof(*got)))
-		errx(1, "the trace differs from that of backtrace(3)");
+	/* Cold and warm traces go different ways. The first entry is the place of each call. */
+	for (int warm = 0; warm < 2; warm++) {
+		if (tracer(got, MAX_FRAMES) != nr ||
+		    memcmp(got + 1, want + 1, (nr - 1) * sizeof(*got)))
+			errx(1, "the %s trace differs from backtrace(3)'s", warm ? "warm" : "cold");
+	}
 
 	for (int batch = 0; batch < 10; batch++) {
 		long time = -now();
