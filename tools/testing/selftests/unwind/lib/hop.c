@@ -8,8 +8,15 @@
 #define FRAME_SIZE	256
 #endif
 
-/* So that the function is not in the first page of the text. */
+/*
+ * So that the function is not in the first page of the text, but early in another. QEMU can
+ * go on running replaced code that lies more than 4 KiB into a large page.
+ */
+#ifdef __aarch64__
+asm(".text; .skip 65536");
+#else
 asm(".text; .skip 4096");
+#endif
 
 hop_fn_t hop;
 
