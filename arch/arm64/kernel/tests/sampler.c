@@ -25,11 +25,16 @@
 #define ROUNDS_PER_BURST	256
 #define MIN_PERIOD		80000	/* nanoseconds or cycles */
 
+/* ldr x30, [x18, #-8]! */
+#define SHADOW_STACK_POP	0xf85f8e5e
+
 struct function {
 	unsigned long	start;
 	unsigned int	nr_insns;
 	/* The address after its last call; 0 if it makes none, or only a tail call. */
 	unsigned long	return_address;
+	/* Where it loads x29 on its own, and x30 from the shadow call stack; or 0. */
+	unsigned long	fp_load, shadow_pop;
 	DECLARE_BITMAP(hit, MAX_INSNS);
 };
 
@@ -59,6 +64,12 @@ struct sampler {
 	unsigned long		failure_pc;
 };
 
+static bool loads_only_fp(u32 insn)
+{
+	return (aarch64_insn_is_load_imm(insn) || aarch64_insn_is_load_post(insn)) &&
+	       aarch64_insn_decode_register(AARCH64_INSN_REGTYPE_RT, insn) == AARCH64_INSN_REG_FP;
+}
+
 static void measure_function(struct function *func, void *start)
 {
 	const __le32 *code = start;
@@ -76,12 +87,25 @@ static void measure_function(struct function *func, void *start)
 		if ((aarch64_insn_is_bl(insn) || aarch64_insn_is_blr(insn)) &&
 		    !ftrace_location((unsigned long)&code[i]))
 			func->return_address = (unsigned long)&code[i + 1];
+		if (loads_only_fp(insn))
+			func->fp_load = (unsigned long)&code[i];
+		if (insn == SHADOW_STACK_POP)
+			func->shadow_pop = (unsigned long)&code[i];
 	}
 }
 
 static bool contains(const struct function *func, unsigned long pc)
 {
 	return pc - func->start < func->nr_insns * AARCH64_INSN_SIZE;
+}
+
+/*
+ * GCC can give up a frame record before it takes the return address from the shadow
+ * call stack. In between, the unwinder may refuse.
+ */
+static bool return_is_only_in_shadow(const struct function *func, unsigned long pc)
+{
+	return func->fp_load && pc > func->fp_load && pc <= func->shadow_pop;
 }
 
 /* The call of the chain has to be the last one here: see measure_function(). */
@@ -160,6 +184,8 @@ static void take_sample(struct sampler *s, struct pt_regs *regs)
 	if (link < s->nr_funcs) {
 		__set_bit((pc - s->funcs[link].start) / AARCH64_INSN_SIZE, s->funcs[link].hit);
 		verdict = s->chain->links[link].verdict;
+		if (return_is_only_in_shadow(&s->funcs[link], pc))
+			verdict = EITHER;
 	} else if (contains(&s->driver, pc)) {
 		link = -1;
 		verdict = s->chain->caller_verdict;

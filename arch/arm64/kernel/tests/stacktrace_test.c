@@ -17,20 +17,9 @@
 #include "chain.h"
 #include "sampler.h"
 
-/*
- * GCC can release a frame before it takes the return address from the shadow call
- * stack. In between, that is the only place that has it.
- */
-#if defined(CONFIG_CC_IS_GCC) && defined(CONFIG_SHADOW_CALL_STACK)
-#define LARGE_FRAME_VERDICT	EITHER
-#else
-#define LARGE_FRAME_VERDICT	RELIABLE
-#endif
-
 static const struct chain long_chain = {
 	.links = {
-		{ chain_framed }, { chain_shrink_wrapped },
-		{ chain_large_frame, LARGE_FRAME_VERDICT },
+		{ chain_framed }, { chain_shrink_wrapped }, { chain_large_frame },
 		{ chain_alloca }, { chain_tail_call }, { chain_tail_called },
 		{ chain_leaf_with_locals },
 	},
