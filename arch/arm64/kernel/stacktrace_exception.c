@@ -13,6 +13,7 @@
 #include <linux/kernel.h>
 #include <linux/sched/task.h>
 #include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
 
 #include <asm/insn-def.h>
 #include <asm/pointer_auth.h>
@@ -74,6 +75,25 @@ static bool find_caller_in_lr(const struct pt_regs *regs, const struct frame_row
 	return lr;
 }
 
+/*
+ * With the shadow call stack, GCC restores x29 before x30, and its CFI can go on counting
+ * from x29 for some instructions. The row then leads to the caller's record, while x30
+ * still looks right. So the return address @ra that was found there needs a witness: the
+ * top of the shadow stack or, once that has been popped, x30.
+ */
+static bool may_be_callers_record(const struct pt_regs *regs, const struct frame_row *row,
+				  unsigned long lr, unsigned long ra)
+{
+	unsigned long top;
+
+	if (!IS_ENABLED(CONFIG_CC_IS_GCC) || !IS_ENABLED(CONFIG_SHADOW_CALL_STACK) ||
+	    row->kind != FRAME_RECORD_AT_FP || (lr == ra && !returns_into(lr, row)))
+		return false;
+
+	return get_kernel_nofault(top, (unsigned long *)regs->regs[18] - 1) ||
+	       ptrauth_strip_kernel_insn_pac(top) != ra;
+}
+
 static bool find_caller_in_record(const struct unwind_state *state, const struct pt_regs *regs,
 				  const struct frame_row *row, unsigned long *caller)
 {
@@ -96,7 +116,7 @@ static bool find_caller_in_record(const struct unwind_state *state, const struct
 		return false;
 
 	if (regs->regs[29] == addr)
-		return true;
+		return !may_be_callers_record(regs, row, lr, ra);
 
 	/* The record is stored, but x29 does not point to it yet, or any longer. */
 	if (regs->regs[29] != record.fp || lr != ra)

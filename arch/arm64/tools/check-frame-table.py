@@ -147,6 +147,9 @@ def agrees(row: Row, state: State) -> bool:
         return state.fp_intact and state.lr_intact and state.sp == -row.offset
     if state.record is None or (state.sp is not None and state.record < state.sp):
         return False
+    # GCC can report late that it has restored x29. The shadow stack tells the unwinder.
+    if row.kind == "fp" and state.fp_intact and state.lr_on_shadow_stack:
+        return True
     return (state.sp if row.kind == "sp" else state.fp) == state.record - row.offset
 
 

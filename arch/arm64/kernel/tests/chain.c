@@ -81,6 +81,17 @@ noinline __noipa void chain_short(void)
 	count();
 }
 
+/* With the shadow call stack, GCC's CFI goes on counting from x29 after that is restored. */
+noinline __noipa void chain_large_frame_from_fp(void)
+{
+	unsigned long locals[100] __uninitialized;
+
+	barrier_data(locals);
+	barrier_data(__builtin_frame_address(0));
+	chain_leaf();
+	barrier_data(locals);
+}
+
 noinline __noipa void chain_leaf(void)
 {
 	count();

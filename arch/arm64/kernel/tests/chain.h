@@ -19,6 +19,9 @@ void chain_leaf_with_locals(void);
 void chain_short(void);
 void chain_leaf(void);
 
+/* Another caller of that leaf. */
+void chain_large_frame_from_fp(void);
+
 /* Assembly with correct CFI. chain_asm_call() passes three arguments on to @func. */
 void chain_asm_call(unsigned long x0, unsigned long x1, unsigned long x2, void *func);
 void chain_asm_leaf(void);

@@ -27,10 +27,15 @@ static const struct chain long_chain = {
 
 static const struct chain short_chain = { .links = { { chain_short }, { chain_leaf } } };
 
+static const struct chain from_fp_chain = {
+	.links = { { chain_large_frame_from_fp, EITHER }, { chain_leaf } },
+};
+
 static void sample_c_chains(struct kunit *test, enum sample_context context)
 {
 	sample_chain(test, &long_chain, context);
 	sample_chain(test, &short_chain, context);
+	sample_chain(test, &from_fp_chain, context);
 }
 
 static void test_irq(struct kunit *test)
