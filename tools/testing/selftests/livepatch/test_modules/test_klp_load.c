@@ -8,6 +8,7 @@
 #include <linux/delay.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
+#include <linux/rcupdate.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
@@ -51,7 +52,12 @@ static int keep_busy(void *unused)
 
 		if (READ_ONCE(paused))
 			msleep(20);
-		cond_resched();
+
+		/*
+		 * A revert ends by waiting for RCU Tasks, which a thread that never sleeps
+		 * has to let go on. This does not help livepatch to switch the thread.
+		 */
+		cond_resched_tasks_rcu_qs();
 	}
 	return 0;
 }
