@@ -161,8 +161,9 @@ static __always_inline s64 bisect(const struct sframe_table *table, struct unwin
 	return first;
 }
 
-static int find_func(const struct sframe_table *table, struct unwind_memory *mem,
-		     const struct unwind_abi *abi, s64 target, struct sframe_func *func)
+/* Out of line, so that its copies are off the stack by the time that a row is decoded. */
+static noinline int find_func(const struct sframe_table *table, struct unwind_memory *mem,
+			      const struct unwind_abi *abi, s64 target, struct sframe_func *func)
 {
 	s64 index;
 	int err;
