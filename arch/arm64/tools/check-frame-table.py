@@ -27,6 +27,7 @@ TARGET = re.compile(r"([0-9a-f]{16}) <")
 CALLS = ("bl", "blr")
 BRANCHES = ("b.", "cbz", "cbnz", "tbz", "tbnz")
 READS_ONLY = ("st", "cmp", "cmn", "ccm", "tst", "prfm", "msr", *BRANCHES)
+PAIRS = ("stp", "ldp", "ldnp", "ldxp", "ldaxp")
 BUG = ("brk", "#0x800")
 SHADOW_PUSH = ("str", "x30, [x18], #8")
 SHADOW_POP = ("ldr", "x30, [x18, #-8]!")
@@ -46,6 +47,7 @@ class State(NamedTuple):
     sp: int | None = 0
     fp: int | None = None
     record: int | None = None
+    lr_slot: int | None = None
     fp_intact: bool = True
     lr_intact: bool = True
     lr_on_shadow_stack: bool = False
@@ -122,21 +124,24 @@ def execute(state: State, op: str, args: str) -> State:
     state, slot = access_stack(state, args)
     if op == "stp" and args.startswith("x29, x30,") and state.fp_intact and state.lr_intact:
         return state._replace(record=slot)
+    registers = args.split(", ")[: 2 if op.startswith(PAIRS) else 1]
+    # A leaf that needs x30 for something else saves it without making a record.
+    if op in ("str", "stp") and "x30" in registers and slot is not None and state.lr_intact:
+        return state._replace(lr_slot=slot + 8 * registers.index("x30"))
     if op.startswith(READS_ONLY):
         return state
 
-    written = args.split(", ")[: 2 if op.startswith(("ldp", "ldnp", "ldxp", "ldaxp")) else 1]
-    for index, register in enumerate(written):
+    for index, register in enumerate(registers):
+        source = slot + 8 * index if op in ("ldr", "ldp") and slot is not None else None
         # What is loaded, counted from the start of the record.
-        field = None
-        if op in ("ldr", "ldp") and slot is not None and state.record is not None:
-            field = slot + 8 * index - state.record
+        field = None if source is None or state.record is None else source - state.record
         if register == "sp":
             state = state._replace(sp=add_immediate(state, op, args))
         elif register in ("x29", "w29"):
             state = state._replace(fp=add_immediate(state, op, args), fp_intact=field == 0)
         elif register in ("x30", "w30"):
-            state = state._replace(lr_intact=field == 8)
+            from_lr_slot = source is not None and source == state.lr_slot
+            state = state._replace(lr_intact=field == 8 or from_lr_slot)
     return state
 
 
