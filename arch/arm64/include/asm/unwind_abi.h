@@ -6,7 +6,7 @@
 #include <linux/kconfig.h>
 #include <linux/unwind_rule.h>
 
-static const struct unwind_abi unwind_abi_arm64 = {
+static const struct unwind_abi unwind_abi_arm64 __maybe_unused = {
 	.elf_machine		= EM_AARCH64,
 	.word_size		= 8,
 	.insn_alignment		= 4,
