@@ -44,7 +44,9 @@ class Tree:
                 )
         for path, file in plan.items():
             write(self.root / path, file)
-            write(self.record / path, result.get(path))
+            # A removed file is recorded as it was, so that it comes back when the removal goes.
+            made = (result[path] or read(self.series.source / path)) if path in result else None
+            write(self.record / path, made)
 
     def edited(self) -> list[str]:
         """The files that differ from what the series makes of them."""

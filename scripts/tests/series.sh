@@ -96,6 +96,20 @@ test_patches_remove_and_create_files()
 	diff -r work/linux user
 }
 
+test_a_removed_file_comes_back()
+{
+	small_series
+	printf '%s\n' Third --- 'Remove: kernel/other.c' >repo/patches/300-third.patch
+	tool assemble
+	tool assemble-up-to 200-second
+	diff source/kernel/other.c work/linux/kernel/other.c
+	tool assemble
+	[[ ! -e work/linux/kernel/other.c ]]
+	rm repo/patches/300-third.patch
+	tool assemble
+	diff source/kernel/other.c work/linux/kernel/other.c
+}
+
 # The second patch adds three lines to the middle of a whole file, as a heading of the manual.
 growing_series()
 {
