@@ -28,9 +28,12 @@ class Tree:
         """Write only what changes, and nothing at all if an edit is in the way."""
         result = self.series.result(count)
         plan: Files = {}
+        record: Files = {}
         for path in sorted({*result, *list_files(self.record)}):
             pristine = read(self.series.source / path)
             old, new = read(self.record / path) or pristine, result.get(path, pristine)
+            # A removed file is recorded as it was, so that it comes back when the removal goes.
+            record[path] = (new or pristine) if path in result else None
             current = read(self.root / path)
             if current is None or current in (old, new):
                 plan[path] = new
@@ -44,9 +47,7 @@ class Tree:
                 )
         for path, file in plan.items():
             write(self.root / path, file)
-            # A removed file is recorded as it was, so that it comes back when the removal goes.
-            made = (result[path] or read(self.series.source / path)) if path in result else None
-            write(self.record / path, made)
+            write(self.record / path, record[path])
 
     def edited(self) -> list[str]:
         """The files that differ from what the series makes of them."""
