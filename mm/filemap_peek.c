@@ -31,10 +31,11 @@ static bool is_memory_only(struct address_space *mapping)
 static void free_last_reference(struct irq_work *work)
 {
 	struct filemap_peek *peek = container_of(work, struct filemap_peek, free_work);
+	struct folio *folio = xchg(&peek->to_free, NULL);
 
-	folio_put(peek->to_free);
-	/* Pairs with the acquire in filemap_peek_hold(). */
-	smp_store_release(&peek->to_free, NULL);
+	/* The work can have been queued again while it ran. */
+	if (folio)
+		folio_put(folio);
 }
 
 void filemap_peek_init(struct filemap_peek *peek)
@@ -53,25 +54,42 @@ void filemap_peek_destroy(struct filemap_peek *peek)
 /* As folio_try_get(), for a @peek that holds nothing. Context: Any. */
 bool filemap_peek_hold(struct filemap_peek *peek, struct folio *folio)
 {
-	/* There is room for only one last reference. Pairs with free_last_reference(). */
-	if (unlikely(smp_load_acquire(&peek->to_free)) || !folio_try_get(folio))
+	/* There is room for only one last reference. */
+	if (unlikely(READ_ONCE(peek->to_free)) || !folio_try_get(folio))
 		return false;
 
 	peek->folio = folio;
 	return true;
 }
 
-/* Let go of the folio that @peek holds, if any. Context: Any. */
-void filemap_peek_end(struct filemap_peek *peek)
+/*
+ * Let go of the folio that @peek holds, if any. If nobody else has it any more, @peek can hold
+ * no other until filemap_peek_flush(). Context: Any.
+ */
+void filemap_peek_drop(struct filemap_peek *peek)
 {
 	struct folio *folio = peek->folio;
 
 	peek->folio = NULL;
-	if (!folio || likely(atomic_add_unless(&folio->_refcount, -1, 1)))
-		return;
+	if (folio && unlikely(!atomic_add_unless(&folio->_refcount, -1, 1)))
+		WRITE_ONCE(peek->to_free, folio);
+}
 
-	peek->to_free = folio;
-	irq_work_queue(&peek->free_work);
+/*
+ * Have a last reference freed. This is a step of its own because raising an interrupt can take
+ * 500 bytes of stack, and pages are read from the bottom of deep calls. Context: Any.
+ */
+void filemap_peek_flush(struct filemap_peek *peek)
+{
+	if (unlikely(READ_ONCE(peek->to_free)))
+		irq_work_queue(&peek->free_work);
+}
+
+/* Every run of peeks ends with this, and so does one that is about to wait. Context: Any. */
+void filemap_peek_end(struct filemap_peek *peek)
+{
+	filemap_peek_drop(peek);
+	filemap_peek_flush(peek);
 }
 
 /**
@@ -91,7 +109,7 @@ struct folio *filemap_peek(struct filemap_peek *peek, struct address_space *mapp
 	XA_STATE(xas, &mapping->i_pages, index);
 	struct folio *folio;
 
-	filemap_peek_end(peek);
+	filemap_peek_drop(peek);
 
 	if (index >= DIV_ROUND_UP_POW2((u64)i_size_read(mapping->host), PAGE_SIZE))
 		return ERR_PTR(-ENODATA);

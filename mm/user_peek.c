@@ -253,7 +253,7 @@ static bool copy_from_anon_page(struct filemap_peek *peek, struct mm_struct *mm,
  * current one where an access would fault: without arch_has_hw_pte_young(), a page that has not
  * been used lately does. After fork(), that is every page of the child.
  *
- * Context: Any, including NMI.
+ * Context: Any, including NMI. Preemption must be off from here to peek_anon_user_flush().
  * Return: whether there was such a page.
  */
 bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
@@ -268,12 +268,18 @@ bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, si
 
 	peek = this_cpu_ptr(&anon_page_peek);
 	done = copy_from_anon_page(peek, mm, dst, addr, len);
-	filemap_peek_end(peek);
+	filemap_peek_drop(peek);
 
 	/* An NMI can take the holder from here on. */
 	barrier();
 	this_cpu_write(anon_page_peek_in_use, false);
 	return done;
+}
+
+/* End a run of peek_anon_user_page(). Context: Any. */
+void peek_anon_user_flush(void)
+{
+	filemap_peek_flush(raw_cpu_ptr(&anon_page_peek));
 }
 
 static int __init anon_page_peek_init(void)

@@ -27,11 +27,14 @@ void filemap_peek_destroy(struct filemap_peek *peek);
 struct folio *filemap_peek(struct filemap_peek *peek, struct address_space *mapping,
 			   pgoff_t index);
 bool filemap_peek_hold(struct filemap_peek *peek, struct folio *folio);
+void filemap_peek_drop(struct filemap_peek *peek);
+void filemap_peek_flush(struct filemap_peek *peek);
 void filemap_peek_end(struct filemap_peek *peek);
 int filemap_fetch(struct file *file, pgoff_t index, pgoff_t first, pgoff_t last);
 
 struct page *peek_user_page(struct mm_struct *mm, unsigned long addr, swp_entry_t *swap);
 bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len);
+void peek_anon_user_flush(void);
 int swap_fetch(swp_entry_t entry);
 
 #endif /* _LINUX_PEEK_H */

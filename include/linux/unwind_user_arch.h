@@ -173,6 +173,19 @@ static inline bool arch_unwind_user_can_walk_now(struct pt_regs *regs)
 }
 #endif
 
+#ifndef arch_unwind_user_load_top
+/**
+ * arch_unwind_user_load_top - a short cut for the registers that every trace starts from
+ * @state: the top frame. Its @ip, @sp, @fp and any @aux are to be set from its @regs.
+ *
+ * Return: false to have them read one by one, by arch_unwind_user_reg().
+ */
+static inline bool arch_unwind_user_load_top(struct unwind_user_state *state)
+{
+	return false;
+}
+#endif
+
 #ifndef arch_unwind_user_strip
 /**
  * arch_unwind_user_strip - remove the signature from a code address

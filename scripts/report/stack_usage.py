@@ -5,8 +5,10 @@
 usage: objdump --disassemble --no-show-raw-insn vmlinux | stack_usage.py
 
 Adds up the frames on the deepest path of calls from the walker's entry points. A
-frame is all that its function ever takes from the stack pointer, and a tail call counts
-as a call, so the sum is an upper bound. Prints a "name value" line, and the path on stderr.
+frame is all that its function ever takes from the stack pointer, and every path counts, whether
+or not a trace can take it. So the sum is an upper bound.
+
+Prints a "name value" line, and the path on stderr.
 """
 
 import re
@@ -20,17 +22,18 @@ CALLERS = re.compile(r"get_perf_callchain|stack_trace_save_user")
 # and work that the end of a critical section lets in, as the caller's own would just the same.
 NOT_FOLLOWED = re.compile(
     r"^unwind_wait$|^read_other_task$|printk|panic|warn|__stack_chk_fail|__fortify|__fentry__|mcount"
-    r"|__traceiter_|__SCT__|preempt_schedule|rcu_read_unlock"
+    r"|_clear_bad$|__traceiter_|__SCT__|preempt_schedule|rcu_read_unlock"
 )
 
 # The decoders and their callers read, and keep checkpoints, through pointers to these.
-THROUGH_POINTERS = re.compile(r"read_(source|file_text|task_text)|(load|store)_checkpoint")
+THROUGH_POINTERS = re.compile(r"read_(source|file_text|task_text|task_image)|(load|store)_checkpoint")
 INDIRECT_CALL = re.compile(r"call +\*|blr\t|basr\t%r14")
+INDIRECT_JUMP = re.compile(r"jmp +\*|br\t(?!%r14)")
 
 FUNCTION = re.compile(r"([0-9a-f]+) <(.+)>:")
-BRANCH = re.compile(
-    r"(?:call|j\w+|bl?|b\.\w+|[ct]bn?z|brasl|brcl)\s(?:.*[ ,\t])?([0-9a-f]+) <[^+]+>"
-)
+TARGET = r"\s(?:.*[ ,\t])?([0-9a-f]+) <([^+]+)>"
+CALL = re.compile(r"(?:call|bl|brasl)" + TARGET)
+JUMP = re.compile(r"(?:j\w+|b|b\.\w+|[ct]bn?z|brcl)" + TARGET)
 # On x86-64, on arm64 and on s390.
 TAKES_STACK = re.compile(
     r"sub +\$(\w+),%rsp|add +\$(0xf{8}\w+),%rsp"
@@ -44,7 +47,10 @@ class Function:
     name: str
     frame: int
     callees: set[int] = field(default_factory=set)
+    # What it jumps to once it has given its own frame back.
+    successors: set[int] = field(default_factory=set)
     calls_indirectly: bool = False
+    jumps_indirectly: bool = False
 
 
 def read_functions(lines: Iterable[str]) -> dict[int, Function]:
@@ -59,20 +65,29 @@ def read_functions(lines: Iterable[str]) -> dict[int, Function]:
             function.frame += min(size, 2**64 - size)
         elif INDIRECT_CALL.match(instruction):
             function.calls_indirectly = True
-        elif match := BRANCH.match(instruction):
+        elif INDIRECT_JUMP.match(instruction):
+            function.jumps_indirectly = True
+        elif match := CALL.match(instruction):
             function.callees.add(int(match[1], 16))
+        elif match := JUMP.match(instruction):
+            # The cold part of a function runs in that function's frame.
+            kept = function.callees if ".cold" in match[2] else function.successors
+            kept.add(int(match[1], 16))
         elif match := FUNCTION.match(line):
             function = functions[int(match[1], 16)] = Function(match[2], return_address)
         elif "file format elf64-x86-64" in line:
             return_address = 8
 
     targets = {at for at, target in functions.items() if THROUGH_POINTERS.fullmatch(target.name)}
-    # What those call has other uses for pointers.
+    # What those call has other uses for pointers, and so has the raising of an interrupt.
     below: dict[int, list[Function]] = {}
-    deepest_path(functions, targets, below)
+    raisers = {at for at, raiser in functions.items() if raiser.name == "irq_work_queue"}
+    deepest_path(functions, targets | raisers, below)
     for address, function in functions.items():
         if function.calls_indirectly and address not in below:
             function.callees |= targets
+        if function.jumps_indirectly and address not in below:
+            function.successors |= targets
     return functions
 
 
@@ -91,7 +106,11 @@ def deepest_path(
             continue
         if address not in known:
             known[address] = []
-            known[address] = [function, *deepest_path(functions, function.callees, known)]
+            known[address] = max(
+                [function, *deepest_path(functions, function.callees, known)],
+                deepest_path(functions, function.successors, known),
+                key=size_of,
+            )
         paths.append(known[address])
     return max(paths, key=size_of, default=[])
 
@@ -102,7 +121,7 @@ def main() -> None:
         address
         for caller in functions.values()
         if CALLERS.match(caller.name)
-        for address in caller.callees
+        for address in caller.callees | caller.successors
         if address in functions and "unwind_user" in functions[address].name
     ]
     if not entries:

@@ -42,7 +42,8 @@
  * That there is no code at an address only ends the path that led there. Any other
  * error ends the scan, or else the rule would depend on which pages are in memory.
  */
-static bool read_code(struct unwind_code_scratch *scan, void *dst, unsigned long addr, u32 len)
+static __always_inline bool read_code(struct unwind_code_scratch *scan, void *dst,
+				      unsigned long addr, u32 len)
 {
 	int err;
 

@@ -321,8 +321,8 @@ int eh_frame_find(const struct eh_frame_table *table, struct unwind_memory *mem,
 {
 	unsigned long base = table->span.addr + table->base_offset;
 	s64 target = eh_frame_distance(abi, base, pc);
+	struct eh_frame_entry *entry = &scratch->entry;
 	struct eh_frame_func *func = &scratch->func;
-	struct eh_frame_entry entry;
 	int err;
 
 	scratch->wants_checkpoints = false;
@@ -333,15 +333,15 @@ int eh_frame_find(const struct eh_frame_table *table, struct unwind_memory *mem,
 	if (!table->nr_fdes)
 		return -ENOENT;
 
-	err = table->built ? bisect_built(table, target, &entry) :
-			     bisect_hdr(table, mem, abi, target, &entry);
+	err = table->built ? bisect_built(table, target, entry) :
+			     bisect_hdr(table, mem, abi, target, entry);
 	if (err)
 		return err;
 
-	err = eh_frame_read_fde(func, mem, abi, &table->span, (s64)table->base_offset + entry.fde);
+	err = eh_frame_read_fde(func, mem, abi, &table->span, (s64)table->base_offset + entry->fde);
 	if (err)
 		return err;
-	if (func->start != wrap(abi, base + entry.func_start))
+	if (func->start != wrap(abi, base + entry->func_start))
 		return -EINVAL;
 	if (pc - func->start >= func->size)
 		return -ENOENT;

@@ -10,12 +10,6 @@
 /* Bytes in one CIE or FDE. */
 #define EH_FRAME_MAX_RECORD_SIZE	SZ_512K
 
-/* One function in an index. No linker writes any other kind of entry. */
-struct eh_frame_entry {
-	s32	func_start;
-	s32	fde;
-};
-
 /**
  * struct eh_frame_table - a checked index of .eh_frame
  * @span: all that may be read. Offsets count from its start.

@@ -84,12 +84,29 @@ static void set_cfa_offset(struct cfi_row *row, s64 offset)
 static void set_cfa_expr(struct eh_frame_scratch *state, struct unwind_reader *reader)
 {
 	struct cfi_row *row = &state->now.row;
-	int flags = eh_frame_read_cfa_expr(reader, state->func.abi, state->pc, &row->cfa_expr);
+	int flags;
+
+	eh_frame_read_expr(reader, &state->expr);
+	flags = eh_frame_match_cfa(&state->expr, state->func.abi, state->pc, &row->cfa_expr);
 
 	row->cfa_kind = flags < 0 ? CFA_UNKNOWN : CFA_EXPRESSION;
 	row->cfa_expr_flags = flags;
 	if (flags >= 0 && (flags & EH_FRAME_EXPR_OF_PC))
 		state->depends_on_pc = true;
+}
+
+static void set_loc_expr(struct eh_frame_scratch *state, struct unwind_reader *reader,
+			 bool is_value)
+{
+	enum cfi_column column = column_of(state, unwind_read_uleb128(reader));
+
+	if (column == NR_COLUMNS) {
+		unwind_reader_skip(reader, unwind_read_uleb128(reader));
+		return;
+	}
+
+	eh_frame_read_expr(reader, &state->expr);
+	state->now.row.columns[column] = eh_frame_match_loc(&state->expr, is_value);
 }
 
 /* Return: false if the next row starts after the address that is wanted. */
@@ -154,12 +171,6 @@ static noinline void run_register_op(struct eh_frame_scratch *state, struct unwi
 	case DW_CFA_register:
 		set_loc(state, reg, make_loc(UNWIND_IN_REG, unwind_read_uleb128(reader), 0));
 		break;
-	default:
-		if (column_of(state, reg) == NR_COLUMNS)
-			unwind_reader_skip(reader, unwind_read_uleb128(reader));
-		else
-			set_loc(state, reg,
-				eh_frame_read_loc_expr(reader, op == DW_CFA_val_expression));
 	}
 }
 
@@ -243,9 +254,11 @@ static __always_inline bool run_op(struct eh_frame_scratch *state, struct unwind
 	case DW_CFA_undefined:
 	case DW_CFA_same_value:
 	case DW_CFA_register:
+		run_register_op(state, reader, op);
+		break;
 	case DW_CFA_expression:
 	case DW_CFA_val_expression:
-		run_register_op(state, reader, op);
+		set_loc_expr(state, reader, op == DW_CFA_val_expression);
 		break;
 	case DW_CFA_GNU_args_size:
 		unwind_read_uleb128(reader);

@@ -17,28 +17,9 @@
 /* About how many instructions it takes to read and match an expression. */
 #define WORK_PER_EXPR		1000
 
-/* The longest form in use has 9 letters. */
-#define MAX_LETTERS	15
-
-/**
- * struct expr - an expression, and how much of it has been matched
- * @letters: its operations
- * @regs: the register of each "r"
- * @values: the offset of each "r", and the value of each "c"
- * @len: the number of letters
- * @matched: how many of them have been matched
- */
-struct expr {
-	char		letters[MAX_LETTERS + 1];
-	u8		regs[MAX_LETTERS];
-	s32		values[MAX_LETTERS];
-	unsigned int	len;
-	unsigned int	matched;
-};
-
-static bool append(struct expr *expr, char letter, u64 reg, s64 value)
+static bool append(struct cfi_expr *expr, char letter, u64 reg, s64 value)
 {
-	if (expr->len == MAX_LETTERS || !unwind_reg_fits(reg) || !unwind_offset_fits(value))
+	if (expr->len == CFI_MAX_LETTERS || !unwind_reg_fits(reg) || !unwind_offset_fits(value))
 		return false;
 
 	expr->letters[expr->len] = letter;
@@ -48,7 +29,7 @@ static bool append(struct expr *expr, char letter, u64 reg, s64 value)
 }
 
 /* Return: false if no form has such an operation. */
-static bool read_op(struct unwind_reader *reader, struct expr *expr)
+static bool read_op(struct unwind_reader *reader, struct cfi_expr *expr)
 {
 	u8 op = unwind_read_u8(reader);
 	u64 reg;
@@ -96,13 +77,13 @@ static bool read_op(struct unwind_reader *reader, struct expr *expr)
 }
 
 /* Read a length and an expression. One that cannot be spelled is left with no letters. */
-static void read_expr(struct unwind_reader *reader, struct expr *expr)
+void eh_frame_read_expr(struct unwind_reader *reader, struct cfi_expr *expr)
 {
 	u64 size = unwind_read_uleb128(reader);
 	u32 end = reader->pos + size;
 	bool known = true;
 
-	*expr = (struct expr) {};
+	*expr = (struct cfi_expr) {};
 	if (unwind_spend(reader->mem, WORK_PER_EXPR))
 		unwind_reader_fail(reader, -E2BIG);
 	if (!unwind_reader_expect(reader, size))
@@ -114,12 +95,12 @@ static void read_expr(struct unwind_reader *reader, struct expr *expr)
 	if (reader->pos > end)
 		unwind_reader_fail(reader, -EINVAL);
 	if (!known)
-		*expr = (struct expr) {};
+		*expr = (struct cfi_expr) {};
 	reader->pos = end;
 }
 
 /* Step over @form if it comes next. */
-static bool match(struct expr *expr, const char *form)
+static bool match(struct cfi_expr *expr, const char *form)
 {
 	size_t len = strlen(form);
 
@@ -130,7 +111,7 @@ static bool match(struct expr *expr, const char *form)
 }
 
 /* Return: the sum of the constants that are added or subtracted next. */
-static s64 match_constants(struct expr *expr)
+static s64 match_constants(struct cfi_expr *expr)
 {
 	s64 sum = 0;
 
@@ -150,7 +131,7 @@ static s64 match_constants(struct expr *expr)
  * A PLT entry pushes a word part of the way through, so the linker adds
  * ((pc & mask) >= threshold) << shift. Return: false if that is there but unusual.
  */
-static bool match_plt_term(struct expr *expr, const struct unwind_abi *abi, unsigned long pc,
+static bool match_plt_term(struct cfi_expr *expr, const struct unwind_abi *abi, unsigned long pc,
 			   s64 *offset, int *flags)
 {
 	unsigned int at = expr->matched;
@@ -175,7 +156,7 @@ static bool match_plt_term(struct expr *expr, const struct unwind_abi *abi, unsi
  * Frames whose size is known only at run time add index * scale, where the index is
  * the vector length or a count of limbs. Return: false if that is there but unusual.
  */
-static bool match_index_term(struct expr *expr, struct unwind_cfa *cfa, s64 *offset, int *flags)
+static bool match_index_term(struct cfi_expr *expr, struct unwind_cfa *cfa, s64 *offset, int *flags)
 {
 	unsigned int index = expr->matched, scale = expr->matched;
 
@@ -195,35 +176,33 @@ static bool match_index_term(struct expr *expr, struct unwind_cfa *cfa, s64 *off
 }
 
 /*
- * Read the operand of DW_CFA_def_cfa_expression, for the row at @pc.
+ * Match the operand of DW_CFA_def_cfa_expression, for the row at @pc.
  * Return: the rule flags that go with @cfa and perhaps EH_FRAME_EXPR_OF_PC, or
  * -EOPNOTSUPP if it is of no known form.
  */
-int eh_frame_read_cfa_expr(struct unwind_reader *reader, const struct unwind_abi *abi,
-			   unsigned long pc, struct unwind_cfa *cfa)
+int eh_frame_match_cfa(struct cfi_expr *expr, const struct unwind_abi *abi, unsigned long pc,
+		       struct unwind_cfa *cfa)
 {
 	s64 offset, addend = 0;
-	struct expr expr;
 	int flags = 0;
 
-	read_expr(reader, &expr);
-	if (!match(&expr, "r"))
+	if (!match(expr, "r"))
 		return -EOPNOTSUPP;
 
-	*cfa = (struct unwind_cfa) { .reg = expr.regs[0] };
-	offset = expr.values[0] + match_constants(&expr);
+	*cfa = (struct unwind_cfa) { .reg = expr->regs[0] };
+	offset = expr->values[0] + match_constants(expr);
 
-	if (!match_plt_term(&expr, abi, pc, &offset, &flags) ||
-	    !match_index_term(&expr, cfa, &offset, &flags))
+	if (!match_plt_term(expr, abi, pc, &offset, &flags) ||
+	    !match_index_term(expr, cfa, &offset, &flags))
 		return -EOPNOTSUPP;
-	offset += match_constants(&expr);
+	offset += match_constants(expr);
 
-	if (match(&expr, "@")) {
+	if (match(expr, "@")) {
 		flags |= UNWIND_RULE_CFA_LOADED;
-		addend = match_constants(&expr);
+		addend = match_constants(expr);
 	}
 
-	if (expr.matched != expr.len || !unwind_offset_fits(offset) || !unwind_offset_fits(addend))
+	if (expr->matched != expr->len || !unwind_offset_fits(offset) || !unwind_offset_fits(addend))
 		return -EOPNOTSUPP;
 
 	cfa->offset = offset;
@@ -232,31 +211,29 @@ int eh_frame_read_cfa_expr(struct unwind_reader *reader, const struct unwind_abi
 }
 
 /*
- * Read an expression that gives a register's value if @is_value, and else its address.
+ * Match an expression that gives a register's value if @is_value, and else its address.
  * Return: what it says, or %UNWIND_LOST if it is of no known form.
  */
-struct unwind_loc eh_frame_read_loc_expr(struct unwind_reader *reader, bool is_value)
+struct unwind_loc eh_frame_match_loc(struct cfi_expr *expr, bool is_value)
 {
 	struct unwind_loc loc = {};
-	struct expr expr;
 	bool from_reg;
 	s64 offset = 0;
 
 	/* One that starts with no register works on the CFA, which DWARF pushes first. */
-	read_expr(reader, &expr);
-	from_reg = match(&expr, "r");
+	from_reg = match(expr, "r");
 	if (from_reg) {
-		loc.reg = expr.regs[0];
-		offset = expr.values[0];
+		loc.reg = expr->regs[0];
+		offset = expr->values[0];
 	}
-	offset += match_constants(&expr);
+	offset += match_constants(expr);
 
-	if (!is_value || match(&expr, "@"))
+	if (!is_value || match(expr, "@"))
 		loc.how = from_reg ? UNWIND_AT_REG : UNWIND_AT_CFA;
 	else
 		loc.how = from_reg ? UNWIND_IN_REG : UNWIND_LOST;
 
-	if (loc.how == UNWIND_LOST || !expr.len || expr.matched != expr.len ||
+	if (loc.how == UNWIND_LOST || !expr->len || expr->matched != expr->len ||
 	    !unwind_offset_fits(offset))
 		return (struct unwind_loc) { .how = UNWIND_LOST };
 

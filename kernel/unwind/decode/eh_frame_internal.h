@@ -27,9 +27,10 @@ int eh_frame_run_cfi(struct eh_frame_scratch *state, unsigned long pc, struct un
 int eh_frame_make_rule(const struct eh_frame_func *func, const struct cfi_row *row,
 		       struct unwind_rule *rule);
 
-int eh_frame_read_cfa_expr(struct unwind_reader *reader, const struct unwind_abi *abi,
-			   unsigned long pc, struct unwind_cfa *cfa);
-struct unwind_loc eh_frame_read_loc_expr(struct unwind_reader *reader, bool is_value);
+void eh_frame_read_expr(struct unwind_reader *reader, struct cfi_expr *expr);
+int eh_frame_match_cfa(struct cfi_expr *expr, const struct unwind_abi *abi, unsigned long pc,
+		       struct unwind_cfa *cfa);
+struct unwind_loc eh_frame_match_loc(struct cfi_expr *expr, bool is_value);
 
 /* States of a column besides those of enum unwind_how. No rule is left with one. */
 enum {

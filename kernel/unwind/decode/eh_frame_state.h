@@ -16,6 +16,12 @@
 /* Bytes of call frame instructions from one checkpoint to the next. */
 #define EH_FRAME_CHECKPOINT_GAP		SZ_256
 
+/* One function in an index. No linker writes any other kind of entry. */
+struct eh_frame_entry {
+	s32	func_start;
+	s32	fde;
+};
+
 /**
  * struct eh_frame_func - a function's FDE, and the CIE that it shares with others
  * @abi: the ABI of the table
@@ -55,6 +61,25 @@ struct cfi_row {
 	u8			cfa_reg;
 	u8			cfa_expr_flags;
 	bool			ra_signed;
+};
+
+/* The longest form in use has 9 letters. */
+#define CFI_MAX_LETTERS	15
+
+/**
+ * struct cfi_expr - an expression as eh_frame_expr.c spells it, and how much has been matched
+ * @letters: its operations
+ * @regs: the register of each "r"
+ * @values: the offset of each "r", and the value of each "c"
+ * @len: the number of letters
+ * @matched: how many of them have been matched
+ */
+struct cfi_expr {
+	char		letters[CFI_MAX_LETTERS + 1];
+	u8		regs[CFI_MAX_LETTERS];
+	s32		values[CFI_MAX_LETTERS];
+	unsigned int	len;
+	unsigned int	matched;
 };
 
 /**
@@ -101,24 +126,28 @@ struct eh_frame_checkpoint_ops {
  * @checkpoints: set by the caller, or NULL
  * @wants_checkpoints: set by a lookup whose FDE is long, and lacks checkpoints further
  *		       on. A lookup of the last byte of @func would store them.
+ * @entry: the one of the index that was found
  * @func: the function that was looked at
  * @pc: the address whose row is wanted
  * @distance: how far the current row starts before @pc
  * @left: how far it is known to reach after @pc
  * @depends_on_pc: an instruction has used @pc, so the rows hold for no other address
  * @initial: the columns as the CIE left them
+ * @expr: the operand of the current instruction
  * @now: what the instructions have done
  * @loaded: a checkpoint that is being considered
  */
 struct eh_frame_scratch {
 	const struct eh_frame_checkpoint_ops	*checkpoints;
 	bool					wants_checkpoints;
+	struct eh_frame_entry			entry;
 	struct eh_frame_func			func;
 	unsigned long				pc;
 	unsigned long				distance;
 	unsigned long				left;
 	bool					depends_on_pc;
 	struct unwind_loc			initial[NR_COLUMNS];
+	struct cfi_expr				expr;
 	struct eh_frame_checkpoint		now;
 	struct eh_frame_checkpoint		loaded;
 };

@@ -42,8 +42,10 @@ static bool is_64bit(const struct unwind_abi *abi)
 	return abi->word_size == 8;
 }
 
-static int read_file_header(struct unwind_memory *file, const struct unwind_abi *abi,
-			    struct file_header *header)
+/* Inline, so that its buffer can share the stack with that for the next headers. */
+static __always_inline int read_file_header(struct unwind_memory *file,
+					    const struct unwind_abi *abi,
+					    struct file_header *header)
 {
 	union any_ehdr ehdr;
 	int err;
@@ -140,7 +142,6 @@ int unwind_elf_open(struct unwind_elf *elf, struct unwind_memory *file,
 		    const struct unwind_abi *abi)
 {
 	struct file_header header;
-	union any_phdr phdr;
 	int err;
 
 	err = read_file_header(file, abi, &header);
@@ -155,6 +156,7 @@ int unwind_elf_open(struct unwind_elf *elf, struct unwind_memory *file,
 
 	for (unsigned int i = 0; i < header.programs.count; i++) {
 		struct unwind_span span;
+		union any_phdr phdr;
 
 		err = read_entry(file, &header.programs, i, &phdr, size_in_class(abi, phdr));
 		if (err)

@@ -90,7 +90,7 @@ static void read_default_row(struct words *words, u8 info, struct unwind_rule *r
 	read_default_loc(words, &rule->fp, false);
 }
 
-static void read_flex_loc(struct words *words, struct unwind_loc *loc)
+static __always_inline void read_flex_loc(struct words *words, struct unwind_loc *loc)
 {
 	u32 control = words->left ? next_word(words) : 0;
 

@@ -137,6 +137,20 @@ static void file_without_index_gets_one(struct kunit *test)
 	EXPECT_WHOLE(test, trace, IMMEDIATE);
 }
 
+/* Cached rules that count from SP check nothing, so the walk has to. */
+static void misaligned_sp_leads_nowhere(struct kunit *test)
+{
+	struct unwind_test_trace *trace = run_program(test, usual_file(test));
+
+	EXPECT_WHOLE(test, trace, IMMEDIATE);
+	EXPECT_WHOLE(test, trace, IMMEDIATE);
+	KUNIT_EXPECT_EQ(test, trace->stats.frames[UNWIND_USER_EH_FRAME], PROGRAM_DEPTH - 1);
+
+	trace->sp += sizeof(u32);
+	poke_user(test, trace->sp + PROGRAM_FRAME_SIZE - sizeof(long), trace->want[1]);
+	EXPECT_TRACE(test, trace, IMMEDIATE, 1, UNWIND_USER_BAD_FRAME);
+}
+
 static void broken_table_is_the_reason(struct kunit *test)
 {
 	struct program *program = make_program(test, PROGRAM_FRAME_SIZE);
@@ -158,6 +172,7 @@ static struct kunit_case object_cases[] = {
 	KUNIT_CASE(text_that_wraps_around_is_not_believed),
 	KUNIT_CASE(image_in_the_task_is_never_cached),
 	KUNIT_CASE(file_without_index_gets_one),
+	KUNIT_CASE(misaligned_sp_leads_nowhere),
 	KUNIT_CASE(broken_table_is_the_reason),
 	{}
 };

@@ -126,6 +126,23 @@ static void last_reference_is_dropped_later(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, peek_error(test, other, 0), 0);
 }
 
+static void last_reference_is_kept_until_the_end(struct kunit *test)
+{
+	struct file *file = marked_file(test), *other = marked_file(test);
+	struct filemap_peek *peek = test->priv;
+
+	KUNIT_ASSERT_EQ(test, peek_error(test, file, 0), 0);
+	shmem_truncate_range(file_inode(file), 0, -1);
+
+	KUNIT_EXPECT_EQ(test, peek_error(test, other, 0), -EBUSY);
+	irq_work_sync(&peek->free_work);
+	KUNIT_EXPECT_EQ(test, peek_error(test, other, 0), -EBUSY);
+
+	filemap_peek_end(peek);
+	irq_work_sync(&peek->free_work);
+	KUNIT_EXPECT_EQ(test, peek_error(test, other, 0), 0);
+}
+
 /* Return: the word at the start of the task's page at @addr, or an error. */
 static long peek_word(unsigned long addr)
 {
@@ -186,17 +203,26 @@ static void mmap_lock_is_not_waited_for(struct kunit *test)
 	mmap_write_unlock(current->mm);
 }
 
+static bool peek_anon_word(unsigned long addr, unsigned long *word)
+{
+	bool done;
+
+	guard(preempt)();
+	done = peek_anon_user_page(current->mm, word, addr, sizeof(*word));
+	peek_anon_user_flush();
+	return done;
+}
+
 static void anonymous_page_without_any_lock(struct kunit *test)
 {
 	unsigned long addr = unwind_test_map(test, marked_file(test), 0, FILE_SIZE,
 					     PROT_READ | PROT_WRITE, 0);
 	unsigned long word = 0;
 
-	KUNIT_EXPECT_FALSE(test, peek_anon_user_page(current->mm, &word, addr, sizeof(word)));
+	KUNIT_EXPECT_FALSE(test, peek_anon_word(addr, &word));
 
 	poke_user(test, addr + sizeof(word), MARK + 1);
-	KUNIT_EXPECT_TRUE(test, peek_anon_user_page(current->mm, &word, addr + sizeof(word),
-						    sizeof(word)));
+	KUNIT_EXPECT_TRUE(test, peek_anon_word(addr + sizeof(word), &word));
 	KUNIT_EXPECT_EQ(test, word, MARK + 1);
 }
 
@@ -225,6 +251,7 @@ static struct kunit_case peek_cases[] = {
 	KUNIT_CASE(absent_page_can_be_fetched),
 	KUNIT_CASE(frozen_folio_is_not_waited_for),
 	KUNIT_CASE(last_reference_is_dropped_later),
+	KUNIT_CASE(last_reference_is_kept_until_the_end),
 	KUNIT_CASE(user_page_is_never_created),
 	KUNIT_CASE(unmapped_user_page_comes_from_its_file),
 	KUNIT_CASE(mmap_lock_is_not_waited_for),

@@ -23,15 +23,18 @@ static __always_inline u64 stamp_of(const struct address_space *contents)
 {
 	const struct inode *inode = contents->host;
 
-	return timespec64_to_ktime(inode_get_ctime(inode)) ^ i_size_read(inode) << 32;
+	return ((u64)inode_get_ctime_sec(inode) * NSEC_PER_SEC + inode_get_ctime_nsec(inode)) ^
+	       i_size_read(inode) << 32;
 }
 
 static __always_inline struct unwind_file_id *find_way(struct unwind_file_id_set *set,
 						       const struct address_space *contents)
 {
-	for (int way = 0; way < UNWIND_FILE_ID_WAYS; way++) {
-		if (seqslot_racy(set->ways[way].contents) == contents)
-			return &set->ways[way];
+	struct unwind_file_id *way;
+
+	for (way = set->ways; way < set->ways + UNWIND_FILE_ID_WAYS; way++) {
+		if (seqslot_racy(way->contents) == contents)
+			return way;
 	}
 	return NULL;
 }

@@ -19,6 +19,32 @@
 #define MAX_LOCALS	32
 #define MAX_MAPPINGS	3
 
+/* Derive a rule from the instructions at @ip in the task. Return: as unwind_lookup_row(). */
+static int read_code(struct unwind_lookup *lookup, unsigned long ip, bool interrupted,
+		     struct unwind_rule *rule)
+{
+	struct unwind_source *source = &lookup->source;
+	const struct unwind_elf *elf = NULL;
+	int err;
+
+	lookup->budget = min(lookup->budget, source->walk->work_left - UNWIND_TABLES_RESERVE);
+	source->mem.work_left = lookup->budget;
+
+	if (!unwind_object_is_in_task(source->object)) {
+		err = unwind_lookup_tables(lookup);
+		if (err)
+			return err;
+		if (!unwind_link_address(lookup, ip, &ip))
+			return -ENOENT;
+		elf = &lookup->tables.elf;
+	}
+
+	err = unwind_code_find(unwind_source_text(source, elf), lookup->abi, ip, interrupted, rule,
+			       &lookup->code);
+	rule->method = UNWIND_USER_CODE;
+	return err;
+}
+
 /**
  * unwind_guess_rule - read the rule for the current frame from its code
  * @walk: the trace
@@ -49,7 +75,7 @@ int unwind_guess_rule(struct unwind_walk *walk, const struct unwind_abi *abi, bo
 		return PTR_ERR(lookup);
 
 	lookup->abi = abi;
-	err = unwind_lookup_code(lookup, walk->state.ip, interrupted, rule);
+	err = read_code(lookup, walk->state.ip, interrupted, rule);
 	unwind_lookup_end(lookup);
 
 	walk->spared_code |= err == -E2BIG;
@@ -225,7 +251,7 @@ static __always_inline bool step_by_guesses(const struct unwind_abi *abi, struct
 			if (!unwind_quick_step(abi, &rule, &frame, &next))
 				break;
 
-			ra_slot = next.sp - abi->sp_offset + rule.ra_offset;
+			ra_slot = next.sp + rule.ra_offset;
 			if (abi->sp_offset && (rule.flags & QUICK_SP_SAVED) &&
 			    !is_saved_after(abi, ra_slot, next.sp))
 				break;

@@ -56,6 +56,8 @@ notrace bool unwind_user_immediate(struct pt_regs *regs, struct unwind_stacktrac
 
 	preempt_disable_notrace();
 	context = &raw_cpu_ptr(shared->lookups)->immediate[interrupt_context_level()];
+	/* Or gcc keeps the parts of this sum on the stack, and adds them up at each use. */
+	OPTIMIZER_HIDE_VAR(context);
 
 	/*
 	 * Anything in a walk can be traced, and a failed read of the stack is a page fault with

@@ -123,8 +123,7 @@ int unwind_lookup_tables(struct unwind_lookup *lookup)
 }
 
 /* Return: whether @pc is in the file's text, at the linker's address that is now in @addr. */
-static bool find_link_address(const struct unwind_lookup *lookup, unsigned long pc,
-			      unsigned long *addr)
+bool unwind_link_address(const struct unwind_lookup *lookup, unsigned long pc, unsigned long *addr)
 {
 	const struct unwind_object *object = lookup->source.object;
 	const struct unwind_elf *elf = &lookup->tables.elf;
@@ -193,8 +192,8 @@ static bool is_no_info(int err)
 }
 
 /* Return: as unwind_lookup_row(), or -ETIME if that would take more than @budget. */
-static int find_in_sframe(struct unwind_lookup *lookup, unsigned long addr, struct unwind_row *row,
-			  long budget)
+static __always_inline int find_in_sframe(struct unwind_lookup *lookup, unsigned long addr,
+					  struct unwind_row *row, long budget)
 {
 	const struct unwind_tables *tables = &lookup->tables;
 	struct unwind_memory *mem = &lookup->source.mem;
@@ -263,7 +262,7 @@ int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc)
 	err = unwind_lookup_tables(lookup);
 	if (err)
 		return err;
-	if (!find_link_address(lookup, pc, &addr))
+	if (!unwind_link_address(lookup, pc, &addr))
 		return -ENOENT;
 
 	err = find_in_tables(lookup, addr, row);
@@ -275,39 +274,3 @@ int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc)
 	row->end += pc - addr;
 	return 0;
 }
-
-#ifdef CONFIG_UNWIND_USER_CODE
-/**
- * unwind_lookup_code - derive a rule from the instructions at an address
- * @lookup: a lookup that has only just begun
- * @ip: the frame's address, in the task
- * @interrupted: the frame can be at any instruction, and has all its registers
- * @rule: the result
- *
- * Return: as unwind_lookup_row().
- */
-int unwind_lookup_code(struct unwind_lookup *lookup, unsigned long ip, bool interrupted,
-		       struct unwind_rule *rule)
-{
-	struct unwind_source *source = &lookup->source;
-	const struct unwind_elf *elf = NULL;
-	int err;
-
-	lookup->budget = min(lookup->budget, source->walk->work_left - UNWIND_TABLES_RESERVE);
-	source->mem.work_left = lookup->budget;
-
-	if (!unwind_object_is_in_task(source->object)) {
-		err = unwind_lookup_tables(lookup);
-		if (err)
-			return err;
-		if (!find_link_address(lookup, ip, &ip))
-			return -ENOENT;
-		elf = &lookup->tables.elf;
-	}
-
-	err = unwind_code_find(unwind_source_text(source, elf), lookup->abi, ip, interrupted, rule,
-			       &lookup->code);
-	rule->method = UNWIND_USER_CODE;
-	return err;
-}
-#endif

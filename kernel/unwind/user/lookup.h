@@ -9,6 +9,11 @@
 /* A task, a softirq, an interrupt and an NMI can each be in a lookup on one CPU. */
 #define UNWIND_NESTED_LOOKUPS	4
 
+/* The code around a frame's address. What could not be read is zero. */
+struct code_window {
+	u8	bytes[2 * UNWIND_USER_CODE_REACH];
+} __aligned(sizeof(u32));
+
 /**
  * struct unwind_lookup - the working memory for reading one object's tables or code
  * @source: the object's bytes
@@ -20,6 +25,7 @@
  * @tables_key: whose @tables are, if they may serve the next lookup too, or else 0
  * @tables: where the object has its tables
  * @row: the result of unwind_lookup_row()
+ * @window: for the caller
  * @eh_frame: for the .eh_frame decoder
  * @code: for the decoder of instructions
  */
@@ -33,6 +39,7 @@ struct unwind_lookup {
 	u64				tables_key;
 	struct unwind_tables		tables;
 	struct unwind_row		row;
+	struct code_window		window;
 	union {
 		struct unwind_eh_frame_scratch	eh_frame;
 #ifdef CONFIG_UNWIND_USER_CODE
@@ -63,8 +70,7 @@ struct unwind_lookup *unwind_lookup_begin(struct unwind_walk *walk,
 					  const struct unwind_object *object);
 void unwind_lookup_end(struct unwind_lookup *lookup);
 int unwind_lookup_tables(struct unwind_lookup *lookup);
+bool unwind_link_address(const struct unwind_lookup *lookup, unsigned long pc, unsigned long *addr);
 int unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc);
-int unwind_lookup_code(struct unwind_lookup *lookup, unsigned long ip, bool interrupted,
-		       struct unwind_rule *rule);
 
 #endif /* _KERNEL_UNWIND_USER_LOOKUP_H */

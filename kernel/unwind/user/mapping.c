@@ -47,9 +47,9 @@ static __always_inline void copy_vma(const struct vm_area_struct *vma,
  * unmapping within a few instructions, and would then get a wrong trace of itself: what
  * is shared depends on nothing but &unwind_mapping.contents.
  */
-static noinline bool is_still_there(struct mm_struct *mm, unsigned long addr,
-				    const struct vm_area_struct *vma,
-				    const struct unwind_mapping *first)
+static __always_inline bool is_still_there(struct mm_struct *mm, unsigned long addr,
+					   const struct vm_area_struct *vma,
+					   const struct unwind_mapping *first)
 {
 	struct unwind_mapping again;
 

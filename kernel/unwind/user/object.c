@@ -61,7 +61,10 @@ static __always_inline int identify_file(struct unwind_walk *walk,
 					 const struct unwind_mapping *mapping,
 					 struct unwind_object *object)
 {
-	if (!mapping->contents || (mapping->flags & (VM_IO | VM_PFNMAP)))
+	struct address_space *contents = mapping->contents;
+	unsigned long start = mapping->start;
+
+	if (!contents || (mapping->flags & (VM_IO | VM_PFNMAP)))
 		return -ENOENT;
 
 	if (unlikely(mapping->is_moving)) {
@@ -70,12 +73,12 @@ static __always_inline int identify_file(struct unwind_walk *walk,
 	}
 
 	object->kind = UNWIND_OBJECT_FILE;
-	object->origin = mapping->start - mapping->offset;
-	object->contents = mapping->contents;
+	object->origin = start - mapping->offset;
+	object->contents = contents;
 	object->file = mapping->file;
-	object->file_addr = mapping->start;
+	object->file_addr = start;
 
-	object->id = unwind_file_id_lookup(&walk->shared->file_ids, mapping->contents);
+	object->id = unwind_file_id_lookup(&walk->shared->file_ids, contents);
 	return likely(object->id) ? 0 : identify_new_file(walk, object);
 }
 
@@ -118,8 +121,8 @@ static bool is_in_line_with(const struct unwind_mapping *mapping, const struct u
  * Each segment that @neighbour is in line with tells where the file is loaded. There can be
  * two, because segments may share a page of the file.
  */
-static int place_text(struct unwind_lookup *lookup, const struct unwind_mapping *neighbour,
-		      unsigned long pc, struct unwind_object *object)
+static noinline int place_text(struct unwind_lookup *lookup, const struct unwind_mapping *neighbour,
+			       unsigned long pc, struct unwind_object *object)
 {
 	const struct unwind_elf *elf = &lookup->tables.elf;
 	const struct unwind_elf_segment *segment, *text;
@@ -162,25 +165,25 @@ static int place_text(struct unwind_lookup *lookup, const struct unwind_mapping 
  * Return: 0, -ENOENT if that has no text at @pc, -ENOEXEC if other code has taken the
  * place of its text, or why that is not known.
  */
-static noinline int find_moved_text(struct unwind_walk *walk, unsigned long pc, bool upwards,
-				    struct unwind_object *object)
+static int find_moved_text(struct unwind_walk *walk, unsigned long pc, bool upwards,
+			   struct unwind_object *object)
 {
-	struct unwind_mapping next = {
-		.start = object->start,
-		.end = object->start + object->size,
-	};
+	struct unwind_mapping *next = &walk->neighbour;
 	struct unwind_lookup *lookup;
 	int err = -ENOENT;
 
+	next->start = object->start;
+	next->end = object->start + object->size;
+
 	for (int i = 0; i < MAX_NEIGHBOURS && err == -ENOENT; i++) {
-		unsigned long addr = upwards ? next.end : next.start - 1;
+		unsigned long addr = upwards ? next->end : next->start - 1;
 
 		if (upwards ? addr < pc : addr > pc)
 			break;
 
 		unwind_spend_on_mapping(walk);
-		err = unwind_mapping_find(walk->mm, addr, &next) ?:
-		      identify_file(walk, &next, object);
+		err = unwind_mapping_find(walk->mm, addr, next) ?:
+		      identify_file(walk, next, object);
 	}
 	if (err)
 		return err;
@@ -189,7 +192,7 @@ static noinline int find_moved_text(struct unwind_walk *walk, unsigned long pc, 
 	if (IS_ERR(lookup))
 		return PTR_ERR(lookup);
 
-	err = unwind_lookup_tables(lookup) ?: place_text(lookup, &next, pc, object);
+	err = unwind_lookup_tables(lookup) ?: place_text(lookup, next, pc, object);
 	unwind_lookup_end(lookup);
 	return err;
 }
@@ -227,10 +230,10 @@ static noinline int find_image_in_task(struct unwind_walk *walk, const struct un
 }
 
 /* Return: 0 if @object now has tables, -ENOENT if it has none, or why that is not known. */
-static noinline int identify_other(struct unwind_walk *walk, const struct unwind_mapping *mapping,
-				   unsigned long pc, struct unwind_object *object)
+static int identify_other(struct unwind_walk *walk, const struct unwind_mapping *mapping,
+			  unsigned long pc, struct unwind_object *object)
 {
-	int err, err_above;
+	int first_err = -ENOENT;
 
 	if (mapping->special) {
 		object->image = arch_unwind_user_vdso(walk->mm, mapping->start,
@@ -241,17 +244,26 @@ static noinline int identify_other(struct unwind_walk *walk, const struct unwind
 		return object->image ? 0 : -ENOENT;
 	}
 
-	err = find_moved_text(walk, pc, false, object);
-	if (!err || err == -ENOEXEC)
-		return err ? -ENOENT : 0;
+	for (int upwards = false; upwards <= true; upwards++) {
+		int err = find_moved_text(walk, pc, upwards, object);
 
-	err_above = find_moved_text(walk, pc, true, object);
-	if (!err_above || err_above == -ENOEXEC)
-		return err_above ? -ENOENT : 0;
+		if (!err || err == -ENOEXEC)
+			return err ? -ENOENT : 0;
+		if (first_err == -ENOENT)
+			first_err = err;
+	}
+	return find_image_in_task(walk, mapping, object) ? first_err : 0;
+}
 
-	if (!find_image_in_task(walk, mapping, object))
-		return 0;
-	return err == -ENOENT ? err_above : err;
+/* Deal with the @err of identify_file(). This takes over its caller's frame. Return: 0. */
+static noinline __noclone int identify_unusual(struct unwind_walk *walk, unsigned long pc,
+					       struct unwind_object *object, int err)
+{
+	if (err == -ENOENT)
+		err = identify_other(walk, &walk->code_mapping, pc, object);
+	if (err)
+		unwind_object_make_bare(object, err == -ENOENT ? 0 : err);
+	return 0;
 }
 
 /**
@@ -264,7 +276,7 @@ static noinline int identify_other(struct unwind_walk *walk, const struct unwind
  */
 int unwind_object_find(struct unwind_walk *walk, unsigned long pc, struct unwind_object *object)
 {
-	struct unwind_mapping mapping __uninitialized;
+	struct unwind_mapping *mapping = &walk->code_mapping;
 	int err;
 
 	if (unlikely(walk->work_left < -UNWIND_OVERDRAFT)) {
@@ -276,15 +288,15 @@ int unwind_object_find(struct unwind_walk *walk, unsigned long pc, struct unwind
 		return unwind_object_holds(object, pc) ? 0 : -ENOENT;
 	}
 
-	err = unwind_mapping_find(walk->mm, pc, &mapping);
-	if (unlikely(err || !(mapping.flags & VM_EXEC))) {
+	err = unwind_mapping_find(walk->mm, pc, mapping);
+	if (unlikely(err || !(mapping->flags & VM_EXEC))) {
 		if (err == -EAGAIN)
 			unwind_note_lack(walk, UNWIND_LACKS_TIME);
 		return err ?: -ENOENT;
 	}
 
-	object->start = mapping.start;
-	object->size = mapping.end - mapping.start;
+	object->start = mapping->start;
+	object->size = mapping->end - mapping->start;
 	object->err = 0;
 
 	if (unlikely(unwind_spend_on_mapping(walk) < 0)) {
@@ -294,10 +306,6 @@ int unwind_object_find(struct unwind_walk *walk, unsigned long pc, struct unwind
 		return 0;
 	}
 
-	err = identify_file(walk, &mapping, object);
-	if (unlikely(err == -ENOENT))
-		err = identify_other(walk, &mapping, pc, object);
-	if (unlikely(err))
-		unwind_object_make_bare(object, err == -ENOENT ? 0 : err);
-	return 0;
+	err = identify_file(walk, mapping, object);
+	return likely(!err) ? 0 : identify_unusual(walk, pc, object, err);
 }

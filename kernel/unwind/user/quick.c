@@ -10,41 +10,44 @@ static_assert(U8_MAX + sizeof(long) <= UNWIND_MAX_PAIR_SIZE);
 static bool set_cfa(const struct unwind_abi *abi, const struct unwind_rule *rule,
 		    union unwind_quick_rule *quick)
 {
-	s32 offset = rule->cfa.offset;
-
-	if (rule->cfa.reg == abi->sp)
-		quick->flags |= QUICK_FROM_SP;
-	else if (rule->cfa.reg == abi->fp)
-		quick->flags |= QUICK_FROM_FP;
-	else
-		return false;
+	long offset = (long)rule->cfa.offset + abi->sp_offset;
 
 	if (rule->flags & UNWIND_RULE_CFA_LOADED) {
-		if (!abi->sp_offset || offset)
+		if (!abi->sp_offset || rule->cfa.reg != abi->sp || rule->cfa.offset)
 			return false;
-		quick->flags |= QUICK_CFA_LOADED;
-		offset = rule->cfa.addend;
+		quick->flags |= QUICK_FROM_BACK_CHAIN;
+		offset += rule->cfa.addend;
+	} else if (rule->cfa.reg == abi->sp) {
+		if (offset <= 0 || offset % abi->word_size || (rule->flags & UNWIND_RULE_CFA_BOUND))
+			return false;
+		quick->flags |= QUICK_FROM_SP;
+	} else if (rule->cfa.reg == abi->fp) {
+		quick->flags |= QUICK_FROM_FP;
+	} else {
+		return false;
 	}
+
 	if (rule->flags & UNWIND_RULE_CFA_BOUND)
 		quick->flags |= QUICK_CFA_BOUND;
 
-	quick->cfa_offset = offset;
-	return quick->cfa_offset == offset;
+	quick->sp_offset = offset;
+	return quick->sp_offset == offset;
 }
 
 static bool set_ra_and_fp(const struct unwind_abi *abi, const struct unwind_rule *rule,
 			  union unwind_quick_rule *quick)
 {
 	long gap = (long)rule->ra.offset - rule->fp.offset;
+	long offset = (long)rule->ra.offset - abi->sp_offset;
 
-	quick->ra_offset = rule->ra.offset;
-	if (rule->ra.how != UNWIND_AT_CFA || quick->ra_offset != rule->ra.offset)
+	quick->ra_offset = offset;
+	if (rule->ra.how != UNWIND_AT_CFA || quick->ra_offset != offset)
 		return false;
 
 	switch (rule->fp.how) {
 	case UNWIND_AT_CFA:
 		quick->fp_gap = gap;
-		return gap && quick->fp_gap == gap;
+		return abi->sp_offset ? gap == UNWIND_SAVE_AREA_GAP : gap && quick->fp_gap == gap;
 	case UNWIND_LOST:
 		quick->flags |= QUICK_FP_LOST;
 		return abi->sp_offset;

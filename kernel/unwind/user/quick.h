@@ -10,12 +10,12 @@
 
 #include "task_memory.h"
 
-/* The rule has this form, and its CFA counts from SP or from the frame pointer. */
+/* The rule has this form, and counts from SP, from the frame pointer or from the word at SP. */
 #define QUICK_FROM_SP		BIT(0)
 #define QUICK_FROM_FP		BIT(1)
+#define QUICK_FROM_BACK_CHAIN	BIT(2)
 /* The rest are the UNWIND_RULE_* flags and the UNWIND_LOST states of the same names. */
-#define QUICK_OUTERMOST		BIT(2)
-#define QUICK_CFA_LOADED	BIT(3)
+#define QUICK_OUTERMOST		BIT(3)
 #define QUICK_CFA_BOUND		BIT(4)
 #define QUICK_FP_LOST		BIT(5)
 /* The rule was read from code. The loop over frames does not take it; guess.c does. */
@@ -37,8 +37,9 @@
  * @guess_flags: with QUICK_GUESS, what @flags would otherwise be
  * @fp_gap: how far the saved frame pointer is below the return address, or 0 if none is
  * @aux_offset: where &unwind_abi.aux is saved, from the CFA, or QUICK_AUX_*
- * @ra_offset: where the return address is, from the CFA
- * @cfa_offset: what to add to the register or, with QUICK_CFA_LOADED, to what it points to
+ * @ra_offset: where the return address is, from the caller's SP
+ * @sp_offset: what to add for the caller's SP. With QUICK_FROM_SP, it is a positive number of
+ *	       words, so such a step needs no check.
  * @word: all of them
  */
 union unwind_quick_rule {
@@ -51,7 +52,7 @@ union unwind_quick_rule {
 		u8	fp_gap;
 		s8	aux_offset;
 		s16	ra_offset;
-		s16	cfa_offset;
+		s16	sp_offset;
 	};
 	u64	word;
 };
@@ -62,6 +63,7 @@ union unwind_quick_rule unwind_make_quick(const struct unwind_abi *abi,
 /*
  * Find the caller of a frame, if that goes without any hitch. If not, unwind_user_apply()
  * finds out why. Always inline, so that what does not apply to a constant @abi folds away.
+ * The frame's SP must be aligned.
  *
  * The rule may be changing in the cache, which the caller finds out afterwards. No mix of
  * values can do worse than read a wrong word of the task's memory.
@@ -71,31 +73,34 @@ static __always_inline bool unwind_quick_step(const struct unwind_abi *abi,
 					      const struct unwind_user_frame *frame,
 					      struct unwind_user_frame *caller)
 {
-	unsigned long cfa, slot, ra, fp = frame->fp;
+	unsigned long sp, slot, ra, fp = frame->fp;
 
-	if (rule->flags & QUICK_FROM_SP) {
+	if (likely(rule->flags & QUICK_FROM_SP)) {
 		if (unlikely(abi->can_lose_sp && frame->sp_lost))
 			return false;
-		cfa = frame->sp;
+		sp = frame->sp + rule->sp_offset;
+		caller->sp_lost = false;
 	} else {
-		if (unlikely(!(rule->flags & QUICK_FROM_FP) || fp == UNWIND_USER_FP_LOST))
+		/* Only an ABI with a save area below the CFA has a back chain. */
+		if (abi->sp_offset && (rule->flags & QUICK_FROM_BACK_CHAIN)) {
+			if (!unwind_try_word(frame->sp, abi->word_size, &sp))
+				return false;
+		} else {
+			if (unlikely(!(rule->flags & QUICK_FROM_FP) || fp == UNWIND_USER_FP_LOST))
+				return false;
+			sp = fp;
+		}
+
+		sp += rule->sp_offset;
+		if (unlikely(sp <= frame->sp || sp % abi->word_size))
 			return false;
-		cfa = fp;
+		caller->sp_lost = abi->can_lose_sp && (rule->flags & QUICK_CFA_BOUND);
 	}
 
-	/* A back chain. Only an ABI with a save area below the CFA has one. */
-	if (abi->sp_offset && unlikely(rule->flags & QUICK_CFA_LOADED)) {
-		if (!unwind_try_word(cfa, abi->word_size, &cfa))
-			return false;
-	}
-	cfa += rule->cfa_offset;
-
-	if (unlikely(cfa + abi->sp_offset <= frame->sp || cfa % abi->word_size))
-		return false;
-
-	slot = cfa + rule->ra_offset;
+	slot = sp + rule->ra_offset;
 	if (rule->fp_gap) {
-		if (!unwind_try_pair(slot - rule->fp_gap, rule->fp_gap, abi->word_size, &fp, &ra))
+		if (abi->sp_offset ? !unwind_try_save_area(slot, &fp, &ra) :
+		    !unwind_try_pair(slot - rule->fp_gap, rule->fp_gap, abi->word_size, &fp, &ra))
 			return false;
 	} else {
 		if (!unwind_try_word(slot, abi->word_size, &ra))
@@ -105,15 +110,14 @@ static __always_inline bool unwind_quick_step(const struct unwind_abi *abi,
 	}
 
 	caller->ip = arch_unwind_user_strip(ra);
-	caller->sp = cfa + abi->sp_offset;
+	caller->sp = sp;
 	caller->fp = fp;
 	caller->method = rule->method;
-	caller->sp_lost = abi->can_lose_sp && (rule->flags & QUICK_CFA_BOUND);
 
 	/* Hardly any frame needs the register, so only note where it is. */
 	caller->aux_slot = abi->aux != UNWIND_REG_NONE ? frame->aux_slot : 0;
 	if (abi->aux != UNWIND_REG_NONE && rule->aux_offset != QUICK_AUX_SAME)
-		caller->aux_slot = cfa + rule->aux_offset;
+		caller->aux_slot = sp - abi->sp_offset + rule->aux_offset;
 	return true;
 }
 

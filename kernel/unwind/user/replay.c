@@ -49,6 +49,7 @@ static bool replay(struct unwind_walk *walk, const struct unwind_abi *abi, unsig
 	struct unwind_user_state *state = &walk->state;
 	const struct unwind_abi *own_abi = state->abi;
 	const unsigned long *entry, sp = state->sp;
+	struct unwind_rule *rule = &walk->replayed_rule;
 	bool ok;
 
 	state->regs = walk->run_regs;
@@ -57,17 +58,15 @@ static bool replay(struct unwind_walk *walk, const struct unwind_abi *abi, unsig
 	ok = !unwind_user_load_interrupted(state);
 
 	for (entry = walk->run_entry; ok && entry < walk->next_entry - 1; entry++) {
-		struct unwind_rule rule;
-
 		walk->work_left -= UNWIND_WORK_PER_SLOW_STEP;
 		state->ip = *entry;
 
 		/* A lookup can start a job, which keeps the pointer. */
 		state->abi = own_abi;
-		ok = !find_rule(walk, abi, entry == walk->run_entry, &rule);
+		ok = !find_rule(walk, abi, entry == walk->run_entry, rule);
 		state->abi = abi;
 
-		ok = ok && unwind_user_apply(state, &rule, false) == UNWIND_USER_STEPPED;
+		ok = ok && unwind_user_apply(state, rule, false) == UNWIND_USER_STEPPED;
 	}
 
 	ok = ok && state->sp == sp && !unwind_user_get_reg(state, abi->aux, value);

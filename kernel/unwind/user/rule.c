@@ -18,11 +18,6 @@ static_assert(UNWIND_KEY_METHODS(BIT(UNWIND_USER_FP)) < UNWIND_ID_STEP);
 /* Lets "neither a table nor the code has a rule here" be cached. */
 static const struct unwind_rule no_table = { .method = UNWIND_USER_NONE };
 
-/* The code around a frame's address. What could not be read is zero. */
-struct code_window {
-	u8	bytes[2 * UNWIND_USER_CODE_REACH];
-} __aligned(sizeof(u32));
-
 static const u8 *code_at(const struct code_window *code)
 {
 	return code->bytes + UNWIND_USER_CODE_REACH;
@@ -118,15 +113,33 @@ enum unwind_origin unwind_origin_of_return(struct unwind_walk *walk)
 	       UNWIND_LEFT_BY_CALL : UNWIND_LEFT_BY_OTHER;
 }
 
+static struct unwind_key key_of_row(const struct unwind_walk *walk, unsigned long pc)
+{
+	return (struct unwind_key) { walk->object->id | walk->key_bits, pc - walk->object->origin };
+}
+
+/* This and the next are out of line, so that no key is on the stack while a decoder runs. */
+static noinline bool load_row(const struct unwind_walk *walk, unsigned long pc,
+			      struct unwind_rule *rule)
+{
+	return unwind_cache_lookup_row(&walk->shared->rules, key_of_row(walk, pc), rule);
+}
+
+static noinline void store_row(const struct unwind_walk *walk, unsigned long pc,
+			       const struct unwind_row *row)
+{
+	unwind_cache_insert_row(&walk->shared->rules, key_of_row(walk, pc), pc - row->start,
+				row->end - pc, &row->rule);
+}
+
 /* As unwind_lookup_row(), but by way of the cache. */
 static int find_table_rule(struct unwind_lookup *lookup, unsigned long pc, struct unwind_rule *rule)
 {
 	struct unwind_walk *walk = lookup->source.walk;
-	struct unwind_key key = { walk->object->id | walk->key_bits, pc - walk->object->origin };
 	const struct unwind_row *row = &lookup->row;
 	int err;
 
-	if (unwind_cache_lookup_row(&walk->shared->rules, key, rule))
+	if (load_row(walk, pc, rule))
 		return 0;
 
 	err = unwind_lookup_row(lookup, pc);
@@ -134,8 +147,7 @@ static int find_table_rule(struct unwind_lookup *lookup, unsigned long pc, struc
 		return err;
 
 	if (walk->object->id != UNWIND_ID_UNSHARED)
-		unwind_cache_insert_row(&walk->shared->rules, key, pc - row->start, row->end - pc,
-					&row->rule);
+		store_row(walk, pc, row);
 	*rule = row->rule;
 	return 0;
 }
@@ -199,11 +211,10 @@ struct findings {
 	bool	follows_call;
 };
 
-static noinline int read_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule,
-			      struct findings *found)
+static int read_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule,
+		     struct findings *found)
 {
 	struct unwind_lookup *lookup;
-	struct code_window code;
 	int err;
 
 	lookup = unwind_lookup_begin(walk, walk->object);
@@ -211,13 +222,14 @@ static noinline int read_rule(struct unwind_walk *walk, bool interrupted, struct
 		return PTR_ERR(lookup);
 
 	if (unwind_object_is_in_task(walk->object) ||
-	    read_file_code(lookup, walk->state.ip, &code)) {
+	    read_file_code(lookup, walk->state.ip, &lookup->window)) {
 		found->is_final = false;
-		read_task_code(walk, &code);
+		read_task_code(walk, &lookup->window);
 	}
-	found->follows_call = !interrupted && arch_unwind_user_follows_call(code_at(&code));
+	found->follows_call = !interrupted &&
+			      arch_unwind_user_follows_call(code_at(&lookup->window));
 
-	err = decode_rule(lookup, interrupted, code_at(&code), rule);
+	err = decode_rule(lookup, interrupted, code_at(&lookup->window), rule);
 	unwind_lookup_end(lookup);
 	return err;
 }
@@ -240,12 +252,39 @@ static int guess_rule(struct unwind_walk *walk, bool interrupted, struct unwind_
 	return -ENOENT;
 }
 
+static __always_inline struct unwind_key key_of_frame(const struct unwind_walk *walk,
+						      bool interrupted)
+{
+	struct unwind_key key = unwind_key(unwind_keys_of(walk), walk->state.ip);
+
+	if (interrupted)
+		key.id |= UNWIND_KEY_INTERRUPTED;
+	return key;
+}
+
+/* Out of line for the same reason as load_row(). */
+static noinline bool load_rule(const struct unwind_walk *walk, bool interrupted,
+			       struct unwind_rule *rule)
+{
+	return unwind_cache_lookup(&walk->shared->rules, key_of_frame(walk, interrupted), rule);
+}
+
+static noinline void store_rule(const struct unwind_walk *walk, bool interrupted,
+				const struct unwind_rule *rule, bool follows_call)
+{
+	union unwind_quick_rule quick = { .word = 0 };
+
+	if (rule->method)
+		quick = unwind_make_quick(walk->state.abi, rule);
+	if (follows_call)
+		quick.flags |= QUICK_AFTER_CALL;
+	unwind_cache_insert(&walk->shared->rules, key_of_frame(walk, interrupted), rule, quick);
+}
+
 /* Work out what the cache does not have, which may be @no_table, and put it there. */
-static __always_inline int make_rule(struct unwind_walk *walk, bool interrupted,
-				     struct unwind_key key, struct unwind_rule *rule)
+static int make_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule)
 {
 	struct findings found = { .is_final = walk->object->id != UNWIND_ID_UNSHARED };
-	union unwind_quick_rule quick = { .word = 0 };
 	int err;
 
 	if (walk->object->kind == UNWIND_OBJECT_BARE) {
@@ -263,12 +302,8 @@ static __always_inline int make_rule(struct unwind_walk *walk, bool interrupted,
 		    unwind_find_fp_rule(walk, rule)))
 		*rule = no_table;
 
-	if (rule->method)
-		quick = unwind_make_quick(walk->state.abi, rule);
-	if (found.follows_call)
-		quick.flags |= QUICK_AFTER_CALL;
 	if (found.is_final)
-		unwind_cache_insert(&walk->shared->rules, key, rule, quick);
+		store_rule(walk, interrupted, rule, found.follows_call);
 	return 0;
 }
 
@@ -282,13 +317,8 @@ static __always_inline int make_rule(struct unwind_walk *walk, bool interrupted,
  */
 int unwind_find_rule(struct unwind_walk *walk, bool interrupted, struct unwind_rule *rule)
 {
-	struct unwind_key key = unwind_key(unwind_keys_of(walk), walk->state.ip);
-
-	if (interrupted)
-		key.id |= UNWIND_KEY_INTERRUPTED;
-
-	if (!unwind_cache_lookup(&walk->shared->rules, key, rule)) {
-		int err = make_rule(walk, interrupted, key, rule);
+	if (!load_rule(walk, interrupted, rule)) {
+		int err = make_rule(walk, interrupted, rule);
 
 		if (err)
 			return err;

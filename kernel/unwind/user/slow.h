@@ -12,20 +12,27 @@ extern const struct unwind_object unwind_no_object;
 /* Make the object at @pc the current one. Return: as unwind_object_find(). */
 static inline int unwind_enter_object(struct unwind_walk *walk, unsigned long pc)
 {
-	struct unwind_object *object;
+	struct unwind_object *object, *end;
 	int err;
 
-	for (object = walk->objects; object < walk->objects + UNWIND_WALK_OBJECTS; object++) {
+	end = walk->objects + umin(walk->nr_objects, UNWIND_WALK_OBJECTS);
+	for (object = walk->objects; object < end; object++) {
 		if (unwind_object_holds(object, pc)) {
 			walk->object = object;
 			return 0;
 		}
 	}
 
-	object = &walk->objects[walk->next_object++ % UNWIND_WALK_OBJECTS];
+	object = &walk->objects[walk->nr_objects % UNWIND_WALK_OBJECTS];
 	err = unwind_object_find(walk, pc, object);
-	walk->object = err ? &unwind_no_object : object;
-	return err;
+	if (unlikely(err)) {
+		walk->object = &unwind_no_object;
+		return err;
+	}
+
+	walk->nr_objects++;
+	walk->object = object;
+	return 0;
 }
 
 /* A return address enters the trace only if it is executable. */

@@ -99,16 +99,20 @@ static void set_window(struct unwind_memory *mem, const struct piece *piece,
 	mem->window_bias = (unsigned long)piece->data - piece->offset - distance;
 }
 
-static int read_from_task(struct unwind_source *source, void *dst, unsigned long addr, u32 len)
+static int read_task_image(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
 {
-	const struct unwind_elf_segment *first = source->elf ? source->elf->segments : NULL;
+	struct unwind_source *source = container_of(mem, struct unwind_source, mem);
+	const struct unwind_elf *elf = source->elf;
 
-	/* The object's origin is where its ELF header is, which the first segment starts with. */
-	if (first)
-		addr -= first->addr - first->offset;
+	if (elf) {
+		if (!unwind_elf_segment_at(elf, addr))
+			return -EINVAL;
+		/* The object's origin is its ELF header, which the first segment starts with. */
+		addr -= elf->segments->addr - elf->segments->offset;
+	}
 
-	return unwind_spend(&source->mem, UNWIND_WORK_PER_TASK_READ + len) ?:
-	       unwind_task_read(source->walk, dst, source->object->origin + addr, len);
+	return unwind_spend(mem, UNWIND_WORK_PER_TASK_READ + len) ?:
+	       __unwind_task_read(source->walk, dst, source->object->origin + addr, len);
 }
 
 /* Like a mapping of the file, a read may go on past the end of the segment that it starts in. */
@@ -124,9 +128,6 @@ static int read_source(struct unwind_memory *mem, void *dst, unsigned long addr,
 			return -EINVAL;
 		distance = segment->addr - segment->offset;
 	}
-
-	if (source->object->kind == UNWIND_OBJECT_IN_TASK)
-		return read_from_task(source, dst, addr, len);
 
 	for (offset = addr - distance; len;) {
 		struct piece piece;
@@ -165,16 +166,17 @@ static int read_task_text(struct unwind_memory *mem, void *dst, unsigned long ad
 	struct unwind_source *source = container_of(mem, struct unwind_source, mem);
 	const struct unwind_object *object = source->object;
 	struct unwind_walk *walk = source->walk;
-	long work_left = walk->work_left;
-	int err;
+	long cost = source->walk_work_left - walk->work_left;
 
 	if (!unwind_object_holds(object, addr) || len > object->size - (addr - object->start))
 		return -EINVAL;
 
-	/* It is the reader's budget that must pay, or a run of faults would not stop it. */
-	err = unwind_task_read(walk, dst, addr, len);
-	swap(work_left, walk->work_left);
-	return unwind_spend(mem, walk->work_left - work_left) ?: err;
+	/*
+	 * It is the reader's budget that must pay, or a run of faults would not stop it. Each read
+	 * settles the cost of the one before, so that it can end in a tail call.
+	 */
+	walk->work_left += cost;
+	return unwind_spend(mem, cost) ?: __unwind_task_read(walk, dst, addr, len);
 }
 
 /**
@@ -186,6 +188,7 @@ static int read_task_text(struct unwind_memory *mem, void *dst, unsigned long ad
  */
 struct unwind_memory *unwind_source_text(struct unwind_source *source, const struct unwind_elf *elf)
 {
+	source->walk_work_left = source->walk->work_left;
 	source->mem.read = elf ? read_file_text : read_task_text;
 	return unwind_source_image(source, elf);
 }
@@ -216,6 +219,7 @@ static int read_source_waiting(struct unwind_memory *mem, void *dst, unsigned lo
 		if (err != -EAGAIN || waits == MAX_WAITS_PER_READ)
 			return err;
 
+		filemap_peek_end(&source->peek);
 		if (!source->has_absent) {
 			schedule_timeout_idle(1);
 			continue;
@@ -238,6 +242,8 @@ void unwind_source_open(struct unwind_source *source, struct unwind_walk *walk,
 	source->walk = walk;
 	source->object = object;
 	source->mem.read = walk ? read_source : read_source_waiting;
+	if (object->kind == UNWIND_OBJECT_IN_TASK)
+		source->mem.read = read_task_image;
 	source->mem.work_left = budget;
 	source->has_absent = false;
 }
@@ -245,4 +251,5 @@ void unwind_source_open(struct unwind_source *source, struct unwind_walk *walk,
 void unwind_source_close(struct unwind_source *source)
 {
 	filemap_peek_end(&source->peek);
+	peek_anon_user_flush();
 }

@@ -20,6 +20,7 @@ struct unwind_page_range {
  * @object: the object
  * @elf: its segments if addresses are the linker's, or NULL if they are file offsets
  * @walk: the trace that reads. NULL in a worker, which waits for a page that is absent.
+ * @walk_work_left: its budget when unwind_source_text() was called
  * @peek: holds the folio that the window of @mem is in
  * @has_absent: a read has failed for want of a page
  * @absent: the first such page
@@ -29,6 +30,7 @@ struct unwind_source {
 	const struct unwind_object	*object;
 	const struct unwind_elf		*elf;
 	struct unwind_walk		*walk;
+	long				walk_work_left;
 	struct filemap_peek		peek;
 	bool				has_absent;
 	struct unwind_page_range	absent;

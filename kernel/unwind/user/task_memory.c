@@ -47,14 +47,16 @@ void unwind_return_pages(struct unwind_borrowed *borrowed)
 	borrowed->count = 0;
 }
 
-static bool read_by_page_tables(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+/* This and its callers are inline, to make one frame at the bottom of the deepest calls. */
+static __always_inline bool read_by_page_tables(struct unwind_walk *walk, void *dst,
+						unsigned long addr, u32 len)
 {
-	struct unwind_mapping mapping;
+	struct unwind_mapping *mapping = &walk->data_mapping;
 
 	if (walk->readable_page != (addr & PAGE_MASK)) {
 		unwind_spend_on_mapping(walk);
-		if (unwind_mapping_find(walk->mm, addr, &mapping) ||
-		    (mapping.flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) != VM_READ)
+		if (unwind_mapping_find(walk->mm, addr, mapping) ||
+		    (mapping->flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) != VM_READ)
 			return false;
 		walk->readable_page = addr & PAGE_MASK;
 	}
@@ -64,7 +66,8 @@ static bool read_by_page_tables(struct unwind_walk *walk, void *dst, unsigned lo
 }
 
 /* Some processors fault on a page only because it has not been used lately. */
-static bool read_old_page(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+static __always_inline bool read_old_page(struct unwind_walk *walk, void *dst, unsigned long addr,
+					  u32 len)
 {
 	return !arch_has_hw_pte_young() && walk->work_left >= 0 &&
 	       read_by_page_tables(walk, dst, addr, len);
@@ -77,7 +80,8 @@ static int lack_page(struct unwind_walk *walk, unsigned long addr)
 	return -EFAULT;
 }
 
-static noinline int after_fault(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+static __always_inline int after_fault(struct unwind_walk *walk, void *dst, unsigned long addr,
+				       u32 len)
 {
 	walk->work_left -= UNWIND_WORK_PER_FAULT;
 
@@ -122,8 +126,8 @@ static int read_in_page(struct unwind_walk *walk, void *dst, unsigned long addr,
 	return __copy_from_user_inatomic(dst, src, len) ? after_fault(walk, dst, addr, len) : 0;
 }
 
-/* Return: 0, or -EFAULT. */
-int unwind_task_read(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+/* For a caller that has preemption off, and ends with peek_anon_user_flush(). */
+int __unwind_task_read(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
 {
 	walk->work_left -= UNWIND_WORK_PER_TASK_READ + len;
 
@@ -139,6 +143,28 @@ int unwind_task_read(struct unwind_walk *walk, void *dst, unsigned long addr, u3
 		len -= chunk;
 	}
 	return 0;
+}
+
+/* Return: 0, or -EFAULT. */
+int unwind_task_read(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len)
+{
+	int err;
+
+	guard(preempt)();
+	err = __unwind_task_read(walk, dst, addr, len);
+	peek_anon_user_flush();
+	return err;
+}
+
+static noinline int read_word_after_fault(struct unwind_walk *walk, unsigned long addr,
+					  unsigned long *word)
+{
+	int err;
+
+	guard(preempt)();
+	err = after_fault(walk, word, untagged_addr(addr), sizeof(*word));
+	peek_anon_user_flush();
+	return err;
 }
 
 int unwind_user_read(const struct unwind_user_state *state, void *dst, unsigned long addr, u32 len)
@@ -163,5 +189,5 @@ int unwind_user_read_word(const struct unwind_user_state *state, unsigned long a
 	if (unlikely(addr % sizeof(*word) || walk->expects_faults))
 		return unwind_task_read(walk, word, addr, sizeof(*word));
 	return unwind_try_word(addr, sizeof(*word), word) ? 0 :
-	       after_fault(walk, word, untagged_addr(addr), sizeof(*word));
+	       read_word_after_fault(walk, addr, word);
 }

@@ -67,6 +67,26 @@ fault:
 	return false;
 }
 
+/* In s390's register save area, the return address is this far above the frame pointer. */
+#define UNWIND_SAVE_AREA_GAP	(3 * sizeof(long))
+
+/* Each access to user memory is dear there, whatever its size. */
+static __always_inline bool unwind_try_save_area(unsigned long ra_slot, unsigned long *fp,
+						 unsigned long *ra)
+{
+	const void __user *slots = (const void __user *)(ra_slot - UNWIND_SAVE_AREA_GAP);
+	unsigned long saved[UNWIND_SAVE_AREA_GAP / sizeof(long) + 1] __uninitialized;
+
+	if (unlikely(!access_ok(slots, sizeof(saved)) ||
+		     __copy_from_user_inatomic(saved, slots, sizeof(saved))))
+		return false;
+
+	*fp = saved[0];
+	*ra = saved[ARRAY_SIZE(saved) - 1];
+	return true;
+}
+
+int __unwind_task_read(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len);
 int unwind_task_read(struct unwind_walk *walk, void *dst, unsigned long addr, u32 len);
 void unwind_borrow_page(struct unwind_borrowed *borrowed, unsigned long addr, struct page *page);
 void unwind_return_pages(struct unwind_borrowed *borrowed);

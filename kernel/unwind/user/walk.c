@@ -31,7 +31,7 @@ static void start_job(struct unwind_walk *walk)
 }
 
 /* Step slowly, and again for as long as the trace can get what a step has lacked. */
-static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk, bool interrupted)
+static enum unwind_user_outcome step_patiently(struct unwind_walk *walk, bool interrupted)
 {
 	const unsigned long run_sp = walk->run_sp;
 	const u8 switches = walk->switches, excuse = walk->excuse;
@@ -60,29 +60,47 @@ static noinline enum unwind_user_outcome step_patiently(struct unwind_walk *walk
 }
 
 /* An assignment would copy the padding too, for which gcc keeps both frames in memory. */
-static __always_inline void copy_frame(struct unwind_user_frame *to,
+static __always_inline void copy_frame(const struct unwind_abi *abi, struct unwind_user_frame *to,
 				       const struct unwind_user_frame *from)
 {
 	to->ip = from->ip;
 	to->sp = from->sp;
 	to->fp = from->fp;
-	to->aux_slot = from->aux_slot;
-	to->sp_lost = from->sp_lost;
+	to->aux_slot = abi->aux != UNWIND_REG_NONE ? from->aux_slot : 0;
+	to->sp_lost = abi->can_lose_sp && from->sp_lost;
 	to->method = from->method;
+}
+
+/* Frames come in long runs by one method, so the loop below counts a run at a time. */
+static __always_inline void count_frames(struct unwind_walk *walk, unsigned long *entry)
+{
+	walk->stats.frames[walk->state.method] += entry - walk->next_entry;
+	walk->next_entry = entry;
+}
+
+/* Complete the frame that the loop below has recorded last, before @entry, and put it in @to. */
+static __always_inline void stop_at(const struct unwind_abi *abi, struct unwind_walk *walk,
+				    struct unwind_user_frame *frame, unsigned long *entry,
+				    struct unwind_user_frame *to)
+{
+	frame->ip = entry == walk->next_entry ? walk->state.ip : entry[-1];
+	frame->method = walk->state.method;
+	copy_frame(abi, to, frame);
+	count_frames(walk, entry);
 }
 
 /*
  * The hot loop: step to callers and record them, for as long as they are in the current object
  * and have quick rules in the cache. It calls nothing, and works on copies that can stay in
- * registers. The frame that it recorded last is left in the state.
+ * registers.
  *
- * Return: %UNWIND_USER_STEPPED with the next frame in @caller, if that is in another object or
- * there is no room for it; %UNWIND_USER_OUTERMOST; or %UNWIND_USER_NO_INFO if the next step
- * is not a quick one.
+ * Return: %UNWIND_USER_STEPPED if the next frame is in another object or there is no room for
+ * it. That frame is then in the state, and the last recorded one in &unwind_walk.callee.
+ * Otherwise the last recorded one is in the state, and the result is %UNWIND_USER_OUTERMOST, or
+ * %UNWIND_USER_NO_INFO if the next step is not a quick one.
  */
 static __always_inline enum unwind_user_outcome
-step_quickly(const struct unwind_abi *abi, struct unwind_walk *walk, bool interrupted,
-	     struct unwind_user_frame *caller)
+step_quickly(const struct unwind_abi *abi, struct unwind_walk *walk, bool interrupted)
 {
 	const unsigned long first_ip = walk->object->start + 1, size = walk->object->size;
 	struct unwind_rule_cache *cache = &walk->shared->rules;
@@ -92,13 +110,15 @@ step_quickly(const struct unwind_abi *abi, struct unwind_walk *walk, bool interr
 	struct unwind_user_frame frame __uninitialized;
 	const struct unwind_cache_entry *cached;
 	unsigned long *entry = walk->next_entry;
+	u32 method = walk->state.method;
+	bool found;
 	u32 seq;
 
-	copy_frame(&frame, &walk->state.frame);
+	copy_frame(abi, &frame, &walk->state.frame);
 	if (interrupted)
 		key.id |= UNWIND_KEY_INTERRUPTED;
 
-	while (likely(unwind_cache_find(cache, key, &cached, &seq))) {
+	for (found = unwind_cache_find(cache, key, &cached, &seq); likely(found);) {
 		struct unwind_user_frame next __uninitialized;
 
 		if (unlikely(!seqslot_racy(unwind_quick_step(abi, &cached->quick,
@@ -112,42 +132,40 @@ step_quickly(const struct unwind_abi *abi, struct unwind_walk *walk, bool interr
 			break;
 
 		if (unlikely(next.ip - first_ip >= size || entry == walk->end_entry)) {
-			copy_frame(caller, &next);
-			outcome = UNWIND_USER_STEPPED;
-			break;
+			stop_at(abi, walk, &frame, entry, &walk->callee.frame);
+			copy_frame(abi, &walk->state.frame, &next);
+			return UNWIND_USER_STEPPED;
 		}
 
+		if (unlikely(next.method != method)) {
+			count_frames(walk, entry);
+			walk->state.method = next.method;
+			method = next.method;
+		}
 		*entry++ = next.ip;
-		walk->stats.frames[next.method]++;
-		key = unwind_key(keys, next.ip);
+		found = unwind_cache_find(cache, unwind_key(keys, next.ip), &cached, &seq);
 
-		/* The address and the method are not needed again, so they take no register. */
+		/* The address is not needed again, so it takes no register. */
 		frame.sp = next.sp;
 		frame.fp = next.fp;
 		frame.sp_lost = next.sp_lost;
 		frame.aux_slot = next.aux_slot;
-		walk->state.method = next.method;
 	}
 
-	if (entry != walk->next_entry) {
-		frame.ip = entry[-1];
-		frame.method = walk->state.method;
-		copy_frame(&walk->state.frame, &frame);
-		walk->next_entry = entry;
-	}
+	stop_at(abi, walk, &frame, entry, &walk->state.frame);
 	return outcome;
 }
 
-static noinline enum unwind_user_outcome
-step_quickly_native(struct unwind_walk *walk, bool interrupted, struct unwind_user_frame *caller)
+static noinline enum unwind_user_outcome step_quickly_native(struct unwind_walk *walk,
+							     bool interrupted)
 {
-	return step_quickly(ARCH_UNWIND_USER_NATIVE_ABI, walk, interrupted, caller);
+	return step_quickly(ARCH_UNWIND_USER_NATIVE_ABI, walk, interrupted);
 }
 
-static noinline enum unwind_user_outcome
-step_quickly_compat(struct unwind_walk *walk, bool interrupted, struct unwind_user_frame *caller)
+static noinline enum unwind_user_outcome step_quickly_compat(struct unwind_walk *walk,
+							     bool interrupted)
 {
-	return step_quickly(ARCH_UNWIND_USER_COMPAT_ABI, walk, interrupted, caller);
+	return step_quickly(ARCH_UNWIND_USER_COMPAT_ABI, walk, interrupted);
 }
 
 /*
@@ -165,11 +183,16 @@ static __always_inline bool enters_jit_code(struct unwind_walk *walk)
 	       unwind_can_afford_guess(walk);
 }
 
+/* Every step leaves SP aligned, but an interrupted frame can have any. */
+static __always_inline bool is_aligned(const struct unwind_walk *walk)
+{
+	return IS_ALIGNED(walk->state.sp, unwind_is_compat(walk) ? sizeof(u32) : sizeof(long));
+}
+
 /* Step from the last recorded frame, to one that is checked but not recorded yet. */
 static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, bool interrupted)
 {
 	struct unwind_user_state *state = &walk->state;
-	struct unwind_user_frame caller __uninitialized, callee __uninitialized;
 	const unsigned long *entry = walk->next_entry;
 	enum unwind_user_outcome outcome;
 
@@ -178,11 +201,12 @@ static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, b
 	 * quick loop reads the current task's memory, so it is never for another task's stack.
 	 */
 	if (enters_jit_code(walk) || unlikely(walk->lack && walk->waiter) ||
-	    (unlikely(walk->expects_faults) && (walk->work_left >= 0 || walk->remote)))
-		return step_patiently(walk, interrupted);
+	    (unlikely(walk->expects_faults) && (walk->work_left >= 0 || walk->remote)) ||
+	    (interrupted && unlikely(!is_aligned(walk))))
+		goto slowly;
 
-	outcome = unwind_is_compat(walk) ? step_quickly_compat(walk, interrupted, &caller) :
-					   step_quickly_native(walk, interrupted, &caller);
+	outcome = unwind_is_compat(walk) ? step_quickly_compat(walk, interrupted) :
+					   step_quickly_native(walk, interrupted);
 	if (walk->next_entry != entry) {
 		interrupted = false;
 		state->regs = NULL;
@@ -190,21 +214,19 @@ static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, b
 	}
 
 	if (outcome == UNWIND_USER_STEPPED) {
-		callee = state->frame;
-		state->frame = caller;
 		outcome = unwind_enter_caller(walk);
 		if (likely(outcome == UNWIND_USER_STEPPED)) {
 			state->regs = NULL;
 			state->sigcontext = 0;
 			return outcome;
 		}
-		state->frame = callee;
+		state->frame = walk->callee.frame;
 	} else if (outcome == UNWIND_USER_OUTERMOST) {
 		return outcome;
 	} else if (unwind_step_by_guesses(walk, interrupted)) {
 		return UNWIND_USER_STEPPED;
 	}
-
+slowly:
 	return step_patiently(walk, interrupted);
 }
 
@@ -326,11 +348,13 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 				     const struct unwind_abi *abi, struct unwind_waiter *waiter,
 				     struct unwind_stacktrace *trace, unsigned int max_entries)
 {
-	enum unwind_user_outcome outcome;
+	enum unwind_user_outcome outcome = UNWIND_USER_FAULT;
 
 	walk->state.regs = regs;
 	walk->state.sigcontext = 0;
 	walk->state.method = UNWIND_USER_NONE;
+	walk->state.sp_lost = false;
+	walk->state.aux_slot = 0;
 	walk->state.abi = abi;
 	walk->state.walk = walk;
 	walk->switches = 0;
@@ -338,7 +362,6 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 	walk->excuse = UNWIND_USER_STEPPED;
 	walk->lack = UNWIND_LACKS_NOTHING;
 	walk->job.kind = UNWIND_JOB_NONE;
-	walk->next_object = 0;
 	walk->methods = READ_ONCE(unwind_user_methods);
 	walk->key_bits = unwind_file_key(UNWIND_KEY_METHODS(walk->methods), abi);
 	walk->work_left = waiter ? UNWIND_DEFERRED_BUDGET : UNWIND_IMMEDIATE_BUDGET;
@@ -352,7 +375,8 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 
 	pagefault_disable();
 	rcu_read_lock();
-	outcome = unwind_user_load_interrupted(&walk->state) ? UNWIND_USER_FAULT : walk_stack(walk);
+	if (arch_unwind_user_load_top(&walk->state) || !unwind_user_load_interrupted(&walk->state))
+		outcome = walk_stack(walk);
 	start_job(walk);
 	rcu_read_unlock();
 	pagefault_enable();

@@ -11,6 +11,7 @@
 
 #include "budget.h"
 #include "job.h"
+#include "mapping.h"
 #include "remote.h"
 
 #define UNWIND_USER_MAX_SIGNALS		64
@@ -60,9 +61,9 @@ struct unwind_ticket {
  *		    another task's are
  * @in_jit_chain: the last step was from JIT code, by its frame pointer
  * @spared_code: some code was not read, for want of budget
- * @next_object: which of @objects is replaced next
  * @methods: the value of kernel.unwind_user_methods for this trace
  * @key_bits: what the methods and the ABI add to a file's ID
+ * @nr_objects: how many have been put in @objects, where each replaces the oldest
  * @object: the one of @objects that the frame is in
  * @work_left: the budget, which can go below zero; see budget.h
  * @next_entry: where the next address goes
@@ -79,8 +80,14 @@ struct unwind_ticket {
  * @lacks_job: the current step has failed for want of @job
  * @job: what the current step has for a worker to do, unless its kind is %UNWIND_JOB_NONE
  * @objects: the last objects that the trace was in
+ * @code_mapping: that of the object which is being identified
+ * @neighbour: one near that
+ * @data_mapping: that of @readable_page
  * @callee: @state as it was before the current slow step
- * @rule: the rule of that step. Neither is on the stack, which an NMI has little of.
+ * @rule: the rule of that step
+ * @replayed_rule: that of an earlier step, which is being taken again
+ *
+ * The members from @code_mapping on could be local variables, but an NMI has little stack.
  */
 struct unwind_walk {
 	struct unwind_user_state	state;
@@ -94,9 +101,9 @@ struct unwind_walk {
 	bool				expects_faults;
 	bool				in_jit_chain;
 	bool				spared_code;
-	u8				next_object;
 	u8				methods;
 	u16				key_bits;
+	unsigned int			nr_objects;
 	const struct unwind_object	*object;
 	long				work_left;
 	unsigned long			*next_entry;
@@ -113,8 +120,12 @@ struct unwind_walk {
 	bool				lacks_job;
 	struct unwind_job		job;
 	struct unwind_object		objects[UNWIND_WALK_OBJECTS];
+	struct unwind_mapping		code_mapping;
+	struct unwind_mapping		neighbour;
+	struct unwind_mapping		data_mapping;
 	struct unwind_user_state	callee;
 	struct unwind_rule		rule;
+	struct unwind_rule		replayed_rule;
 };
 
 static inline struct task_struct *unwind_walk_task(const struct unwind_walk *walk)
@@ -142,8 +153,8 @@ static inline long unwind_spend_on_mapping(struct unwind_walk *walk)
 
 static inline void unwind_forget_objects(struct unwind_walk *walk)
 {
-	for (int i = 0; i < UNWIND_WALK_OBJECTS; i++)
-		walk->objects[i].size = 0;
+	walk->nr_objects = 0;
+	walk->objects[0].size = 0;
 	walk->object = walk->objects;
 	walk->readable_page = ULONG_MAX;
 }

@@ -26,13 +26,13 @@
 	(sizeof(type) + sizeof(((type *)0)->member[0]) * (count))
 
 #define notrace
+#define __noclone
 #define __uninitialized
 #define __percpu
 
 #define U8_MAX			UINT8_MAX
 #define U32_MAX			UINT32_MAX
 #define umin(a, b)		min((u64)(a), (u64)(b))
-#define swap(a, b)		({ typeof(a) swapped = (a); (a) = (b); (b) = swapped; })
 #define array_index_nospec(index, ...)	(index)
 
 #ifndef PT_GNU_SFRAME

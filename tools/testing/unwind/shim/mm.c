@@ -96,11 +96,15 @@ unsigned long __copy_from_user_inatomic(void *dst, const void *src, unsigned lon
 }
 #endif
 
+void peek_anon_user_flush(void)
+{
+}
+
 bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
 {
 	const struct page *page = find_page(mm, addr);
 
-	assert(offset_in_page(addr) + len <= PAGE_SIZE);
+	assert(held.preempt_off && offset_in_page(addr) + len <= PAGE_SIZE);
 	if (!page || page->state > PAGE_OLD || mishap())
 		return false;
 

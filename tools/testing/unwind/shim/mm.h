@@ -99,8 +99,9 @@ struct file {
 #define folio_pos(folio)		((folio)->pos)
 #define folio_size(...)			PAGE_SIZE
 #define i_size_read(inode)		((inode)->size)
-#define inode_get_ctime(inode)		((inode)->i_ino)
-#define timespec64_to_ktime(time)	(time)
+#define inode_get_ctime_sec(inode)	((inode)->i_ino)
+#define inode_get_ctime_nsec(...)	0
+#define NSEC_PER_SEC			1000000000L
 #define inode_is_locked(...)		mishap()
 #define mapping_writably_mapped(mapping)	((mapping)->is_mapped_writable)
 #define shmem_mapping(...)		false

@@ -73,6 +73,17 @@ static inline void leave_rcu(void **unused)
 	rcu_read_unlock();
 }
 
+static inline void *enter_preempt(void)
+{
+	preempt_disable();
+	return &held;
+}
+
+static inline void leave_preempt(void **unused)
+{
+	preempt_enable();
+}
+
 #define guard(kind) \
 	void *guarded __maybe_unused __attribute__((cleanup(leave_##kind))) = enter_##kind
 #define scoped_guard(kind)		for (guard(kind)(); guarded; guarded = NULL)
