@@ -202,7 +202,8 @@ int eh_frame_match_cfa(struct cfi_expr *expr, const struct unwind_abi *abi, unsi
 		addend = match_constants(expr);
 	}
 
-	if (expr->matched != expr->len || !unwind_offset_fits(offset) || !unwind_offset_fits(addend))
+	if (expr->matched != expr->len || !unwind_offset_fits(offset) ||
+	    !unwind_offset_fits(addend))
 		return -EOPNOTSUPP;
 
 	cfa->offset = offset;

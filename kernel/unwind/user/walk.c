@@ -227,6 +227,7 @@ static __always_inline enum unwind_user_outcome step(struct unwind_walk *walk, b
 		return UNWIND_USER_STEPPED;
 	}
 slowly:
+	/* With only one call it is inlined, which saves a frame of the stack. */
 	return step_patiently(walk, interrupted);
 }
 
