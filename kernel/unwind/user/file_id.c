@@ -19,6 +19,7 @@ static struct unwind_file_id_set *set_of(struct unwind_file_ids *ids,
 	return &ids->sets[hash_ptr(contents, UNWIND_FILE_ID_SET_BITS)];
 }
 
+/* Stamps are only compared, so this does without the clamping of timespec64_to_ktime(). */
 static __always_inline u64 stamp_of(const struct address_space *contents)
 {
 	const struct inode *inode = contents->host;
