@@ -35,12 +35,13 @@ static unsigned int traces_so_far(void)
 	return __atomic_load_n(childs_traces, __ATOMIC_RELAXED);
 }
 
-static void kill_in_time(pid_t child)
+/* Return: whether the child has lived through all of its @polls. */
+static bool kill_in_time(pid_t child, unsigned int polls)
 {
-	unsigned int life = rand() % MAX_LIFE_TRACES;
+	unsigned int life = 1 + rand() % MAX_LIFE_TRACES;
 	int status;
 
-	for (int polls = 0; polls < MAX_LIFE_POLLS && traces_so_far() < life; polls++) {
+	for (; polls && traces_so_far() < life; polls--) {
 		usleep(rand() % POLL_US);
 		if (waitpid(child, &status, WNOHANG) != child)
 			continue;
@@ -48,13 +49,15 @@ static void kill_in_time(pid_t child)
 		/* It may well crash or fail by itself. If it skips, it has left the reason. */
 		if (WIFEXITED(status) && WEXITSTATUS(status) == KSFT_SKIP)
 			_exit(KSFT_SKIP);
-		return;
+		return false;
 	}
 	require(!kill(child, SIGKILL) && waitpid(child, NULL, 0) == child);
+	return !polls;
 }
 
 static void run_and_kill(void (*victim)(void))
 {
+	unsigned int polls = MAX_LIFE_POLLS;
 	unsigned long traces = 0;
 
 	childs_traces = mmap(NULL, sizeof(*childs_traces), PROT_READ | PROT_WRITE,
@@ -63,6 +66,7 @@ static void run_and_kill(void (*victim)(void))
 	srand(getpid());
 
 	while (keep_going() || !traces) {
+		bool ran_out;
 		pid_t child;
 
 		*childs_traces = 0;
@@ -72,10 +76,15 @@ static void run_and_kill(void (*victim)(void))
 			for (;;)
 				victim();
 		}
-		if (child > 0) {
-			kill_in_time(child);
-			traces += traces_so_far();
-		}
+		if (child < 0)
+			continue;
+
+		ran_out = kill_in_time(child, polls);
+		traces += traces_so_far();
+
+		/* With every tracepoint on, a debug kernel can take longer to start a child. */
+		if (ran_out && !traces)
+			polls *= 2;
 	}
 }
 
