@@ -259,6 +259,19 @@ class Series:
         earlier = [path for path in self.letters if number_of(path) <= number_of(patch.path)]
         return earlier[-1] if earlier else None
 
+    def unfinished_kernels(self) -> list[Patch]:
+        """The last patch of each series after which the kernel or its tests still change."""
+        ends = {self.letter_of(patch): index for index, patch in enumerate(self.patches)}
+        return [
+            self.patches[end]
+            for end in ends.values()
+            if any(
+                not path.startswith(("Documentation/", "tools/perf/"))
+                for change in self.changes[end + 1 :]
+                for path in change
+            )
+        ]
+
     def check(self) -> None:
         """Fail with all that keeps the series from being exported as it is tested."""
         found = self.stale + self.collisions

@@ -139,8 +139,8 @@ def main(checkout: str, source: str, work: str, *command: str) -> None:
             tree.refresh(name, paths)
         case ["whole-files"]:
             print(*series.whole, sep="\n")
-        case ["last-patches"]:
-            print(*{series.letter_of(p): p for p in series.patches}.values(), sep="\n")
+        case ["unfinished-kernels"]:
+            print(*series.unfinished_kernels(), sep="\n")
         case ["check"]:
             series.check()
         case ["export", directory, author]:

@@ -2,7 +2,8 @@
 # shellcheck shell=bash disable=SC2153
 #
 # make check-series: what each patch touches compiles at that patch, and at the end of each
-# series the kernel boots and passes the tests that exist by then.
+# series the kernel boots and passes the tests that exist by then. The finished kernel is left
+# to make test.
 
 readonly SERIES_CHECKS="compile boot"
 
@@ -68,7 +69,7 @@ series_boot()
 {
 	local patch patches
 
-	patches=$(tree_tool last-patches)
+	patches=$(tree_tool unfinished-kernels)
 	for patch in $patches; do
 		say "== $ARCH, up to $patch"
 		assemble_up_to "$patch" >/dev/null
