@@ -85,9 +85,16 @@ void require_child_passed(pid_t child)
 
 static void run_case(const struct test_case *test)
 {
-	pid_t child = fork();
+	pid_t child;
 	int result;
 
+	/*
+	 * After fork(), a page that the child has not used yet faults on some processors. Keep
+	 * main() on such a page always, or only an unlucky address of the stack would show that.
+	 */
+	asm volatile("" : : "r"(__builtin_alloca(2 * getpagesize())) : "memory");
+
+	child = fork();
 	require(child >= 0);
 	if (!child) {
 		alarm(CASE_TIMEOUT_SECONDS);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/auxv.h>
 #include <ucontext.h>
 
 #include "objects.h"
@@ -74,6 +75,15 @@ unsigned int frames_up_to_libc(const struct stack *stack)
 	while (find_segment(&libc, stack->frames[frames - 2].ip))
 		frames--;
 	return frames;
+}
+
+void use_stack_pages(void)
+{
+	unsigned long page = (unsigned long)__builtin_frame_address(0) & -(long)getpagesize();
+
+	/* The kernel has put these bytes above all frames. */
+	for (; page < getauxval(AT_RANDOM); page += getpagesize())
+		asm volatile("" : : "r"(*(char *)page));
 }
 
 unsigned long interrupted_ip(const void *context)

@@ -30,6 +30,12 @@ void stack_add_callers(struct stack *stack);
  */
 unsigned int frames_up_to_libc(const struct stack *stack);
 
+/*
+ * Read each page of the main thread's stack above the caller. A plain walk of frame pointers
+ * stops at a page that faults, as one can that has not been used since fork().
+ */
+void use_stack_pages(void);
+
 /* Return: the address that a signal interrupted, from its handler's third argument. */
 unsigned long interrupted_ip(const void *context);
 

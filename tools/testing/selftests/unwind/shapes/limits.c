@@ -147,6 +147,7 @@ CASE(frame_pointers_stand_in_for_slow_tables)
 	const struct trace *trace;
 
 	load_slow_library();
+	use_stack_pages();
 	trap_watch();
 	travel_slowly();
 

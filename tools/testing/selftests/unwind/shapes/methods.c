@@ -135,6 +135,7 @@ CASE(immediate_sysctl_takes_effect_at_once)
 	hop_fn_t *fn = load_hop("eh_frame").fn;
 
 	trap_versus_old = false;
+	use_stack_pages();
 	trap_watch();
 	for (int round = 0; round < 2; round++) {
 		struct trace deferred;
@@ -157,6 +158,7 @@ CASE(immediate_sysctl_off_ignores_methods)
 {
 	set_sysctl(SYSCTL_IMMEDIATE, "0");
 	set_methods("");
+	use_stack_pages();
 	trap_watch_immediate();
 	descend(5);
 	compare_up_to_libc(trap_trace(), &trap_stack);
