@@ -12,8 +12,9 @@ from bisect import bisect_right
 from functools import cached_property
 from pathlib import Path
 
-# An entry point calls its first function within this many bytes.
-ENTRY_SIZE = 64
+# An entry point makes its calls within this many bytes. The longest is that of s390's loader,
+# which has no CFI, and whose call to the libraries' constructors returns to byte 76.
+ENTRY_SIZE = 80
 GO_TABLE_MAGIC = 0xFFFFFFF1
 # The roots of a goroutine's stack, and of a thread's own.
 GO_OUTERMOST = [f"runtime.{name}" for name in ("goexit", "mcall", "clone", "mstart", "rt0_go")]
