@@ -122,7 +122,12 @@ static bool take_deferred_and_release(struct thread *thread, struct trace *trace
 	usleep(5000);
 	found = found && capture_read(&capture, trace);
 	capture_close(&capture);
-	return found;
+
+	/*
+	 * If another tracer has had the stop's trace first, this one is from a later moment.
+	 * That can be at the same instruction, under other callers.
+	 */
+	return found && !capture.missed_own;
 }
 
 static long microseconds(void)

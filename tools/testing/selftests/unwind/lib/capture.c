@@ -266,6 +266,7 @@ bool capture_read(struct capture *capture, struct trace *trace)
 		trace->deferred = record.header.type == PERF_RECORD_CALLCHAIN_DEFERRED;
 		if (trace->deferred) {
 			if (capture->among_others && (record.id != cookie || ends != 1)) {
+				capture->missed_own |= record.id == cookie;
 				ends = 0;
 				continue;
 			}

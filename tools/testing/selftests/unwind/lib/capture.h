@@ -55,6 +55,7 @@ struct capture {
 	uint64_t			end_id;
 	uint64_t			last_cookie;
 	bool				among_others;	/* Pass over their traces. */
+	bool				missed_own;	/* One of those answered a sample too. */
 	bool				immediate;
 	struct perf_event_mmap_page	*ring;
 
