@@ -5,16 +5,16 @@
 #include <linux/file.h>
 #include <linux/mm.h>
 
-#include "../user/mapping.h"
+#include <linux/vma_snapshot.h>
 #include "fixture.h"
 
 #define SIZE	(2 * PAGE_SIZE)
 #define OFFSET	(3 * PAGE_SIZE)
 
-static int find(unsigned long addr, struct unwind_mapping *mapping)
+static int find(unsigned long addr, struct vma_snapshot *mapping)
 {
 	guard(rcu)();
-	return unwind_mapping_find(current->mm, addr, mapping);
+	return vma_snapshot_take(current->mm, addr, mapping);
 }
 
 static unsigned long map_text(struct kunit *test)
@@ -24,7 +24,7 @@ static unsigned long map_text(struct kunit *test)
 
 static void expect_text(struct kunit *test, unsigned long start)
 {
-	struct unwind_mapping mapping = {};
+	struct vma_snapshot mapping = {};
 	struct file *file = test->priv;
 
 	KUNIT_EXPECT_EQ(test, find(start + SIZE - 1, &mapping), 0);
@@ -39,7 +39,7 @@ static void expect_text(struct kunit *test, unsigned long start)
 static void file_anonymous_and_gap(struct kunit *test)
 {
 	unsigned long start = map_user(test, 4 * PAGE_SIZE, PROT_READ);
-	struct unwind_mapping mapping;
+	struct vma_snapshot mapping;
 
 	expect_text(test, map_text(test));
 
@@ -71,7 +71,7 @@ static void under_the_write_lock(struct kunit *test)
 static void in_the_middle_of_a_split(struct kunit *test)
 {
 	unsigned long start = map_text(test);
-	struct unwind_mapping mapping = {};
+	struct vma_snapshot mapping = {};
 	struct vm_area_struct *vma;
 	int err;
 
@@ -90,7 +90,7 @@ static void in_the_middle_of_a_split(struct kunit *test)
 static int get_file_at(unsigned long addr, struct file *file)
 {
 	guard(rcu)();
-	return unwind_mapping_get_file(current->mm, addr, file, file->f_mapping);
+	return vma_snapshot_get_file(current->mm, addr, file, file->f_mapping);
 }
 
 static void file_must_still_be_mapped(struct kunit *test)

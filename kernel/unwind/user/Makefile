@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 obj-y					+= cache.o fetch.o file_id.o job.o lookup.o
-obj-y					+= mapping.o object.o quick.o rule.o shared.o sleepable.o
+obj-y					+= object.o quick.o rule.o shared.o sleepable.o
 obj-y					+= source.o step.o sysctl.o tables.o task_memory.o
 obj-y					+= replay.o slow.o wait.o walk.o
 obj-$(CONFIG_UNWIND_USER_CODE)		+= guess.o

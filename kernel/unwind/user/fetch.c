@@ -13,7 +13,7 @@
 #include <linux/file.h>
 #include <linux/magic.h>
 
-#include "mapping.h"
+#include <linux/vma_snapshot.h>
 #include "shared.h"
 #include "walk.h"
 
@@ -242,7 +242,7 @@ static bool hand_over(struct unwind_walk *walk, struct unwind_ticket claimed,
 	int err = 0;
 
 	if (job->kind != UNWIND_JOB_SWAP)
-		err = unwind_mapping_get_file(walk->mm, object->file_addr, object->file,
+		err = vma_snapshot_get_file(walk->mm, object->file_addr, object->file,
 					      object->contents);
 	if (err == -ENOENT) {
 		atomic_set_release(&fetch->state, next_idle(claimed.state));

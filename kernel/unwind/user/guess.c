@@ -11,7 +11,7 @@
 
 #include "guess.h"
 #include "lookup.h"
-#include "mapping.h"
+#include <linux/vma_snapshot.h>
 #include "rule.h"
 #include "step.h"
 
@@ -149,7 +149,7 @@ static bool is_own_frame_record(struct unwind_walk *walk)
 {
 	const struct unwind_user_state *state = &walk->state;
 	const struct unwind_abi *abi = state->abi;
-	struct unwind_mapping data = {};
+	struct vma_snapshot data = {};
 	int mappings = 0;
 
 	if (state->fp - state->sp > MAX_LOCALS * abi->word_size)
@@ -170,7 +170,7 @@ static bool is_own_frame_record(struct unwind_walk *walk)
 			return false;
 
 		unwind_spend_on_mapping(walk);
-		err = unwind_mapping_find(walk->mm, word, &data);
+		err = vma_snapshot_take(walk->mm, word, &data);
 		if (err ? err != -ENOENT : data.flags & VM_EXEC)
 			return false;
 	}

@@ -10,7 +10,7 @@
 #include <linux/peek.h>
 
 #include "lookup.h"
-#include "mapping.h"
+#include <linux/vma_snapshot.h>
 
 /* How many VMAs and gaps to search, on each side of code that is not mapped from a file. */
 #define MAX_NEIGHBOURS		4
@@ -58,7 +58,7 @@ static noinline int identify_new_file(struct unwind_walk *walk, struct unwind_ob
 
 /* Return: 0 if @mapping is one of an ELF file, now in @object, or else -ENOENT or why not. */
 static __always_inline int identify_file(struct unwind_walk *walk,
-					 const struct unwind_mapping *mapping,
+					 const struct vma_snapshot *mapping,
 					 struct unwind_object *object)
 {
 	struct address_space *contents = mapping->contents;
@@ -107,7 +107,7 @@ static int compare_code(struct unwind_lookup *lookup, unsigned long pc,
  * ld.so maps all of a library in line with its first segment, and then each other one over
  * that. What is left between segments that are aligned to more than a page gets no access.
  */
-static bool is_in_line_with(const struct unwind_mapping *mapping, const struct unwind_elf *elf,
+static bool is_in_line_with(const struct vma_snapshot *mapping, const struct unwind_elf *elf,
 			    const struct unwind_elf_segment *segment)
 {
 	if (segment == elf->segments && !(mapping->flags & VM_ACCESS_FLAGS))
@@ -121,7 +121,7 @@ static bool is_in_line_with(const struct unwind_mapping *mapping, const struct u
  * Each segment that @neighbour is in line with tells where the file is loaded. There can be
  * two, because segments may share a page of the file.
  */
-static noinline int place_text(struct unwind_lookup *lookup, const struct unwind_mapping *neighbour,
+static noinline int place_text(struct unwind_lookup *lookup, const struct vma_snapshot *neighbour,
 			       unsigned long pc, struct unwind_object *object)
 {
 	const struct unwind_elf *elf = &lookup->tables.elf;
@@ -168,7 +168,7 @@ static noinline int place_text(struct unwind_lookup *lookup, const struct unwind
 static int find_moved_text(struct unwind_walk *walk, unsigned long pc, bool upwards,
 			   struct unwind_object *object)
 {
-	struct unwind_mapping *next = &walk->neighbour;
+	struct vma_snapshot *next = &walk->neighbour;
 	struct unwind_lookup *lookup;
 	int err = -ENOENT;
 
@@ -182,7 +182,7 @@ static int find_moved_text(struct unwind_walk *walk, unsigned long pc, bool upwa
 			break;
 
 		unwind_spend_on_mapping(walk);
-		err = unwind_mapping_find(walk->mm, addr, next) ?:
+		err = vma_snapshot_take(walk->mm, addr, next) ?:
 		      identify_file(walk, next, object);
 	}
 	if (err)
@@ -202,10 +202,10 @@ static int find_moved_text(struct unwind_walk *walk, unsigned long pc, bool upwa
  * ELF file is behind, and the page cache has nothing of a DAX file. The ELF header then
  * starts the text, or one of the read-only mappings right below it.
  */
-static noinline int find_image_in_task(struct unwind_walk *walk, const struct unwind_mapping *text,
+static noinline int find_image_in_task(struct unwind_walk *walk, const struct vma_snapshot *text,
 				       struct unwind_object *object)
 {
-	struct unwind_mapping mapping = *text;
+	struct vma_snapshot mapping = *text;
 
 	object->kind = UNWIND_OBJECT_IN_TASK;
 	object->id = UNWIND_ID_UNSHARED;
@@ -222,7 +222,7 @@ static noinline int find_image_in_task(struct unwind_walk *walk, const struct un
 			return 0;
 
 		unwind_spend_on_mapping(walk);
-		if (unwind_mapping_find(walk->mm, mapping.start - 1, &mapping) ||
+		if (vma_snapshot_take(walk->mm, mapping.start - 1, &mapping) ||
 		    (mapping.flags & VM_WRITE))
 			break;
 	}
@@ -230,7 +230,7 @@ static noinline int find_image_in_task(struct unwind_walk *walk, const struct un
 }
 
 /* Return: 0 if @object now has tables, -ENOENT if it has none, or why that is not known. */
-static int identify_other(struct unwind_walk *walk, const struct unwind_mapping *mapping,
+static int identify_other(struct unwind_walk *walk, const struct vma_snapshot *mapping,
 			  unsigned long pc, struct unwind_object *object)
 {
 	int first_err = -ENOENT;
@@ -276,7 +276,7 @@ static noinline __noclone int identify_unusual(struct unwind_walk *walk, unsigne
  */
 int unwind_object_find(struct unwind_walk *walk, unsigned long pc, struct unwind_object *object)
 {
-	struct unwind_mapping *mapping = &walk->code_mapping;
+	struct vma_snapshot *mapping = &walk->code_mapping;
 	int err;
 
 	if (unlikely(walk->work_left < -UNWIND_OVERDRAFT)) {
@@ -288,7 +288,7 @@ int unwind_object_find(struct unwind_walk *walk, unsigned long pc, struct unwind
 		return unwind_object_holds(object, pc) ? 0 : -ENOENT;
 	}
 
-	err = unwind_mapping_find(walk->mm, pc, mapping);
+	err = vma_snapshot_take(walk->mm, pc, mapping);
 	if (unlikely(err || !(mapping->flags & VM_EXEC))) {
 		if (err == -EAGAIN)
 			unwind_note_lack(walk, UNWIND_LACKS_TIME);

@@ -33,7 +33,7 @@ enum unwind_object_kind {
  * @image_size: the size of @image
  * @contents: the page cache of its file
  * @image: the vDSO in kernel memory
- * @file: for unwind_mapping_get_file()
+ * @file: for vma_snapshot_get_file()
  * @file_addr: an address at which @file is mapped
  *
  * An object holds no reference, and is valid until the RCU read-side section ends.

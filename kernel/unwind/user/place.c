@@ -8,7 +8,7 @@
 #include <linux/unwind_user_arch.h>
 #include <linux/unwind_user_remote.h>
 
-#include "mapping.h"
+#include <linux/vma_snapshot.h>
 
 #define MAX_TRIES	3
 
@@ -16,13 +16,13 @@
 static bool try_find_place(struct mm_struct *mm, unsigned long addr,
 			   struct unwind_user_place *place)
 {
-	struct unwind_mapping mapping;
+	struct vma_snapshot mapping;
 	u32 vdso_size;
 	int err;
 
 	guard(rcu)();
 
-	err = unwind_mapping_find(mm, addr, &mapping);
+	err = vma_snapshot_take(mm, addr, &mapping);
 	if (err)
 		return err == -ENOENT;
 
@@ -37,7 +37,7 @@ static bool try_find_place(struct mm_struct *mm, unsigned long addr,
 		return false;
 
 	place->offset = mapping.offset;
-	err = unwind_mapping_get_file(mm, addr, mapping.file, mapping.contents);
+	err = vma_snapshot_get_file(mm, addr, mapping.file, mapping.contents);
 	if (err != -ENOENT)
 		place->file = mapping.file;
 	return !err;

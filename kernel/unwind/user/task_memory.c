@@ -7,7 +7,7 @@
 #include <linux/mmu_context.h>
 #include <linux/peek.h>
 
-#include "mapping.h"
+#include <linux/vma_snapshot.h>
 #include "task_memory.h"
 #include "wait.h"
 
@@ -51,11 +51,11 @@ void unwind_return_pages(struct unwind_borrowed *borrowed)
 static __always_inline bool read_by_page_tables(struct unwind_walk *walk, void *dst,
 						unsigned long addr, u32 len)
 {
-	struct unwind_mapping *mapping = &walk->data_mapping;
+	struct vma_snapshot *mapping = &walk->data_mapping;
 
 	if (walk->readable_page != (addr & PAGE_MASK)) {
 		unwind_spend_on_mapping(walk);
-		if (unwind_mapping_find(walk->mm, addr, mapping) ||
+		if (vma_snapshot_take(walk->mm, addr, mapping) ||
 		    (mapping->flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) != VM_READ)
 			return false;
 		walk->readable_page = addr & PAGE_MASK;

@@ -5,7 +5,7 @@
 #include <linux/sched.h>
 #include <linux/uprobes.h>
 
-#include "mapping.h"
+#include <linux/vma_snapshot.h>
 #include "uprobe.h"
 
 unsigned long unwind_user_uretprobe_trampoline(const struct unwind_user_state *state)
@@ -87,7 +87,7 @@ int unwind_uprobe_fix_interrupted(struct unwind_user_state *state)
 const struct vm_special_mapping *unwind_user_special_mapping(const struct unwind_user_state *state,
 							     unsigned long addr)
 {
-	struct unwind_mapping mapping;
+	struct vma_snapshot mapping;
 
-	return unwind_mapping_find(state->walk->mm, addr, &mapping) ? NULL : mapping.special;
+	return vma_snapshot_take(state->walk->mm, addr, &mapping) ? NULL : mapping.special;
 }

@@ -9,7 +9,7 @@
 #include <linux/sched/signal.h>
 #include <linux/shmem_fs.h>
 
-#include "mapping.h"
+#include <linux/vma_snapshot.h>
 #include "shared.h"
 #include "wait.h"
 
@@ -53,9 +53,9 @@ static void sleep_for_lack(struct unwind_walk *walk)
 static void fetch_shared_page(struct unwind_walk *walk, unsigned long addr)
 {
 	struct unwind_job job = { .kind = UNWIND_JOB_PAGES };
-	struct unwind_mapping mapping;
+	struct vma_snapshot mapping;
 
-	if (unwind_mapping_find(walk->mm, addr, &mapping) || !mapping.contents ||
+	if (vma_snapshot_take(walk->mm, addr, &mapping) || !mapping.contents ||
 	    mapping.is_moving || !shmem_mapping(mapping.contents))
 		return;
 

@@ -11,7 +11,7 @@
 
 #include "budget.h"
 #include "job.h"
-#include "mapping.h"
+#include <linux/vma_snapshot.h>
 #include "remote.h"
 
 #define UNWIND_USER_MAX_SIGNALS		64
@@ -120,9 +120,9 @@ struct unwind_walk {
 	bool				lacks_job;
 	struct unwind_job		job;
 	struct unwind_object		objects[UNWIND_WALK_OBJECTS];
-	struct unwind_mapping		code_mapping;
-	struct unwind_mapping		neighbour;
-	struct unwind_mapping		data_mapping;
+	struct vma_snapshot		code_mapping;
+	struct vma_snapshot		neighbour;
+	struct vma_snapshot		data_mapping;
 	struct unwind_user_state	callee;
 	struct unwind_rule		rule;
 	struct unwind_rule		replayed_rule;

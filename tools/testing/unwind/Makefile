@@ -24,7 +24,7 @@ DECODERS := $(call kernel_files,kernel/unwind/decode/*.c) $(CODE_HOOKS) $(X86_DE
 	    shim/code_hooks
 LEFT_OUT := $(addprefix kernel/unwind/user/,sysctl uprobe place remote)
 WALKER := $(filter-out $(LEFT_OUT),$(call kernel_files,kernel/unwind/user/*.c)) \
-	  arch/x86/kernel/unwind_user
+	  arch/x86/kernel/unwind_user mm/vma_snapshot
 SHIMS := $(filter-out $(DECODERS),$(basename $(wildcard shim/*.c)))
 
 # The headers that shim/kernel.h and shim/walker.h stand in for. Any other comes from

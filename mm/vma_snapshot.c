@@ -8,8 +8,7 @@
  */
 #include <linux/fs.h>
 #include <linux/mm.h>
-
-#include "mapping.h"
+#include <linux/vma_snapshot.h>
 
 /* A try fails only if the very VMA is replaced while it is being copied. */
 #define MAX_TRIES	3
@@ -27,7 +26,7 @@ static __always_inline struct vm_area_struct *walk_tree(struct mm_struct *mm, un
 }
 
 static __always_inline void copy_vma(const struct vm_area_struct *vma,
-				     struct unwind_mapping *mapping)
+				     struct vma_snapshot *mapping)
 {
 	mapping->offset = READ_ONCE(vma->vm_pgoff) << PAGE_SHIFT;
 	/* Pairs with smp_wmb() in vma_set_pgoff(), which says why this is enough. */
@@ -45,13 +44,13 @@ static __always_inline void copy_vma(const struct vm_area_struct *vma,
  * a kernel for one CPU has none. The VMA's own lock is no help, since fork() takes all of
  * those. So look again. The process could fool that only by unmapping, mapping and
  * unmapping within a few instructions, and would then get a wrong trace of itself: what
- * is shared depends on nothing but &unwind_mapping.contents.
+ * is shared depends on nothing but &vma_snapshot.contents.
  */
 static __always_inline bool is_still_there(struct mm_struct *mm, unsigned long addr,
 					   const struct vm_area_struct *vma,
-					   const struct unwind_mapping *first)
+					   const struct vma_snapshot *first)
 {
-	struct unwind_mapping again;
+	struct vma_snapshot again;
 
 	/* The second look comes after the first. */
 	smp_rmb();
@@ -65,7 +64,7 @@ static __always_inline bool is_still_there(struct mm_struct *mm, unsigned long a
 }
 
 /**
- * unwind_mapping_find - find out what a process has mapped at an address
+ * vma_snapshot_take - find out what a process has mapped at an address
  * @mm: the process
  * @addr: the address
  * @mapping: the result. If nothing is mapped, it has only the range of the gap.
@@ -73,7 +72,7 @@ static __always_inline bool is_still_there(struct mm_struct *mm, unsigned long a
  * Context: Any, including NMI, in an RCU read-side section.
  * Return: 0, -ENOENT if nothing is mapped there, or -EAGAIN if that keeps changing.
  */
-int unwind_mapping_find(struct mm_struct *mm, unsigned long addr, struct unwind_mapping *mapping)
+int vma_snapshot_take(struct mm_struct *mm, unsigned long addr, struct vma_snapshot *mapping)
 {
 	for (int tries = 0; tries < MAX_TRIES; tries++) {
 		struct vm_area_struct *vma;
@@ -93,10 +92,10 @@ int unwind_mapping_find(struct mm_struct *mm, unsigned long addr, struct unwind_
 }
 
 /**
- * unwind_mapping_get_file - take a reference to the file of a mapping
+ * vma_snapshot_get_file - take a reference to the file of a mapping
  * @mm: the process
  * @addr: an address in the mapping
- * @file: what unwind_mapping_find() gave for it, in the same RCU read-side section
+ * @file: what vma_snapshot_take() gave for it, in the same RCU read-side section
  * @contents: likewise
  *
  * Not get_file_rcu(), which calls fput() if the file has been reused. That can wake a task.
@@ -105,15 +104,15 @@ int unwind_mapping_find(struct mm_struct *mm, unsigned long addr, struct unwind_
  * Return: 0; -ENOENT if the file has gone; or -ESTALE if it is another one by now, to
  * which the caller then has a reference that it must drop.
  */
-int unwind_mapping_get_file(struct mm_struct *mm, unsigned long addr, struct file *file,
-			    struct address_space *contents)
+int vma_snapshot_get_file(struct mm_struct *mm, unsigned long addr, struct file *file,
+			  struct address_space *contents)
 {
-	struct unwind_mapping now;
+	struct vma_snapshot now;
 
 	if (!file_ref_get(&file->f_ref))
 		return -ENOENT;
 
-	if (unwind_mapping_find(mm, addr, &now) || now.file != file || now.contents != contents)
+	if (vma_snapshot_take(mm, addr, &now) || now.file != file || now.contents != contents)
 		return -ESTALE;
 	return 0;
 }
