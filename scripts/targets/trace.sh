@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# make trace. scripts/guest/trace records, and scripts/trace_report.py prints.
+# make trace. scripts/guest/trace records, and tools/unwind/trace_report.py prints.
 
 target_trace()
 {
@@ -17,6 +17,6 @@ target_trace()
 	[[ -d $job/root ]] || return $status
 
 	vdso=$(find "$OBJ/arch" -name vdso.so.dbg -o -name vdso64.so.dbg | grep -vm 1 vdso32)
-	/checkout/scripts/trace_report.py --root "$job/root" --vdso "$vdso" "$job/trace"
+	/checkout/tools/unwind/trace_report.py --root "$job/root" --vdso "$vdso" "$job/trace"
 	return $status
 }

@@ -1,1 +1,0 @@
-../tools/unwind/trace_report.py
