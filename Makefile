@@ -44,6 +44,9 @@ Develop:
   make check-configs [CHECK='...']
                            build and test other kernels: up-clang back-ends i386 rt
                            fleet clang-scs clang-dynamic-scs
+  make check-machines [CHECK='...']
+                           run the selftests and a short stress on other machines:
+                           no-hw-af numa pseudo-nmi
   make bench [SUITE='...'] measure and compare: kernel baseline profiles native
                            livepatch, or kernel's parts: idle memory warm cold
                            growth misses hostile overhead sleeping stack
@@ -75,7 +78,7 @@ endef
 
 TARGETS := demo profile offcpu run trace test image series apply deb docs
 TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series check-configs
-TARGETS += bench stress clean
+TARGETS += check-machines bench stress clean
 
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS

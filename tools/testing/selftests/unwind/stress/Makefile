@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := stress.sh
-TEST_FILES := round.sh tracers.sh
+TEST_FILES := round.sh short.sh tracers.sh
 TEST_GEN_FILES := stress every_tracepoint libhop_small.so libhop_big.so
 UNWIND_LIB := ../lib
 
