@@ -22,6 +22,7 @@ struct filemap_peek {
 };
 
 bool filemap_can_peek(struct address_space *mapping);
+bool filemap_is_memory_only(struct address_space *mapping);
 void filemap_peek_init(struct filemap_peek *peek);
 void filemap_peek_destroy(struct filemap_peek *peek);
 struct folio *filemap_peek(struct filemap_peek *peek, struct address_space *mapping,
