@@ -13,46 +13,6 @@
 #define UNWIND_REG_NONE		0xff
 
 /**
- * struct unwind_abi - what generic code knows of a calling convention
- * @elf_machine: e_machine of its ELF files
- * @sp_offset: the caller's SP, less the CFA
- * @word_size: bytes in a register and in a stack slot: 4 or 8
- * @insn_alignment: what the address of every instruction is a multiple of
- * @big_endian: the byte order of its tables
- * @sframe_abi: its identifier in an SFrame header, or 0 if it has none
- * @has_link_register: a call leaves the return address in @ra, not on the stack
- * @signs_ra: it has pointer authentication, and so DW_CFA_AARCH64_negate_ra_state
- * @can_lose_sp: its frame pointer does not give the CFA; see %UNWIND_RULE_CFA_BOUND
- * @sp: the stack pointer
- * @fp: the frame pointer
- * @ra: the return address column
- * @pc: the program counter
- * @aux: one more callee-saved register to follow, or %UNWIND_REG_NONE
- * @cfa_holder: has the CFA while a prologue realigns the stack, or is %UNWIND_REG_NONE
- * @result: the register in which a system call returns its result
- * @vg: the vector length, the same in all frames, or %UNWIND_REG_NONE
- */
-struct unwind_abi {
-	u16	elf_machine;
-	s16	sp_offset;
-	u8	word_size;
-	u8	insn_alignment;
-	bool	big_endian;
-	u8	sframe_abi;
-	bool	has_link_register;
-	bool	signs_ra;
-	bool	can_lose_sp;
-	u8	sp;
-	u8	fp;
-	u8	ra;
-	u8	pc;
-	u8	aux;
-	u8	cfa_holder;
-	u8	result;
-	u8	vg;
-};
-
-/**
  * enum unwind_how - how to find the value that a register has in the caller
  * @UNWIND_SAME: it is unchanged; for the RA, it is in the link register
  * @UNWIND_AT_CFA: it is in memory at CFA + offset
@@ -74,9 +34,11 @@ struct unwind_loc {
 	u8	reg;
 } __packed __aligned(2);
 
+#define UNWIND_LOC_AT_CFA(off)	{ .how = UNWIND_AT_CFA, .offset = (off) }
+
 static inline struct unwind_loc unwind_at_cfa(s32 offset)
 {
-	return (struct unwind_loc) { .how = UNWIND_AT_CFA, .offset = offset };
+	return (struct unwind_loc)UNWIND_LOC_AT_CFA(offset);
 }
 
 /*
@@ -106,6 +68,14 @@ struct unwind_cfa {
 #define UNWIND_RULE_SIGCONTEXT	BIT(5)
 /* The "CFA" only bounds the true one from below, so the caller's SP is lost. */
 #define UNWIND_RULE_CFA_BOUND	BIT(6)
+
+/*
+ * The frame has just come out of clone(), in code that parent and child share. The rule
+ * is the parent's. If the register with the system call's result is zero, this is the
+ * child, which may be on a new stack where it has no caller. Only in a rule from the code
+ * of an interrupted frame.
+ */
+#define UNWIND_RULE_AFTER_CLONE	BIT(7)
 
 /**
  * struct unwind_rule - how to get from a frame to its caller
@@ -139,6 +109,48 @@ struct unwind_row {
 	unsigned long		func_start;
 	unsigned long		start;
 	unsigned long		end;
+};
+
+/**
+ * struct unwind_abi - what generic code knows of a calling convention
+ * @elf_machine: e_machine of its ELF files
+ * @sp_offset: the caller's SP, less the CFA
+ * @word_size: bytes in a register and in a stack slot: 4 or 8
+ * @insn_alignment: what the address of every instruction is a multiple of
+ * @big_endian: the byte order of its tables
+ * @sframe_abi: its identifier in an SFrame header, or 0 if it has none
+ * @has_link_register: a call leaves the return address in @ra, not on the stack
+ * @signs_ra: it has pointer authentication, and so DW_CFA_AARCH64_negate_ra_state
+ * @can_lose_sp: its frame pointer does not give the CFA; see %UNWIND_RULE_CFA_BOUND
+ * @sp: the stack pointer
+ * @fp: the frame pointer
+ * @ra: the return address column
+ * @pc: the program counter
+ * @aux: one more callee-saved register to follow, or %UNWIND_REG_NONE
+ * @cfa_holder: has the CFA while a prologue realigns the stack, or is %UNWIND_REG_NONE
+ * @result: the register in which a system call returns its result
+ * @vg: the vector length, the same in all frames, or %UNWIND_REG_NONE
+ * @fp_rule: the rule of a frame that has a frame pointer, or a back chain
+ */
+struct unwind_abi {
+	u16	elf_machine;
+	s16	sp_offset;
+	u8	word_size;
+	u8	insn_alignment;
+	bool	big_endian;
+	u8	sframe_abi;
+	bool	has_link_register;
+	bool	signs_ra;
+	bool	can_lose_sp;
+	u8	sp;
+	u8	fp;
+	u8	ra;
+	u8	pc;
+	u8	aux;
+	u8	cfa_holder;
+	u8	result;
+	u8	vg;
+	struct unwind_rule fp_rule;
 };
 
 #endif /* _LINUX_UNWIND_RULE_H */

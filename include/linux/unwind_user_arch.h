@@ -15,7 +15,7 @@
 struct mm_struct;
 struct pt_regs;
 struct task_struct;
-struct unwind_walk;
+struct unwind_io;
 struct vm_special_mapping;
 
 /* The value of a frame pointer that no rule could restore. */
@@ -28,7 +28,7 @@ struct vm_special_mapping;
 #define UNWIND_USER_CODE_REACH	16
 
 /**
- * struct unwind_user_state - the frame that a trace has reached
+ * struct unwind_user_state - a cursor: one frame, and how the trace has come to it
  * @ip: its return address or, if it was interrupted, its next instruction
  * @sp: its stack pointer
  * @fp: its frame pointer, or %UNWIND_USER_FP_LOST
@@ -36,12 +36,15 @@ struct vm_special_mapping;
  *	      value with %UNWIND_USER_AUX_LOST
  * @sp_lost: @sp is only a lower bound
  * @method: what found this frame
- * @in_vdso: it is in the vDSO. Set only for arch_unwind_user_fp_rule().
+ * @in_jit_chain: it was found by the frame pointer of JIT code
+ * @switches: how often the trace has gone on to a lower stack
+ * @depth: how many steps lead to it from the last interrupted frame, or 0 if it is that
+ * @stack_low: the SP at which the trace came to the stack that it is on
  * @aux: the value that the register had in the last interrupted frame
- * @regs: all its registers, if it is the top frame
- * @sigcontext: the user address of all its registers, if a signal saved them
+ * @regs: all registers of that frame, if it is the top one
+ * @signal_regs: the user address of all its registers, if a signal saved them
  * @abi: the task's calling convention
- * @walk: the trace
+ * @io: the trace's access to memory
  */
 struct unwind_user_state {
 	struct_group_tagged(unwind_user_frame, frame,
@@ -52,17 +55,20 @@ struct unwind_user_state {
 		bool		sp_lost;
 		u8		method;
 	);
-	bool			in_vdso;
+	bool			in_jit_chain;
+	u8			switches;
+	unsigned int		depth;
+	unsigned long		stack_low;
 	unsigned long		aux;
 	struct pt_regs		*regs;
-	unsigned long		sigcontext;
+	unsigned long		signal_regs;
 	const struct unwind_abi	*abi;
-	struct unwind_walk	*walk;
+	struct unwind_io	*io;
 };
 
 static inline bool unwind_user_has_regs(const struct unwind_user_state *state)
 {
-	return state->regs || state->sigcontext;
+	return !state->depth && (state->regs || state->signal_regs);
 }
 
 /*
@@ -82,6 +88,9 @@ int unwind_user_read_word(const struct unwind_user_state *state, unsigned long a
 int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsigned long addr,
 			  u32 len);
 
+#define UNWIND_USER_MAX_LOCALS	32
+bool unwind_user_record_is_own(const struct unwind_user_state *state);
+
 #ifdef CONFIG_UPROBES
 /* Return: the special mapping at @addr, or NULL. Only for comparing. */
 const struct vm_special_mapping *unwind_user_special_mapping(const struct unwind_user_state *state,
@@ -92,7 +101,7 @@ unsigned long unwind_user_uretprobe_trampoline(const struct unwind_user_state *s
 
 /**
  * arch_unwind_user_reg - read a register of an interrupted frame
- * @state: has either @regs or @sigcontext, unless @reg is &unwind_abi.vg
+ * @state: has its registers, unless @reg is &unwind_abi.vg
  * @reg: a DWARF number, straight from a table
  * @value: the result
  *
@@ -124,14 +133,6 @@ bool arch_unwind_user_sigreturn_rule(const struct unwind_abi *abi, const u8 *cod
 unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_regs *regs);
 
 /**
- * arch_unwind_user_fp_rule - the rule for a frame that no table describes
- * @state: the frame
- * @rule: zeroed; the result. For a frame that has made a call, it is cached for all
- *	  processes, and must follow from the ABI alone unless the frame is in the vDSO.
- */
-void arch_unwind_user_fp_rule(const struct unwind_user_state *state, struct unwind_rule *rule);
-
-/**
  * arch_unwind_user_follows_call - could a call have left this return address?
  * @code: a copy of the code at the address
  *
@@ -160,6 +161,14 @@ const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long star
 #define ARCH_UNWIND_USER_COMPAT_ABI	ARCH_UNWIND_USER_NATIVE_ABI
 #endif
 
+/*
+ * Where every access to user memory is expensive whatever its size: the usual distance from a saved
+ * frame pointer to the return address. Two slots that far apart are read with one copy.
+ */
+#ifndef ARCH_UNWIND_USER_COPY_GAP
+#define ARCH_UNWIND_USER_COPY_GAP	0
+#endif
+
 #ifndef arch_unwind_user_can_walk_now
 /**
  * arch_unwind_user_can_walk_now - can an immediate trace be taken at this moment?
@@ -170,19 +179,6 @@ const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long star
 static inline bool arch_unwind_user_can_walk_now(struct pt_regs *regs)
 {
 	return true;
-}
-#endif
-
-#ifndef arch_unwind_user_load_top
-/**
- * arch_unwind_user_load_top - a short cut for the registers that every trace starts from
- * @state: the top frame. Its @ip, @sp, @fp and any @aux are to be set from its @regs.
- *
- * Return: false to have them read one by one, by arch_unwind_user_reg().
- */
-static inline bool arch_unwind_user_load_top(struct unwind_user_state *state)
-{
-	return false;
 }
 #endif
 
@@ -204,15 +200,64 @@ static inline unsigned long arch_unwind_user_strip(unsigned long ip)
  * arch_unwind_user_correct_rule - make up for known faults in tables
  * @abi: the task's calling convention
  * @code: a copy of the code at the frame's address
- * @found: whether a table had a rule
- * @rule: that rule, or else zeroed; the result
- *
- * Return: whether there is a rule now.
+ * @rule: the table's rule, and the result
  */
-static inline bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
-						 bool found, struct unwind_rule *rule)
+static inline void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
+						 struct unwind_rule *rule)
 {
-	return found;
+}
+#endif
+
+#ifndef arch_unwind_user_is_context_end
+/**
+ * arch_unwind_user_is_context_end - recognise where a makecontext() function returns to
+ * @abi: the task's calling convention
+ * @code: a copy of the code at an address that has no table
+ *
+ * Return: whether it is such a place. The first instruction of a function is found without this.
+ */
+static inline bool arch_unwind_user_is_context_end(const struct unwind_abi *abi, const u8 *code)
+{
+	return false;
+}
+#endif
+
+#ifndef arch_unwind_user_adjust_fp_rule
+/**
+ * arch_unwind_user_adjust_fp_rule - replace &unwind_abi.fp_rule for one frame
+ * @state: the frame. It may get another rule only if it was interrupted, or is in the vDSO.
+ * @in_vdso: it is in the vDSO
+ * @rule: the usual rule, and the result
+ */
+static inline void arch_unwind_user_adjust_fp_rule(const struct unwind_user_state *state,
+						   bool in_vdso, struct unwind_rule *rule)
+{
+}
+#endif
+
+#ifndef arch_unwind_user_fp_is_own
+/**
+ * arch_unwind_user_fp_is_own - does the stack show that the frame pointer skips no frame?
+ * @state: the frame. At most %UNWIND_USER_MAX_LOCALS words of it may be read.
+ *
+ * Return: false if that is in doubt. The default suits an ABI with frame records.
+ */
+static inline bool arch_unwind_user_fp_is_own(const struct unwind_user_state *state)
+{
+	return unwind_user_record_is_own(state);
+}
+#endif
+
+#ifndef arch_unwind_user_calls_without_frame
+/**
+ * arch_unwind_user_calls_without_frame - can a function call a leaf, and leave SP as it is?
+ * @rule: its rule at the call, which gives its caller the same SP
+ *
+ * Return: whether the ABI allows that.
+ */
+static inline bool arch_unwind_user_calls_without_frame(const struct unwind_rule *rule)
+{
+	return false;
 }
 #endif
 

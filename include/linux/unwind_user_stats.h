@@ -8,7 +8,7 @@
 #include <linux/types.h>
 
 /*
- * Where a rule comes from. A signal trampoline is looked for first, then the rest in order.
+ * Where a rule comes from. kernel/unwind/user/walk/order.c has the order.
  * No rule is %UNWIND_USER_CHECKED_FP's. A step counts as that if it is the frame pointer's,
  * and the code or the stack shows that it has passed over no frame.
  */
@@ -20,8 +20,14 @@ enum unwind_user_method {
 	UNWIND_USER_FP,
 	UNWIND_USER_CHECKED_FP,
 	UNWIND_USER_SIGNAL,
+	UNWIND_USER_CONTEXT_END,
 	NR_UNWIND_USER_METHODS,
 };
+
+static inline bool unwind_user_is_table(enum unwind_user_method method)
+{
+	return method == UNWIND_USER_SFRAME || method == UNWIND_USER_EH_FRAME;
+}
 
 static inline bool unwind_user_is_fp(enum unwind_user_method method)
 {

@@ -66,7 +66,7 @@ int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg
 	offset = array_index_nospec(reg, count) * sizeof(u64);
 
 	if (!state->regs)
-		return unwind_user_read_word(state, state->sigcontext +
+		return unwind_user_read_word(state, state->signal_regs +
 					     offsetof(struct sigcontext, regs) + offset, value);
 
 	*value = *(u64 *)((void *)&state->regs->user_regs + offset);
@@ -114,26 +114,16 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
 	return syscall_get_nr(task, regs) == __NR_rt_sigreturn ? AARCH64_INSN_SIZE : 0;
 }
 
-void arch_unwind_user_fp_rule(const struct unwind_user_state *state, struct unwind_rule *rule)
-{
-	/* The record can be anywhere in its frame. */
-	rule->flags = UNWIND_RULE_CFA_BOUND;
-	rule->cfa.reg = unwind_abi_arm64.fp;
-	rule->cfa.offset = FRAME_RECORD_SIZE;
-	rule->fp = unwind_at_cfa(-FRAME_RECORD_SIZE);
-	rule->ra = unwind_at_cfa(-FRAME_RECORD_SIZE / 2);
-}
-
 /*
  * The CFI of glibc's lazy-binding trampoline leaves out what the PLT has pushed,
  * so every caller would be read from the wrong place. It gives itself away by
  * having the return address above its CFA, but for its first instruction.
  */
-bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 				   struct unwind_rule *rule)
 {
-	if (!found || rule->flags || rule->cfa.reg != abi->sp)
-		return found;
+	if (rule->flags || rule->cfa.reg != abi->sp)
+		return;
 
 	if (rule->ra.how == UNWIND_AT_CFA && rule->ra.offset == PLT_PUSH_SIZE / 2) {
 		rule->cfa.offset += PLT_PUSH_SIZE;
@@ -144,7 +134,6 @@ bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 		   insn_at(code, 1) == PUSH_X8_X9_208) {
 		rule->cfa.offset = PLT_PUSH_SIZE;
 	}
-	return true;
 }
 
 /*

@@ -20,8 +20,8 @@
 #define SAVE_AREA_SIZE		((int)sizeof(struct stack_frame_user))
 #define WRAPPER_FRAME_SIZE	((int)sizeof(struct stack_frame_vdso_wrapper))
 
-/* Where a callee saves %r14, and where the vDSO's wrapper does. */
-#define SAVED_RA		((int)offsetof(struct stack_frame_user, gprs[8]))
+/* Where a callee saves %r15, and where the vDSO's wrapper saves %r14. */
+#define SAVED_SP		((int)offsetof(struct stack_frame_user, gprs[9]))
 #define WRAPPER_RA		((int)offsetof(struct stack_frame_vdso_wrapper, return_address))
 
 /* The _sigregs in signal.c's two frames. In the second, 8 bytes hold an svc. */
@@ -38,7 +38,7 @@ static const u8 dwarf_to_fpr[NUM_FPRS] = { 0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14
 static int get_saved_reg(const struct unwind_user_state *state, size_t offset,
 			 unsigned long *value)
 {
-	return unwind_user_read_word(state, state->sigcontext + offset, value);
+	return unwind_user_read_word(state, state->signal_regs + offset, value);
 }
 
 /* The number of a floating-point register is a part of the instruction that stores it. */
@@ -149,44 +149,58 @@ static bool restores_registers(const u8 *insn)
  * LLVM describes no epilogue. At the return or the tail call, its tables still have the whole
  * frame, and would give the address of some caller further up.
  */
-bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 				   struct unwind_rule *rule)
 {
-	if (found && !rule->flags && rule->ra.how == UNWIND_AT_CFA && restores_registers(code - 6))
+	if (!rule->flags && rule->ra.how == UNWIND_AT_CFA && restores_registers(code - 6))
 		*rule = (struct unwind_rule) {
 			.cfa	= { .reg = abi->sp, .offset = SAVE_AREA_SIZE },
 			.method	= rule->method,
 		};
-	return found;
 }
 
 /*
  * The vDSO's entry points have a frame of their own kind, which they mark with a
  * back chain of zero. See vdso_user_wrapper.S.
  */
-static bool is_in_vdso_wrapper(const struct unwind_user_state *state)
+void arch_unwind_user_adjust_fp_rule(const struct unwind_user_state *state, bool in_vdso,
+				     struct unwind_rule *rule)
 {
 	unsigned long back_chain;
 
-	return state->in_vdso && !unwind_user_read_word(state, state->sp, &back_chain) &&
-	       !back_chain;
+	if (!in_vdso || unwind_user_read_word(state, state->sp, &back_chain) || back_chain)
+		return;
+
+	rule->flags = 0;
+	rule->cfa.addend = 0;
+	rule->cfa.offset = WRAPPER_FRAME_SIZE + SAVE_AREA_SIZE;
+	rule->ra = unwind_at_cfa(WRAPPER_RA - rule->cfa.offset);
 }
 
-void arch_unwind_user_fp_rule(const struct unwind_user_state *state, struct unwind_rule *rule)
+/*
+ * A function saves SP in its caller's save area, where the word thus tells its own address.
+ * Return: whether the lowest such area above the frame's own is the one that its back chain names.
+ */
+bool arch_unwind_user_fp_is_own(const struct unwind_user_state *state)
 {
-	rule->cfa.reg = unwind_abi_s390x.sp;
+	unsigned long area = state->sp + SAVE_AREA_SIZE, back_chain, saved_sp;
 
-	/* Nothing says whether the function saved %r11. */
-	rule->fp.how = UNWIND_LOST;
+	/* The caller of a leaf may have no frame; see below. */
+	if (state->sp == state->stack_low || unwind_user_read_word(state, state->sp, &back_chain) ||
+	    back_chain - area > UNWIND_USER_MAX_LOCALS * sizeof(long))
+		return false;
 
-	if (is_in_vdso_wrapper(state)) {
-		rule->cfa.offset = WRAPPER_FRAME_SIZE + SAVE_AREA_SIZE;
-		rule->ra = unwind_at_cfa(WRAPPER_RA - rule->cfa.offset);
-		return;
+	for (; area <= back_chain; area += sizeof(long)) {
+		if (unwind_user_read_word(state, area + SAVED_SP, &saved_sp))
+			return false;
+		if (saved_sp == area)
+			break;
 	}
+	return area == back_chain;
+}
 
-	/* The back chain is the caller's SP, and %r14 is in the save area there. */
-	rule->flags = UNWIND_RULE_CFA_LOADED;
-	rule->cfa.addend = SAVE_AREA_SIZE;
-	rule->ra = unwind_at_cfa(SAVED_RA - SAVE_AREA_SIZE);
+/* Assembly can keep its return address in its caller's save area, and open no frame of its own. */
+bool arch_unwind_user_calls_without_frame(const struct unwind_rule *rule)
+{
+	return !rule->flags && rule->cfa.reg == unwind_abi_s390x.sp && rule->ra.how == UNWIND_AT_CFA;
 }

@@ -65,7 +65,7 @@ int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg
 	offsets += array_index_nospec(reg, count);
 
 	if (!state->regs)
-		return unwind_user_read_word(state, state->sigcontext + offsets->sigcontext, value);
+		return unwind_user_read_word(state, state->signal_regs + offsets->sigcontext, value);
 
 	*value = *(unsigned long *)((void *)state->regs + offsets->pt_regs);
 	if (!wide)
@@ -214,38 +214,24 @@ static const struct pattern context_end_32[] = {
  * i386 glibc's makecontext() leaves a return address in its own tail, which has no
  * CFI. The frame pointer there would lead on into the stack that made the context.
  */
-bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
-				   struct unwind_rule *rule)
+bool arch_unwind_user_is_context_end(const struct unwind_abi *abi, const u8 *code)
 {
-	if (found || is_64bit(abi) || !match(context_end_32, code))
-		return found;
-
-	rule->flags = UNWIND_RULE_OUTERMOST;
-	rule->method = UNWIND_USER_FP;
-	return true;
+	return !is_64bit(abi) && match(context_end_32, code);
 }
 
 /* A uprobe's handler can tell the first instruction of a function, even if it never returns. */
-static bool is_at_probed_entry(const struct unwind_user_state *state)
-{
-	return state->regs && unwind_user_task(state) == current &&
-	       is_uprobe_at_func_entry(state->regs);
-}
-
-void arch_unwind_user_fp_rule(const struct unwind_user_state *state, struct unwind_rule *rule)
+void arch_unwind_user_adjust_fp_rule(const struct unwind_user_state *state, bool in_vdso,
+				     struct unwind_rule *rule)
 {
 	const struct unwind_abi *abi = state->abi;
 
-	rule->ra = unwind_at_cfa(-abi->word_size);
-
-	if (is_at_probed_entry(state)) {
-		rule->cfa.reg = abi->sp;
-		rule->cfa.offset = abi->word_size;
+	if (state->depth || !state->regs || unwind_user_task(state) != current ||
+	    !is_uprobe_at_func_entry(state->regs))
 		return;
-	}
 
-	rule->cfa.reg = abi->fp;
-	rule->cfa.offset = 2 * abi->word_size;
-	rule->fp = unwind_at_cfa(-2 * abi->word_size);
-	rule->aux.how = UNWIND_LOST;
+	*rule = (struct unwind_rule) {
+		.cfa	= { .reg = abi->sp, .offset = abi->word_size },
+		.ra	= rule->ra,
+		.method	= rule->method,
+	};
 }

@@ -17,13 +17,6 @@
 
 #define UNWIND_CODE_NR_PATHS	12
 
-/*
- * The frame has just come out of clone(), in code that parent and child share. The rule
- * is the parent's. If the register with the system call's result is zero, this is the
- * child, which may be on a new stack where it has no caller. Only for interrupted frames.
- */
-#define UNWIND_RULE_AFTER_CLONE	BIT(7)
-
 /**
  * struct unwind_call - what a path had done when it came to a call
  * @sp: its SP, which is unknown if there was no such path

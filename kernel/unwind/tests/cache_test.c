@@ -4,7 +4,7 @@
  */
 #include <linux/kthread.h>
 
-#include "../user/cache.h"
+#include "../user/rules/cache.h"
 #include "fixture.h"
 
 #define MISS		(-1)
@@ -12,9 +12,9 @@
 #define FILE_B		(UNWIND_ID_FIRST_FILE + UNWIND_ID_STEP)
 
 /* The position alone picks the set, so all these keys compete for one. */
-static struct unwind_key rival(int number)
+static struct set_cache_key rival(int number)
 {
-	return (struct unwind_key) { FILE_A + number * UNWIND_ID_STEP, 1 };
+	return (struct set_cache_key) { FILE_A + number * UNWIND_ID_STEP, 1 };
 }
 
 /* Every byte is @number, so that a mix of two rules shows. */
@@ -26,14 +26,14 @@ static struct unwind_rule rule_of(u8 number)
 	return rule;
 }
 
-static void insert(struct unwind_rule_cache *cache, struct unwind_key key, u8 number)
+static void insert(struct unwind_rule_cache *cache, struct set_cache_key key, u8 number)
 {
 	struct unwind_rule rule = rule_of(number);
 
-	unwind_cache_insert(cache, key, &rule, (union unwind_quick_rule) { .word = number });
+	unwind_cache_insert(cache, key, &rule, (union unwind_fast_rule) { .word = number });
 }
 
-static int lookup(struct kunit *test, struct unwind_key key)
+static int lookup(struct kunit *test, struct set_cache_key key)
 {
 	struct unwind_rule rule;
 
@@ -49,15 +49,15 @@ static void whole_key_counts(struct kunit *test)
 	static const u64 bits[] = {
 		UNWIND_KEY_COMPAT, UNWIND_KEY_INTERRUPTED, UNWIND_KEY_METHODS(1), BIT_ULL(63),
 	};
-	struct unwind_key key = rival(0);
+	struct set_cache_key key = rival(0);
 
 	KUNIT_EXPECT_EQ(test, lookup(test, key), MISS);
 	insert(test->priv, key, 1);
 	KUNIT_EXPECT_EQ(test, lookup(test, key), 1);
 
 	for (int i = 0; i < ARRAY_SIZE(bits); i++) {
-		struct unwind_key other_id = { key.id ^ bits[i], key.pos };
-		struct unwind_key other_pos = { key.id, key.pos ^ bits[i] };
+		struct set_cache_key other_id = { key.id ^ bits[i], key.pos };
+		struct set_cache_key other_pos = { key.id, key.pos ^ bits[i] };
 
 		KUNIT_EXPECT_EQ(test, lookup(test, other_id), MISS);
 		KUNIT_EXPECT_EQ(test, lookup(test, other_pos), MISS);
@@ -80,7 +80,7 @@ static void interrupted_addresses_spare_a_caller(struct kunit *test)
 	insert(test->priv, rival(0), 0);
 
 	for (int i = 1; i < 10; i++) {
-		struct unwind_key key = rival(i);
+		struct set_cache_key key = rival(i);
 
 		key.id |= UNWIND_KEY_INTERRUPTED;
 		insert(test->priv, key, i);
@@ -93,15 +93,15 @@ static bool has_row(struct kunit *test, u64 id, u64 pos)
 {
 	struct unwind_rule rule;
 
-	return unwind_cache_lookup_row(test->priv, (struct unwind_key) { id, pos }, &rule);
+	return unwind_cache_lookup_row(test->priv, (struct set_cache_key) { id, pos }, &rule);
 }
 
 static void insert_row(struct kunit *test, u64 pos, unsigned long before, unsigned long after)
 {
 	struct unwind_rule rule = rule_of(1);
 
-	unwind_cache_insert_row(test->priv, (struct unwind_key) { FILE_A, pos }, before, after,
-				&rule);
+	unwind_cache_insert_row(test->priv, (struct set_cache_key) { FILE_A, pos }, before,
+				after, &rule);
 }
 
 static void row_covers_its_range_within_a_block(struct kunit *test)
@@ -131,18 +131,18 @@ static void oldest_row_is_replaced(struct kunit *test)
 /* As in an NMI that has interrupted the writer, where to wait would be to hang. */
 static void nobody_waits_for_a_writer(struct kunit *test)
 {
-	struct unwind_cache_entry *entry = unwind_cache_set(test->priv, rival(0));
-	struct unwind_key key = { FILE_A | UNWIND_KEY_INTERRUPTED, rival(0).pos };
+	struct set_cache_tag *tag = set_cache_way(unwind_cache_set(test->priv, rival(0)),
+						  UNWIND_CACHE_WAYS - 1);
+	struct set_cache_key key = { FILE_A | UNWIND_KEY_INTERRUPTED, rival(0).pos };
 	struct unwind_rule rule;
 	bool was_found;
 
-	entry += UNWIND_CACHE_WAYS - 1;
 	insert(test->priv, key, 1);
 
-	KUNIT_ASSERT_TRUE(test, seqslot_write_try(&entry->seq));
+	KUNIT_ASSERT_TRUE(test, set_cache_write_begin(tag));
 	was_found = unwind_cache_lookup(test->priv, key, &rule);
 	insert(test->priv, key, 2);
-	seqslot_write_end(&entry->seq);
+	set_cache_write_end(tag);
 
 	KUNIT_EXPECT_FALSE(test, was_found);
 	KUNIT_EXPECT_EQ(test, lookup(test, key), 1);
@@ -150,16 +150,17 @@ static void nobody_waits_for_a_writer(struct kunit *test)
 
 static void reader_notices_a_whole_write(struct kunit *test)
 {
-	const struct unwind_cache_entry *entry;
+	const struct set_cache_tag *tag;
 	u32 seq;
 
 	insert(test->priv, rival(0), 0);
-	KUNIT_ASSERT_TRUE(test, unwind_cache_find(test->priv, rival(0), &entry, &seq));
-	KUNIT_EXPECT_TRUE(test, seqslot_read_end(&entry->seq, seq));
+	tag = set_cache_find(unwind_cache_set(test->priv, rival(0)), rival(0), false, &seq);
+	KUNIT_ASSERT_NOT_NULL(test, tag);
+	KUNIT_EXPECT_TRUE(test, set_cache_validate(tag, seq));
 
 	for (int i = 1; i <= UNWIND_CACHE_WAYS; i++)
 		insert(test->priv, rival(i), i);
-	KUNIT_EXPECT_FALSE(test, seqslot_read_end(&entry->seq, seq));
+	KUNIT_EXPECT_FALSE(test, set_cache_validate(tag, seq));
 }
 
 #define NR_RIVALS	(2 * UNWIND_CACHE_WAYS + 1)

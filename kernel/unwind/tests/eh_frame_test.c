@@ -2,7 +2,7 @@
 /*
  * The .eh_frame decoder, on tables of every ABI.
  */
-#include "../user/checkpoints.h"
+#include "../user/rules/checkpoints.h"
 #include "decoder_test.h"
 
 #define USUAL_ENCODING	(DW_EH_PE_pcrel | DW_EH_PE_sdata4)

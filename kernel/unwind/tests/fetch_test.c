@@ -8,7 +8,7 @@
 #include <linux/sched.h>
 #include <linux/unwind_user_tracer.h>
 
-#include "../user/fetch.h"
+#include "../user/io/fetch.h"
 #include "program.h"
 
 /* A busy host can make a healthy disk overdue, but not every time. */

@@ -4,8 +4,7 @@
  */
 #include <linux/fs.h>
 
-#include "../user/file_id.h"
-#include "../user/key.h"
+#include "../user/object/file_id.h"
 #include "fixture.h"
 
 static u64 lookup(struct kunit *test, struct inode *inode)
@@ -120,8 +119,8 @@ static void full_table_takes_new_files(struct kunit *test)
 	struct unwind_file_ids *ids = test->priv;
 	u64 id = id_of(test, inode);
 
-	for (int set = 0; set < ARRAY_SIZE(ids->sets); set++)
-		memset(ids->sets[set].ways, 0xff, sizeof(ids->sets[set].ways));
+	/* An even byte, since an odd count would be a writer's. */
+	memset(ids->sets, 0xfe, sizeof(ids->sets));
 	expect_new_id(test, inode, id);
 }
 

@@ -12,7 +12,8 @@
 #include <linux/unwind_user_tracer.h>
 #include <linux/vmalloc.h>
 
-#include "../user/wait.h"
+#include "../user/io/wait.h"
+#include "../user/walk/walk.h"
 #include "fixture.h"
 
 KUNIT_DEFINE_ACTION_WRAPPER(free_memory, vfree, const void *);

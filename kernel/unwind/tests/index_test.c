@@ -2,14 +2,14 @@
 /*
  * The indexes that the kernel builds: how many are kept, and which go first.
  */
-#include "../user/index.h"
+#include "../user/rules/index.h"
 #include "program.h"
 
 /* The file is read as a vDSO is, straight from kernel memory. */
 struct shelf {
 	struct unwind_indexes	indexes;
 	struct program		*program;
-	struct unwind_object	object;
+	struct unwind_backing	backing;
 	struct unwind_source	source;
 	struct unwind_tables	tables;
 };
@@ -20,8 +20,8 @@ static struct unwind_index *build(struct kunit *test, u64 key)
 	struct shelf *shelf = test->priv;
 	struct unwind_index *index;
 
-	unwind_source_open(&shelf->source, NULL, &shelf->object, LONG_MAX);
-	KUNIT_ASSERT_EQ(test, unwind_tables_open(&shelf->tables, &shelf->source, NATIVE_ABI), 0);
+	unwind_source_open(&shelf->source, NULL, &shelf->backing, LONG_MAX);
+	KUNIT_ASSERT_EQ(test, unwind_tables_load(&shelf->tables, 0, &shelf->source, NATIVE_ABI), 0);
 
 	index = unwind_index_get(&shelf->indexes, key, &shelf->source, &shelf->tables, NATIVE_ABI);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, index);
@@ -116,8 +116,8 @@ static int index_init(struct kunit *test)
 
 	shelf->program = make_program(test, PROGRAM_FRAME_SIZE);
 	shelf->program->phdrs[PHDR_HEADERS].p_filesz = 0;
-	shelf->object = (struct unwind_object) {
-		.kind = UNWIND_OBJECT_VDSO, .image = shelf->program, .image_size = PROGRAM_SIZE,
+	shelf->backing = (struct unwind_backing) {
+		.image = shelf->program, .image_size = PROGRAM_SIZE,
 	};
 	unwind_source_init(&shelf->source);
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * One step: by any rule, for a made-up ABI with and without an offset from CFA to SP, and
- * by the quick form of a rule, for this architecture's.
+ * by the fast form of a rule, for this architecture's.
  */
-#include "../user/quick.h"
-#include "../user/step.h"
-#include "../user/walk.h"
+#include "../user/walk/apply.h"
+#include "../user/walk/fast.h"
 #include "fixture.h"
 #include "rules.h"
 
@@ -87,29 +86,35 @@ static const struct unwind_abi abis[] = {
 /* Return: a state in the middle of a marked stack, with nothing readable above it. */
 static struct unwind_user_state make_state(struct kunit *test, const struct unwind_abi *abi)
 {
-	struct unwind_walk *walk = kunit_kzalloc(test, sizeof(*walk), GFP_KERNEL);
+	struct unwind_io *io = kunit_kzalloc(test, sizeof(*io), GFP_KERNEL);
 	unsigned long stack = map_user(test, 2 * STACK_SIZE, PROT_READ | PROT_WRITE);
 	unsigned long sp = stack + STACK_SIZE / 2;
 
-	KUNIT_ASSERT_NOT_NULL(test, walk);
-	walk->mm = current->mm;
-	walk->work_left = LONG_MAX;
+	KUNIT_ASSERT_NOT_NULL(test, io);
+	unwind_io_init(io, abi, NULL, NULL);
+	io->work_left = LONG_MAX;
 
 	unwind_test_map(test, NULL, stack + STACK_SIZE, STACK_SIZE, PROT_NONE, 0);
 	for (unsigned long slot = stack; slot < stack + STACK_SIZE; slot += sizeof(long))
 		poke_user(test, slot, slot + MARK);
 
 	return (struct unwind_user_state) {
-		.sp = sp, .fp = sp + OLD_FP, .aux = sp + OLD_AUX, .abi = abi, .walk = walk,
+		.sp = sp, .fp = sp + OLD_FP, .aux = sp + OLD_AUX, .abi = abi, .io = io,
 	};
 }
 
 static enum unwind_user_outcome apply(struct unwind_user_state *state,
 				      const struct unwind_rule *rule)
 {
+	struct unwind_user_state caller;
+	enum unwind_user_outcome outcome;
+
 	guard(pagefault)();
 	guard(rcu)();
-	return unwind_user_apply(state, rule, false);
+	outcome = unwind_apply(state, rule, &caller);
+	if (outcome >= UNWIND_USER_STEPPED)
+		*state = caller;
+	return outcome;
 }
 
 static void expect_caller(struct kunit *test, const struct unwind_user_state *state,
@@ -180,33 +185,34 @@ static void bound_cfa_loses_sp(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, state.sp_lost);
 }
 
-static bool step_quickly(const struct unwind_user_state *state, const struct unwind_rule *rule,
-			 struct unwind_user_frame *caller)
+static bool step_fast(const struct unwind_user_state *state, const struct unwind_rule *rule,
+		      struct unwind_user_frame *caller)
 {
-	union unwind_quick_rule quick = unwind_make_quick(state->abi, rule);
+	union unwind_fast_rule fast = unwind_make_fast(state->abi, rule);
+	unsigned long ra_slot;
 
 	guard(pagefault)();
-	return unwind_quick_step(state->abi, &quick, &state->frame, caller);
+	return unwind_apply_fast(state->abi, fast, &state->frame, caller, &ra_slot);
 }
 
-/* Return: whether @rule gives a quick step, which must then be the same as the slow one. */
+/* Return: whether @rule gives a fast step, which must then be the same as the slow one. */
 static bool compare_steps(struct kunit *test, struct unwind_user_state state,
 			  const struct unwind_rule *rule)
 {
-	struct unwind_user_frame quick;
+	struct unwind_user_frame fast;
 
-	if (!step_quickly(&state, rule, &quick))
+	if (!step_fast(&state, rule, &fast))
 		return false;
-	if (quick.aux_slot & UNWIND_USER_AUX_LOST)
-		quick.aux_slot = UNWIND_USER_AUX_LOST;
+	if (fast.aux_slot & UNWIND_USER_AUX_LOST)
+		fast.aux_slot = UNWIND_USER_AUX_LOST;
 
 	KUNIT_ASSERT_EQ(test, apply(&state, rule), UNWIND_USER_STEPPED);
-	KUNIT_ASSERT_EQ(test, quick.ip, state.ip);
-	KUNIT_ASSERT_EQ(test, quick.sp, state.sp);
-	KUNIT_ASSERT_EQ(test, quick.fp, state.fp);
-	KUNIT_ASSERT_EQ(test, quick.aux_slot, state.aux_slot);
-	KUNIT_ASSERT_EQ(test, quick.sp_lost, state.sp_lost);
-	KUNIT_ASSERT_EQ(test, quick.method, state.method);
+	KUNIT_ASSERT_EQ(test, fast.ip, state.ip);
+	KUNIT_ASSERT_EQ(test, fast.sp, state.sp);
+	KUNIT_ASSERT_EQ(test, fast.fp, state.fp);
+	KUNIT_ASSERT_EQ(test, fast.aux_slot, state.aux_slot);
+	KUNIT_ASSERT_EQ(test, fast.sp_lost, state.sp_lost);
+	KUNIT_ASSERT_EQ(test, fast.method, state.method);
 	return true;
 }
 
@@ -218,8 +224,8 @@ static bool compare_steps(struct kunit *test, struct unwind_user_state state,
 	(array)[__index];				\
 })
 
-/* The values are at the edges of the fields of the quick form, or would wrap into them. */
-static void quick_steps_agree_with_slow_ones(struct kunit *test)
+/* The values are at the edges of the fields of the fast form, or would wrap into them. */
+static void fast_steps_agree_with_slow_ones(struct kunit *test)
 {
 	const struct unwind_abi *abi = NATIVE_ABI;
 	const u8 regs[] = { abi->sp, abi->fp, abi->aux };
@@ -237,7 +243,7 @@ static void quick_steps_agree_with_slow_ones(struct kunit *test)
 	};
 	static const int losses[] = { 0, 1, 2 };
 	const struct unwind_user_state start = make_state(test, abi);
-	unsigned int nr_quick = 0;
+	unsigned int nr_fast = 0;
 
 	for (u32 combination = 0; ; combination++) {
 		struct unwind_rule rule = { .method = UNWIND_USER_EH_FRAME };
@@ -259,12 +265,12 @@ static void quick_steps_agree_with_slow_ones(struct kunit *test)
 		if (digits)
 			break;
 
-		nr_quick += compare_steps(test, state, &rule);
+		nr_fast += compare_steps(test, state, &rule);
 	}
-	KUNIT_EXPECT_GT(test, nr_quick, 0);
+	KUNIT_EXPECT_GT(test, nr_fast, 0);
 }
 
-static void usual_rules_are_quick(struct kunit *test)
+static void usual_rules_are_fast(struct kunit *test)
 {
 	const struct unwind_user_state state = make_state(test, NATIVE_ABI);
 	struct unwind_rule rule = { CFA(NATIVE_ABI->sp, 0x200), .ra = AT_CFA(-48) };
@@ -273,9 +279,7 @@ static void usual_rules_are_quick(struct kunit *test)
 	rule.fp = unwind_at_cfa(-72);
 	KUNIT_EXPECT_TRUE(test, compare_steps(test, state, &rule));
 
-	rule = (struct unwind_rule) {};
-	arch_unwind_user_fp_rule(&state, &rule);
-	KUNIT_EXPECT_TRUE(test, compare_steps(test, state, &rule));
+	KUNIT_EXPECT_TRUE(test, compare_steps(test, state, &NATIVE_ABI->fp_rule));
 }
 
 static struct kunit_case cases[] = {
@@ -283,8 +287,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(caller_must_make_progress),
 	KUNIT_CASE(aux_is_followed),
 	KUNIT_CASE(bound_cfa_loses_sp),
-	KUNIT_CASE(quick_steps_agree_with_slow_ones),
-	KUNIT_CASE(usual_rules_are_quick),
+	KUNIT_CASE(fast_steps_agree_with_slow_ones),
+	KUNIT_CASE(usual_rules_are_fast),
 	{}
 };
 

@@ -4,7 +4,7 @@
  */
 #include <linux/mm.h>
 
-#include "../user/walk.h"
+#include "../user/walk/check.h"
 #include "fixture.h"
 
 #define FRAME_SIZE	256
@@ -14,7 +14,7 @@
 #define FAR		(UNWIND_USER_MIN_SWITCH / FRAME_SIZE + 4)
 
 /* A back chain names the caller's frame, so it goes wrong one frame sooner. */
-#define SOONER		(NATIVE_ABI->sp_offset ? 1 : 0)
+#define SOONER		unwind_has_back_chain(NATIVE_ABI)
 
 struct stack {
 	unsigned long			base;
@@ -31,11 +31,9 @@ static unsigned long frame_addr(const struct stack *stack, int frame)
 /* Write a frame record, or a back chain, wherever the architecture has it. */
 static void link_frame(struct kunit *test, int frame, unsigned long next, unsigned long ra)
 {
-	struct unwind_user_state state = { .abi = NATIVE_ABI };
+	const struct unwind_rule rule = NATIVE_ABI->fp_rule;
 	unsigned long addr = frame_addr(test->priv, frame);
-	struct unwind_rule rule = {};
 
-	arch_unwind_user_fp_rule(&state, &rule);
 	poke_user(test, addr, next);
 
 	if (!(rule.flags & UNWIND_RULE_CFA_LOADED))
@@ -60,7 +58,7 @@ static struct unwind_test_trace *build_stack(struct kunit *test, int frames, uns
 	poke_user(test, trace->want[frames - 1], 0);
 
 	/* On an architecture with a frame pointer, it is the last one that is zero. */
-	if (frames > 1 && !NATIVE_ABI->sp_offset)
+	if (frames > 1 && !unwind_has_back_chain(NATIVE_ABI))
 		poke_user(test, frame_addr(stack, frames - 2), 0);
 
 	trace->sp = frame_addr(stack, 0);
@@ -68,7 +66,7 @@ static struct unwind_test_trace *build_stack(struct kunit *test, int frames, uns
 	return trace;
 }
 
-/* The first trace of code without tables takes slow steps, and later ones take quick ones. */
+/* The first trace of code without tables takes slow steps, and later ones take fast ones. */
 static void complete_in_either_mode(struct kunit *test)
 {
 	struct unwind_test_trace *trace = build_stack(test, 10, 8);

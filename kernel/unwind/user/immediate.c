@@ -13,9 +13,29 @@
 
 #include <trace/events/unwind.h>
 
-#include "lookup.h"
+#include "immediate.h"
+#include "walk/walk.h"
+
+/* The trace of one interrupt_context_level(). Its state is too large for an NMI's stack. */
+struct immediate_context {
+	bool			is_walking;
+	struct unwind_walk	walk;
+};
+
+struct cpu_contexts {
+	struct immediate_context	level[4];
+};
+
+static struct cpu_contexts __percpu *contexts __read_mostly;
 
 int sysctl_unwind_user_immediate __read_mostly = 1;
+
+int unwind_immediate_init(void)
+{
+	if (!contexts)
+		contexts = alloc_percpu_gfp(struct cpu_contexts, GFP_KERNEL | __GFP_NOWARN);
+	return contexts ? 0 : -ENOMEM;
+}
 
 static bool walk_now(struct unwind_walk *walk, struct pt_regs *regs,
 		     struct unwind_stacktrace *trace, unsigned int max_entries)
@@ -47,17 +67,14 @@ static bool walk_now(struct unwind_walk *walk, struct pt_regs *regs,
 notrace bool unwind_user_immediate(struct pt_regs *regs, struct unwind_stacktrace *trace,
 				   unsigned int max_entries)
 {
-	struct unwind_shared *shared = unwind_get_shared();
-	struct unwind_immediate *context;
+	struct immediate_context *context;
 	bool done = false;
 
-	if (!unwind_user_immediate_enabled() || !shared || !max_entries)
+	if (!unwind_user_immediate_enabled() || !unwind_is_prepared() || !max_entries)
 		return false;
 
 	preempt_disable_notrace();
-	context = &raw_cpu_ptr(shared->lookups)->immediate[interrupt_context_level()];
-	/* Or gcc keeps the parts of this sum on the stack, and adds them up at each use. */
-	OPTIMIZER_HIDE_VAR(context);
+	context = &raw_cpu_ptr(contexts)->level[interrupt_context_level()];
 
 	/*
 	 * Anything in a walk can be traced, and a failed read of the stack is a page fault with

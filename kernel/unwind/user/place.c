@@ -7,7 +7,6 @@
 #include <linux/sched.h>
 #include <linux/unwind_user_arch.h>
 #include <linux/unwind_user_remote.h>
-
 #include <linux/vma_snapshot.h>
 
 #define MAX_TRIES	3

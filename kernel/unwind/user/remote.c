@@ -15,7 +15,8 @@
 #include <linux/uprobes.h>
 #include <linux/wait.h>
 
-#include "wait.h"
+#include "io/wait.h"
+#include "walk/walk.h"
 
 /* How often to look for a task that keeps running, and how long to pause in between. */
 #define MAX_TRIES	20

@@ -6,7 +6,8 @@
 #include <linux/sched/task_stack.h>
 #include <linux/unwind_user.h>
 
-#include "wait.h"
+#include "io/wait.h"
+#include "walk/walk.h"
 
 #define CREATE_TRACE_POINTS
 #include <trace/events/unwind.h>

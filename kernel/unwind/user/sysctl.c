@@ -6,33 +6,33 @@
 #include <linux/string.h>
 #include <linux/sysctl.h>
 
-#include "rule.h"
-
-#define BUILT_METHODS								\
-	((IS_ENABLED(CONFIG_UNWIND_USER_SFRAME) ? BIT(UNWIND_USER_SFRAME) : 0) |	\
-	 (IS_ENABLED(CONFIG_UNWIND_USER_EH_FRAME) ? BIT(UNWIND_USER_EH_FRAME) : 0) |	\
-	 (IS_ENABLED(CONFIG_UNWIND_USER_CODE) ? BIT(UNWIND_USER_CODE) : 0) |		\
-	 BIT(UNWIND_USER_FP))
+#include "walk/order.h"
 
 #define MAX_LIST_SIZE	64
 
-unsigned int unwind_user_methods __read_mostly = BUILT_METHODS;
-
-static const char * const method_names[] = {
-	[UNWIND_USER_NONE]	= "",
-	[UNWIND_USER_SFRAME]	= "sframe",
-	[UNWIND_USER_EH_FRAME]	= "eh_frame",
-	[UNWIND_USER_CODE]	= "code",
-	[UNWIND_USER_FP]	= "fp",
-};
-
-static void format_methods(char *list, unsigned long methods)
+static void format_methods(char *list, unsigned int methods)
 {
-	unsigned int method, len = 0;
+	const struct unwind_method *method;
+	unsigned int len = 0;
 
-	for_each_set_bit(method, &methods, ARRAY_SIZE(method_names))
-		len += scnprintf(list + len, MAX_LIST_SIZE - len, "%s%s",
-				 len ? "," : "", method_names[method]);
+	for_each_unwind_method(method, unwind_all_methods) {
+		if (methods & BIT(method->id))
+			len += scnprintf(list + len, MAX_LIST_SIZE - len, "%s%s",
+					 len ? "," : "", method->name);
+	}
+}
+
+/* Return: a bit for the method that has this name, or with NULL for each that has one. */
+static unsigned int methods_named(const char *name)
+{
+	const struct unwind_method *method;
+	unsigned int methods = 0;
+
+	for_each_unwind_method(method, unwind_all_methods) {
+		if (method->name && (!name || !strcmp(method->name, name)))
+			methods |= BIT(method->id);
+	}
+	return methods;
 }
 
 static int parse_methods(char *list)
@@ -45,11 +45,11 @@ static int parse_methods(char *list)
 		return 0;
 
 	while ((name = strsep(&list, ","))) {
-		int method = match_string(method_names, ARRAY_SIZE(method_names), strim(name));
+		unsigned int method = methods_named(strim(name));
 
-		if (method < 0 || !(BUILT_METHODS & BIT(method)))
+		if (!method)
 			return -EINVAL;
-		methods |= BIT(method);
+		methods |= method;
 	}
 	return methods;
 }
@@ -95,6 +95,7 @@ static const struct ctl_table unwind_user_sysctls[] = {
 
 static int __init unwind_user_sysctl_init(void)
 {
+	unwind_user_methods = methods_named(NULL);
 	register_sysctl_init("kernel", unwind_user_sysctls);
 	return 0;
 }

@@ -22,15 +22,16 @@ CODE_HOOKS := $(call kernel_files,arch/*/kernel/unwind_code.c)
 X86_DECODER := $(addprefix tools/arch/x86/lib/,inat insn)
 DECODERS := $(call kernel_files,kernel/unwind/decode/*.c) $(CODE_HOOKS) $(X86_DECODER) \
 	    shim/code_hooks
-LEFT_OUT := $(addprefix kernel/unwind/user/,sysctl uprobe place remote)
-WALKER := $(filter-out $(LEFT_OUT),$(call kernel_files,kernel/unwind/user/*.c)) \
+LEFT_OUT := $(addprefix kernel/unwind/user/,sysctl walk/uprobe place remote)
+WALKER := $(filter-out $(LEFT_OUT),$(call kernel_files,kernel/unwind/user/*.c) \
+				   $(call kernel_files,kernel/unwind/user/*/*.c)) \
 	  arch/x86/kernel/unwind_user mm/vma_snapshot
 SHIMS := $(filter-out $(DECODERS),$(basename $(wildcard shim/*.c)))
 
 # The headers that shim/kernel.h and shim/walker.h stand in for. Any other comes from
 # tools/include, from the system or, failing those, from the kernel.
 BASIC := $(addprefix linux/,array_size minmax nospec sort) asm/dis-defs
-SHIMMED := $(addprefix linux/,cred file freezer fs highmem init irq_work jiffies mm mm_types \
+SHIMMED := $(addprefix linux/,cache cred file freezer fs highmem init irq_work jiffies mm mm_types \
 	     mmu_context mutex pagemap percpu preempt rcupdate sched sched/rt sched/signal \
 	     sched/task_stack shmem_fs shrinker slab sysctl uaccess uidgid uprobes vmalloc wait \
 	     workqueue) \
@@ -130,7 +131,7 @@ $(PROGRAMS): $(O)/%: $(O)/plain/%.o $(call plain,$(DECODERS))
 
 $(O)/fuzz/decoders/fuzzer: $(call fuzzed,$(addprefix fuzz/,decoders code eh_frame elf index sframe))
 $(O)/fuzz/walk/fuzzer: $(call fuzzed,fuzz/walk fuzz/process $(WALKER) $(SHIMS))
-$(O)/fuzz/walk/fuzzer: LDFLAGS := -Wl,--wrap=unwind_lookup_row
+$(O)/fuzz/walk/fuzzer: LDFLAGS := -Wl,--wrap=unwind_decode_row,--wrap=unwind_advance_fast
 $(O)/fuzz/decoders/fuzzer $(O)/fuzz/walk/fuzzer: $(call fuzzed,$(DECODERS))
 	@mkdir -p $(@D)
 	$(FUZZ_CC) $(COVERAGE) $(LDFLAGS) -o $@ $^

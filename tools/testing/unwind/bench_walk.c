@@ -18,7 +18,7 @@
 #include <linux/unwind_user.h>
 #include <linux/unwind_user_tracer.h>
 
-#include "../user/rule.h"
+#include "../user/walk/walk.h"
 #include "bench/chain.h"
 #include "bench/clock.h"
 

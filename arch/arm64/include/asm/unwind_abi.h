@@ -23,6 +23,13 @@ static const struct unwind_abi unwind_abi_arm64 __maybe_unused = {
 	.cfa_holder		= UNWIND_REG_NONE,
 	.result			= 0,
 	.vg			= 46,
+	/* The frame record can be anywhere in its frame. */
+	.fp_rule		= {
+		.flags	= UNWIND_RULE_CFA_BOUND,
+		.cfa	= { .reg = 29, .offset = 16 },
+		.ra	= UNWIND_LOC_AT_CFA(-8),
+		.fp	= UNWIND_LOC_AT_CFA(-16),
+	},
 };
 
 #endif /* __ASM_UNWIND_ABI_H */

@@ -22,17 +22,7 @@ static __always_inline unsigned long arch_unwind_user_strip(unsigned long ip)
 
 #define arch_unwind_user_strip arch_unwind_user_strip
 
-static __always_inline bool arch_unwind_user_load_top(struct unwind_user_state *state)
-{
-	state->ip = arch_unwind_user_strip(instruction_pointer(state->regs));
-	state->sp = state->regs->sp;
-	state->fp = frame_pointer(state->regs);
-	return true;
-}
-
-#define arch_unwind_user_load_top arch_unwind_user_load_top
-
-bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 				   struct unwind_rule *rule);
 #define arch_unwind_user_correct_rule arch_unwind_user_correct_rule
 

@@ -22,6 +22,16 @@ static const struct unwind_abi unwind_abi_s390x = {
 	.cfa_holder		= UNWIND_REG_NONE,
 	.result			= 2,
 	.vg			= UNWIND_REG_NONE,
+	/*
+	 * The back chain is the caller's SP, and %r14 is at 112 in the save area there. Nothing
+	 * says whether the function saved %r11.
+	 */
+	.fp_rule		= {
+		.flags	= UNWIND_RULE_CFA_LOADED,
+		.cfa	= { .reg = 15, .addend = 160 },
+		.ra	= UNWIND_LOC_AT_CFA(112 - 160),
+		.fp	= { .how = UNWIND_LOST },
+	},
 };
 
 #endif /* _ASM_S390_UNWIND_ABI_H */

@@ -10,23 +10,26 @@ extern char vdso_start[];
 
 #define ARCH_UNWIND_USER_NATIVE_ABI	(&unwind_abi_s390x)
 
+/* From %r11 to %r14, in a register save area. */
+#define ARCH_UNWIND_USER_COPY_GAP	(3 * sizeof(long))
+
 static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_regs *regs)
 {
 	return &unwind_abi_s390x;
 }
 
-static __always_inline bool arch_unwind_user_load_top(struct unwind_user_state *state)
-{
-	state->ip = instruction_pointer(state->regs);
-	state->sp = user_stack_pointer(state->regs);
-	state->fp = state->regs->gprs[unwind_abi_s390x.fp];
-	return true;
-}
-
-#define arch_unwind_user_load_top arch_unwind_user_load_top
-
-bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
+void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 				   struct unwind_rule *rule);
 #define arch_unwind_user_correct_rule arch_unwind_user_correct_rule
+
+void arch_unwind_user_adjust_fp_rule(const struct unwind_user_state *state, bool in_vdso,
+				     struct unwind_rule *rule);
+#define arch_unwind_user_adjust_fp_rule arch_unwind_user_adjust_fp_rule
+
+bool arch_unwind_user_fp_is_own(const struct unwind_user_state *state);
+#define arch_unwind_user_fp_is_own arch_unwind_user_fp_is_own
+
+bool arch_unwind_user_calls_without_frame(const struct unwind_rule *rule);
+#define arch_unwind_user_calls_without_frame arch_unwind_user_calls_without_frame
 
 #endif /* _ASM_S390_UNWIND_USER_H */

@@ -19,6 +19,12 @@ static const struct unwind_abi unwind_abi_x86_64 = {
 	.cfa_holder	= 10,
 	.result		= 0,
 	.vg		= UNWIND_REG_NONE,
+	.fp_rule	= {
+		.cfa	= { .reg = 6, .offset = 16 },
+		.ra	= UNWIND_LOC_AT_CFA(-8),
+		.fp	= UNWIND_LOC_AT_CFA(-16),
+		.aux	= { .how = UNWIND_LOST },
+	},
 };
 
 static const struct unwind_abi unwind_abi_i386 = {
@@ -33,6 +39,12 @@ static const struct unwind_abi unwind_abi_i386 = {
 	.cfa_holder	= 1,
 	.result		= 0,
 	.vg		= UNWIND_REG_NONE,
+	.fp_rule	= {
+		.cfa	= { .reg = 5, .offset = 8 },
+		.ra	= UNWIND_LOC_AT_CFA(-4),
+		.fp	= UNWIND_LOC_AT_CFA(-8),
+		.aux	= { .how = UNWIND_LOST },
+	},
 };
 
 #endif /* _ASM_X86_UNWIND_ABI_H */

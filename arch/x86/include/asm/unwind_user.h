@@ -19,9 +19,12 @@ static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_r
 bool arch_unwind_user_can_walk_now(struct pt_regs *regs);
 #define arch_unwind_user_can_walk_now arch_unwind_user_can_walk_now
 
-bool arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code, bool found,
-				   struct unwind_rule *rule);
-#define arch_unwind_user_correct_rule arch_unwind_user_correct_rule
+bool arch_unwind_user_is_context_end(const struct unwind_abi *abi, const u8 *code);
+#define arch_unwind_user_is_context_end arch_unwind_user_is_context_end
+
+void arch_unwind_user_adjust_fp_rule(const struct unwind_user_state *state, bool in_vdso,
+				     struct unwind_rule *rule);
+#define arch_unwind_user_adjust_fp_rule arch_unwind_user_adjust_fp_rule
 
 #ifdef CONFIG_UPROBES
 bool is_uprobe_trampoline_mapping(const struct vm_special_mapping *mapping);

@@ -2,17 +2,22 @@
 /*
  * Make the current task the process that an input describes.
  */
+#include <sys/mman.h>
+
 #include <linux/peek.h>
 
-#include "../user/rule.h"
+#include "../user/walk/walk.h"
 #include "process.h"
+
+/* The start of terabytes of addresses that ASan leaves to the program, and that nothing uses. */
+#define VDSO_IMAGES	(1UL << 45)
 
 static const struct process *process;
 static struct file *file;
 static struct mm_struct mm;
 
 static u8 image[FILE_PAGES * PAGE_SIZE] __aligned(PAGE_SIZE);
-static const struct vdso_image vdso = { image, sizeof(image) };
+static struct vdso_image vdso;
 static u8 stack[PAGE_SIZE];
 static struct page file_pages[FILE_PAGES], stack_pages[STACK_PAGES];
 
@@ -36,6 +41,18 @@ unsigned int mishap(void)
 	return trouble->kind + 1;
 }
 
+/* The ID of a vDSO is its address, since a real one never changes. So each gets a new address. */
+static void renew_vdso(void)
+{
+	void *data = (void *)vdso.data ?: (void *)VDSO_IMAGES;
+
+	munmap(data, sizeof(image));
+	data = mmap(data + sizeof(image), sizeof(image), PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+	assert(data != MAP_FAILED);
+	vdso = (struct vdso_image) { memcpy(data, image, sizeof(image)), sizeof(image) };
+}
+
 static void map_file(void)
 {
 	for (int i = 0; i < FILE_PAGES; i++)
@@ -53,6 +70,8 @@ static void map_file(void)
 		vma->vm_file = backing == BACKED_BY_FILE ? file : NULL;
 		vma->vm_private_data = backing == BACKED_BY_VDSO ? &mm.context : NULL;
 	}
+	if (mm.mm_mt[JIT_OBJECTS].vm_private_data)
+		renew_vdso();
 	mm.context.vdso_image = &vdso;
 	mm.context.vdso = (void *)FILE_ADDR;
 }

@@ -3,23 +3,25 @@
  * A libFuzzer target for whole traces, with the x86 hooks.
  *
  * Every trace must keep to its budget and hold only addresses that perf can take. What a
- * trace finds must not depend on the caches, on what had to be fetched, or on what has gone
- * wrong in earlier traces of the file.
+ * trace finds must not depend on the caches, on the fast loop, on what had to be fetched, or on what
+ * has gone wrong in earlier traces of the file.
  */
 #include <stdio.h>
 
 #include <linux/unwind_user.h>
 #include <linux/unwind_user_tracer.h>
 
-#include "../user/guess.h"
-#include "../user/lookup.h"
-#include "../user/wait.h"
+#include "../user/io/wait.h"
+#include "../user/rules/cache.h"
+#include "../user/rules/checkpoints.h"
+#include "../user/rules/lookup.h"
+#include "../user/walk/walk.h"
 #include "mutate.h"
 #include "process.h"
 
 /* After its budget and its overdraft, a trace goes on by frame pointers until it is full. */
 #define MAX_IMMEDIATE_WORK(frames) \
-	(UNWIND_IMMEDIATE_BUDGET + UNWIND_OVERDRAFT + (frames) * UNWIND_WORK_PER_SLOW_STEP)
+	(UNWIND_IMMEDIATE_BUDGET + UNWIND_OVERDRAFT + (frames) * UNWIND_WORK_PER_RULE)
 
 enum mode { DEFERRED, IMMEDIATE };
 
@@ -27,22 +29,31 @@ struct trace {
 	unsigned int			nr;
 	enum unwind_user_outcome	outcome;
 	bool				ran_out;
+	struct unwind_user_stats	stats;
 	unsigned long			entries[MAX_FRAMES];
 };
 
 /* What the tables have said about an address. */
 struct answer {
 	unsigned long		pc;
+	enum unwind_user_method	table;
 	int			err;
 	struct unwind_row	row;
 };
 
-/* Two machines. The first caches nothing that it can do without. */
-static struct unwind_shared *forgetful, *ordinary;
+struct machine {
+	struct unwind_rule_cache	*rules;
+	struct unwind_tables_cache	*tables;
+	struct unwind_checkpoints	*checkpoints;
+};
 
+/* The first caches nothing that it can do without. */
+static struct machine forgetful, ordinary;
+
+static bool has_fast_loop;
 static unsigned int room;
 static struct trace *running;
-static struct answer answers[4 * MAX_FRAMES];
+static struct answer answers[8 * MAX_FRAMES];
 static unsigned int nr_answers;
 
 void trace_unwind_user_end(const struct unwind_stacktrace *trace,
@@ -57,20 +68,29 @@ void trace_unwind_user_end(const struct unwind_stacktrace *trace,
 	assert(counted == trace->nr);
 
 	running->outcome = reason;
-	running->ran_out |= walk->spared_code || !unwind_can_afford_guess(walk);
+	running->stats = *stats;
+	running->ran_out |= walk->io.skipped_code || !unwind_can_afford_code(&walk->io);
 }
 
-int __real_unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc);
+typeof(unwind_decode_row) __real_unwind_decode_row;
+enum unwind_user_outcome __real_unwind_advance_fast(struct unwind_walk *walk);
 
-/* The linker puts this in front of unwind_lookup_row(). */
-int __wrap_unwind_lookup_row(struct unwind_lookup *lookup, unsigned long pc)
+/* The linker puts this and the next in front of the functions that they are named after. */
+int __wrap_unwind_decode_row(struct unwind_query *query, const struct unwind_method *table,
+			     unsigned long pc, struct unwind_row *row)
 {
-	int err = __real_unwind_lookup_row(lookup, pc);
+	int err = __real_unwind_decode_row(query, table, pc, row);
 
-	running->ran_out |= lookup->source.mem.work_left < 0;
-	if (unwind_shared == forgetful && err != -EAGAIN && nr_answers < ARRAY_SIZE(answers))
-		answers[nr_answers++] = (struct answer) { pc, err, lookup->row };
+	running->ran_out |= query->handle && query->handle->source.mem.work_left < 0;
+	if (unwind_rule_cache == forgetful.rules && err != -EAGAIN &&
+	    nr_answers < ARRAY_SIZE(answers))
+		answers[nr_answers++] = (struct answer) { pc, table->id, err, *row };
 	return err;
+}
+
+enum unwind_user_outcome __wrap_unwind_advance_fast(struct unwind_walk *walk)
+{
+	return has_fast_loop ? __real_unwind_advance_fast(walk) : UNWIND_USER_STEPPED;
 }
 
 /* Where functions overlap or the two tables disagree, either cached row is a fair answer. */
@@ -78,8 +98,10 @@ static bool tables_contradict_themselves(void)
 {
 	for (const struct answer *a = answers; a < answers + nr_answers; a++) {
 		for (const struct answer *b = answers; b < answers + nr_answers; b++) {
-			if (!a->err && b->pc - a->row.start < a->row.end - a->row.start &&
-			    (b->err || memcmp(&a->row.rule, &b->row.rule, sizeof(a->row.rule))))
+			if (a->err || b->pc - a->row.start >= a->row.end - a->row.start ||
+			    (b->err == -ENOENT && b->table != a->table))
+				continue;
+			if (b->err || memcmp(&a->row.rule, &b->row.rule, sizeof(a->row.rule)))
 				return true;
 		}
 	}
@@ -147,7 +169,8 @@ static void expect_trace(const struct trace *uncached, enum mode mode, const cha
 
 	take_trace(&trace, mode);
 	if (trace.nr == uncached->nr && trace.outcome == uncached->outcome &&
-	    !memcmp(trace.entries, uncached->entries, trace.nr * sizeof(*trace.entries)))
+	    !memcmp(trace.entries, uncached->entries, trace.nr * sizeof(*trace.entries)) &&
+	    !memcmp(trace.stats.frames, uncached->stats.frames, sizeof(trace.stats.frames)))
 		return;
 	if (trace.ran_out || uncached->ran_out || tables_contradict_themselves())
 		return;
@@ -161,41 +184,35 @@ static void expect_trace(const struct trace *uncached, enum mode mode, const cha
 #define block_entries(sets) do {						\
 	for (int set = 0; set < ARRAY_SIZE(sets); set++) {			\
 		for (int way = 0; way < ARRAY_SIZE((sets)[0]); way++)		\
-			(sets)[set][way].seq.count = 1;				\
+			(sets)[set][way].tag.seq = 1;				\
 	}									\
 } while (0)
 
-static struct unwind_shared *new_machine(void)
+static void run_on(const struct machine *machine)
 {
-	unwind_shared = NULL;
+	unwind_rule_cache = machine->rules;
+	unwind_tables_cache = machine->tables;
+	unwind_checkpoints = machine->checkpoints;
+}
+
+static struct machine new_machine(void)
+{
+	run_on(&(struct machine) {});
+	unwind_user_is_prepared = false;
 	unwind_user_prepare();
-	assert(unwind_shared);
-	return unwind_shared;
+	assert(unwind_user_is_prepared);
+	return (struct machine) { unwind_rule_cache, unwind_tables_cache, unwind_checkpoints };
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
 	ordinary = new_machine();
 	forgetful = new_machine();
-	block_entries(forgetful->rules.slots);
-	block_entries(forgetful->rules.rows);
-	block_entries(forgetful->tables.sets);
-	block_entries(forgetful->checkpoints.sets);
+	block_entries(forgetful.rules->slots);
+	block_entries(forgetful.rules->rows);
+	block_entries(forgetful.tables->sets);
+	block_entries(forgetful.checkpoints->sets);
 	return 0;
-}
-
-/* The ID of a vDSO is its address, and a real one never changes. Here it does. */
-static void forget_vdso(const struct process *process)
-{
-	if (process->mappings[0].backing % NR_BACKINGS != BACKED_BY_VDSO)
-		return;
-
-	memset(&ordinary->rules, 0, sizeof(ordinary->rules));
-	memset(&ordinary->tables, 0, sizeof(ordinary->tables));
-	for (int i = 0; i < UNWIND_NESTED_LOOKUPS; i++) {
-		ordinary->lookups->nested[i].tables_key = 0;
-		forgetful->lookups->nested[i].tables_key = 0;
-	}
 }
 
 size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned int seed)
@@ -213,16 +230,17 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	size -= sizeof(*process);
 	room = 1 + process->room % MAX_FRAMES;
 	nr_answers = 0;
-	forget_vdso(process);
 
-	unwind_shared = forgetful;
+	run_on(&forgetful);
+	has_fast_loop = false;
 	process_start(process, size, false);
 	take_trace(&uncached, DEFERRED);
 	process_settle();
 	expect_trace(&uncached, IMMEDIATE, "uncached and immediate");
 	process_end();
 
-	unwind_shared = ordinary;
+	run_on(&ordinary);
+	has_fast_loop = true;
 	process_start(process, size, true);
 	expect_trace(&uncached, DEFERRED, "cold");
 	process_settle();

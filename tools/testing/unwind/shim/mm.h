@@ -175,6 +175,9 @@ unsigned long __copy_from_user_inatomic(void *dst, const void *src, unsigned lon
 #define __copy_from_user_inatomic(dst, src, len)	(memcpy(dst, src, len), 0)
 #endif
 
+#define can_do_masked_user_access()	false
+#define mask_user_address(ptr)		(ptr)
+#define barrier_nospec			barrier
 #define scoped_user_read_access_size(...)
 #define unsafe_get_user(x, ptr, label) do {					\
 	typeof(*(ptr)) __value;							\

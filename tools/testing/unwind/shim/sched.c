@@ -7,7 +7,6 @@
 struct task_struct the_task;
 struct held held;
 unsigned long jiffies;
-unsigned int unwind_user_methods;
 
 static LIST_HEAD(queued_work);
 

@@ -35,7 +35,7 @@ extern struct task_struct the_task;
 #define kuid_t				u32
 #define current_uid()			0
 #define uid_eq(a, b)			((a) == (b))
-#define scoped_with_creds(...)
+#define scoped_with_creds(...)		if (true)
 
 #define HZ				250
 #define time_after(a, b)		((long)((b) - (a)) < 0)

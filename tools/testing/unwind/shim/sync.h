@@ -103,6 +103,9 @@ static inline void leave_preempt(void **unused)
 #define try_cmpxchg(ptr, old, new) \
 	(!mishap() && __sync_bool_compare_and_swap(ptr, *(old), new))
 
+#define test_and_set_bit_lock(bit, map)	(mishap() || __test_and_set_bit(bit, map))
+#define clear_bit_unlock		__clear_bit
+
 #define for_each_possible_cpu(cpu)	for (cpu = 0; cpu < 1; cpu++)
 #define per_cpu_ptr(ptr, ...)		(ptr)
 #define this_cpu_ptr			per_cpu_ptr

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_UNWIND_USER_WAIT_H
+#define _KERNEL_UNWIND_USER_WAIT_H
+
+#include <linux/jiffies.h>
+
+#include "task_memory.h"
+
+/* How long a deferred trace may sleep in all, and how often it may retry one step. */
+#define UNWIND_MAX_WAIT			HZ
+#define UNWIND_MAX_RETRIES		64
+
+/* How many pages of the task it may borrow. */
+#define UNWIND_MAX_BORROWS		512
+
+/**
+ * struct unwind_waiter - the state of a trace that may wait
+ * @remote: the task to trace, or NULL for the current one
+ * @time_left: how many more jiffies it may sleep
+ * @borrowed: the pages of the task that it has waited for
+ */
+struct unwind_waiter {
+	const struct unwind_remote	*remote;
+	long				time_left;
+	struct unwind_borrowed		borrowed;
+};
+
+static inline void unwind_waiter_init(struct unwind_waiter *waiter)
+{
+	waiter->remote = NULL;
+	waiter->time_left = UNWIND_MAX_WAIT;
+	waiter->borrowed.count = 0;
+}
+
+bool unwind_wait(struct unwind_io *io);
+
+#endif /* _KERNEL_UNWIND_USER_WAIT_H */

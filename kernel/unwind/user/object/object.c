@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From an address to the file whose code is there.
+ *
+ * Nothing is registered, and no mapping is remembered beyond one trace. So mmap(), munmap() and
+ * the like need no hook, and no trace can be out of date.
+ */
+#include <linux/elf.h>
+#include <linux/mm.h>
+#include <linux/unwind_user_arch.h>
+
+#include "file_id.h"
+#include "handle.h"
+
+/* Return: 0 if the object's bytes start as an ELF file does, or else -ENOENT or why not. */
+static int check_magic(struct unwind_io *io, const struct unwind_object *object)
+{
+	struct unwind_handle *handle = unwind_handle_open(io, object);
+	char magic[SELFMAG];
+	int err;
+
+	if (IS_ERR(handle))
+		return PTR_ERR(handle);
+
+	err = unwind_read(unwind_source_file(&handle->source), magic, 0, sizeof(magic));
+	unwind_handle_close(handle);
+
+	if (err == -EAGAIN || err == -E2BIG)
+		return err;
+	return err || memcmp(magic, ELFMAG, SELFMAG) ? -ENOENT : 0;
+}
+
+static int identify_new_file(struct unwind_io *io, struct unwind_object *object)
+{
+	struct address_space *contents = object->backing.file.contents;
+	int err;
+
+	if (!filemap_can_peek(contents))
+		return -ENOENT;
+
+	err = check_magic(io, object);
+	if (err)
+		return err;
+
+	object->id = unwind_file_id_create(unwind_file_ids, contents);
+	if (!object->id) {
+		object->id = UNWIND_ID_UNSHARED;
+		unwind_note_retry(io, UNWIND_RETRY_BUSY);
+	}
+	return 0;
+}
+
+/* Return: 0 if @mapping is one of an ELF file, now in @object, or else -ENOENT or why not. */
+int unwind_identify_file(struct unwind_io *io, const struct vma_snapshot *mapping,
+			 struct unwind_object *object)
+{
+	if (!mapping->contents || (mapping->flags & (VM_IO | VM_PFNMAP)))
+		return -ENOENT;
+
+	if (unlikely(mapping->is_moving)) {
+		unwind_note_retry(io, UNWIND_RETRY_BUSY);
+		return -EAGAIN;
+	}
+
+	object->kind = UNWIND_OBJECT_FILE;
+	object->backing.origin = mapping->start - mapping->offset;
+	object->backing.file = (struct unwind_file) {
+		mapping->contents, mapping->file, mapping->start
+	};
+	object->backing.image = NULL;
+
+	object->id = unwind_file_id_lookup(unwind_file_ids, mapping->contents);
+	return likely(object->id) ? 0 : identify_new_file(io, object);
+}
+
+static int identify_vdso(struct unwind_io *io, struct unwind_object *object)
+{
+	struct unwind_backing *backing = &object->backing;
+
+	*backing = (struct unwind_backing) { .origin = object->start };
+	backing->image = arch_unwind_user_vdso(io->mm, object->start, &backing->image_size);
+	object->kind = UNWIND_OBJECT_VDSO;
+	object->id = (unsigned long)backing->image;
+	return backing->image ? 0 : -ENOENT;
+}
+
+static void set_kind_without_elf(struct unwind_object *object, enum unwind_object_kind kind)
+{
+	object->kind = kind;
+	object->id = UNWIND_ID_UNSHARED;
+}
+
+static void identify(struct unwind_io *io, const struct vma_snapshot *mapping, unsigned long pc,
+		     struct unwind_object *object)
+{
+	int err = unwind_identify_file(io, mapping, object);
+
+	if (err == -ENOENT)
+		err = mapping->special ? identify_vdso(io, object) :
+					 unwind_find_moved_text(io, mapping, pc, object);
+	if (!err)
+		return;
+
+	set_kind_without_elf(object, err == -ENOENT ? UNWIND_OBJECT_JIT : UNWIND_OBJECT_PENDING);
+	object->err = err;
+}
+
+/* @object is left as it was after an error. */
+static noinline int find_object(struct unwind_io *io, unsigned long pc,
+				struct unwind_object *object)
+{
+	struct vma_snapshot mapping __uninitialized;
+	int err = 0;
+
+	if (likely(io->work_left >= -UNWIND_OVERDRAFT)) {
+		err = unwind_find_mapping(io, pc, &mapping);
+	} else {
+		/* Even looking mappings up is too expensive now. Believe any user address. */
+		mapping.start = PAGE_SIZE;
+		mapping.end = TASK_SIZE - 1;
+		mapping.flags = pc >= mapping.start && pc < mapping.end ? VM_EXEC : 0;
+	}
+
+	if (err == -EAGAIN)
+		unwind_note_retry(io, UNWIND_RETRY_BUSY);
+	if (unlikely(err || !(mapping.flags & VM_EXEC)))
+		return err ?: -ENOENT;
+
+	object->start = mapping.start;
+	object->size = mapping.end - mapping.start;
+	if (unwind_is_over_budget(io))
+		set_kind_without_elf(object, UNWIND_OBJECT_UNEXAMINED);
+	else
+		identify(io, &mapping, pc, object);
+	return 0;
+}
+
+/**
+ * unwind_object_at - find the object at an address
+ * @io: the trace
+ * @objects: those that it has met
+ * @pc: the address
+ *
+ * Return: the object, which stays in @objects until %UNWIND_RECENT_OBJECTS others have come; or an
+ * error pointer: -ENOENT if @pc is not executable, or -EAGAIN if its mapping keeps changing.
+ */
+const struct unwind_object *unwind_object_at(struct unwind_io *io, struct unwind_objects *objects,
+					     unsigned long pc)
+{
+	struct unwind_object *object, *end;
+	int err;
+
+	end = objects->recent + umin(objects->nr, UNWIND_RECENT_OBJECTS);
+	for (object = objects->recent; object < end; object++) {
+		if (unwind_object_holds(object, pc))
+			return object;
+	}
+
+	object = &objects->recent[objects->nr % UNWIND_RECENT_OBJECTS];
+	err = find_object(io, pc, object);
+	if (unlikely(err))
+		return ERR_PTR(err);
+
+	objects->nr++;
+	objects->any_unexamined |= object->kind == UNWIND_OBJECT_UNEXAMINED;
+	return object;
+}

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_UNWIND_USER_OBJECT_H
+#define _KERNEL_UNWIND_USER_OBJECT_H
+
+#include <linux/err.h>
+#include <linux/minmax.h>
+
+#include "../io/source.h"
+#include "id.h"
+
+/**
+ * enum unwind_object_kind - what is known of some executable memory
+ * @UNWIND_OBJECT_FILE: an ELF file, which is read from its page cache
+ * @UNWIND_OBJECT_VDSO: the vDSO, which is read from the kernel's own image
+ * @UNWIND_OBJECT_IN_TASK: an ELF file that was loaded by hand, and is read from the task's memory
+ * @UNWIND_OBJECT_PENDING: it may be one of those, but what would tell is not readable now
+ * @UNWIND_OBJECT_JIT: code without an ELF file, and so without tables
+ * @UNWIND_OBJECT_UNEXAMINED: the trace had no budget left to find out
+ * @NR_UNWIND_OBJECT_KINDS: how many kinds there are
+ */
+enum unwind_object_kind {
+	UNWIND_OBJECT_FILE,
+	UNWIND_OBJECT_VDSO,
+	UNWIND_OBJECT_IN_TASK,
+	UNWIND_OBJECT_PENDING,
+	UNWIND_OBJECT_JIT,
+	UNWIND_OBJECT_UNEXAMINED,
+	NR_UNWIND_OBJECT_KINDS,
+};
+
+/**
+ * struct unwind_object - executable memory, and where its rules come from
+ * @start: its first address
+ * @size: its size
+ * @id: what its rules are cached under; see id.h
+ * @kind: an &enum unwind_object_kind
+ * @err: why it is %UNWIND_OBJECT_PENDING
+ * @backing: where its ELF file is, if it has one
+ *
+ * An object holds no reference, and is valid until the RCU read-side section ends.
+ */
+struct unwind_object {
+	unsigned long		start;
+	unsigned long		size;
+	u64			id;
+	u8			kind;
+	s16			err;
+	struct unwind_backing	backing;
+};
+
+static __always_inline bool unwind_object_holds(const struct unwind_object *object,
+						unsigned long pc)
+{
+	return pc - object->start < object->size;
+}
+
+static inline bool unwind_object_is_elf(const struct unwind_object *object)
+{
+	return object->kind <= UNWIND_OBJECT_IN_TASK;
+}
+
+/* Return: whether its code has to be read from the task's memory. */
+static inline bool unwind_object_is_in_task(const struct unwind_object *object)
+{
+	return object->kind >= UNWIND_OBJECT_IN_TASK;
+}
+
+/* A stack goes back and forth between a program and a few libraries. */
+#define UNWIND_RECENT_OBJECTS	4
+
+/**
+ * struct unwind_objects - the last objects that a trace was in
+ * @nr: how many have been put in @recent, where each replaces the oldest
+ * @any_unexamined: one has been %UNWIND_OBJECT_UNEXAMINED, even if it is forgotten by now
+ * @recent: the objects
+ */
+struct unwind_objects {
+	unsigned int		nr;
+	bool			any_unexamined;
+	struct unwind_object	recent[UNWIND_RECENT_OBJECTS];
+};
+
+static inline void unwind_objects_forget(struct unwind_objects *objects)
+{
+	objects->nr = 0;
+}
+
+const struct unwind_object *unwind_object_at(struct unwind_io *io, struct unwind_objects *objects,
+					     unsigned long pc);
+
+/* For this folder only. */
+int unwind_identify_file(struct unwind_io *io, const struct vma_snapshot *mapping,
+			 struct unwind_object *object);
+int unwind_find_moved_text(struct unwind_io *io, const struct vma_snapshot *mapping,
+			   unsigned long pc, struct unwind_object *object);
+
+#endif /* _KERNEL_UNWIND_USER_OBJECT_H */

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The machine's cache of rules.
+ *
+ * Every entry holds its whole rule and can be replaced, so whatever a process fills the
+ * cache with, it costs another one no more than a miss. The entries of a file that has
+ * changed need no sweep: its ID is never asked for again.
+ */
+#include <linux/minmax.h>
+
+#include "cache.h"
+
+static_assert(sizeof(struct unwind_cache_entry) == 64);
+
+struct unwind_rule_cache *unwind_rule_cache __read_mostly;
+
+/* Return: whether the rule of the address with @key is cached, and now in @rule. */
+bool unwind_cache_lookup(struct unwind_rule_cache *cache, struct set_cache_key key,
+			 struct unwind_rule *rule)
+{
+	return set_cache_load(unwind_cache_set(cache, key), key, rule, sizeof(*rule));
+}
+
+/* Remember the rule of one address, unless that would mean waiting. */
+void unwind_cache_insert(struct unwind_rule_cache *cache, struct set_cache_key key,
+			 const struct unwind_rule *rule, union unwind_fast_rule fast)
+{
+	const struct unwind_cached_rule value = { *rule, fast };
+	struct set_cache_set set = unwind_cache_set(cache, key);
+	struct set_cache_tag *tag;
+
+	/*
+	 * The address that a timer happened to interrupt may never recur, so it takes only
+	 * the last way. Callers prefer the first, where a lookup finds them sooner.
+	 */
+	if (key.id & UNWIND_KEY_INTERRUPTED)
+		tag = set_cache_way(set, set.ways - 1);
+	else
+		tag = set_cache_victim(set);
+
+	set_cache_store(tag, key, 0, &value, sizeof(value));
+}
+
+static struct set_cache_set row_set(struct unwind_rule_cache *cache, struct set_cache_key key)
+{
+	u64 hash = unwind_slot_key(key.id, key.pos / UNWIND_CACHE_BLOCK).pos;
+
+	return SET_CACHE_SET(cache->rows[hash >> (64 - UNWIND_CACHE_ROW_SET_BITS)]);
+}
+
+/* Return: whether a cached row has the offset in @key, and its rule is now in @rule. */
+bool unwind_cache_lookup_row(struct unwind_rule_cache *cache, struct set_cache_key key,
+			     struct unwind_rule *rule)
+{
+	return set_cache_load(row_set(cache, key), key, rule, sizeof(*rule));
+}
+
+/**
+ * unwind_cache_insert_row - remember a row, as far as it is in one block
+ * @cache: the cache
+ * @key: has an offset in the row
+ * @before: how many bytes of the row come before that offset
+ * @after: how many there are from it on, at least 1
+ * @rule: the rule
+ */
+void unwind_cache_insert_row(struct unwind_rule_cache *cache, struct set_cache_key key,
+			     unsigned long before, unsigned long after,
+			     const struct unwind_rule *rule)
+{
+	struct set_cache_tag *tag = set_cache_victim(row_set(cache, key));
+	unsigned long offset = key.pos % UNWIND_CACHE_BLOCK;
+
+	before = min(before, offset);
+	after = min(after - 1, UNWIND_CACHE_BLOCK - 1 - offset);
+	key.pos -= before;
+
+	set_cache_store(tag, key, before + after, rule, sizeof(*rule));
+}

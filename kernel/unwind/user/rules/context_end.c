@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The bottom of a stack that makecontext() has set up.
+ *
+ * No call has left the return address there: it is the first instruction of a function, with no
+ * table for the bytes before it. The frame pointer that goes with it is a leftover from another
+ * stack, so it must not be followed.
+ */
+#include "lookup.h"
+
+static int find_context_end_rule(struct unwind_query *query, struct unwind_rule *rule)
+{
+	struct unwind_row row;
+	int err;
+
+	if (!arch_unwind_user_is_context_end(query->abi, unwind_query_code(query))) {
+		err = query->interrupted ? -ENOENT : unwind_find_row(query, query->ip, &row);
+		if (err)
+			return err;
+		if (row.func_start != query->ip)
+			return -ENOENT;
+	}
+
+	rule->flags = UNWIND_RULE_OUTERMOST;
+	return 0;
+}
+
+const struct unwind_method unwind_context_end_method = {
+	.id		= UNWIND_USER_CONTEXT_END,
+	.find_rule	= find_context_end_rule,
+};

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Nearly all rules only add a constant to SP or to the frame pointer, and load one or two words
+ * from there. The fast loop takes those in a form of one word.
+ */
+#ifndef _KERNEL_UNWIND_USER_FAST_RULE_H
+#define _KERNEL_UNWIND_USER_FAST_RULE_H
+
+#include <linux/unwind_user_arch.h>
+
+/*
+ * The caller's SP is SP or the frame pointer, plus &unwind_fast_rule.sp_offset. From SP, that is a
+ * positive number of words, so such a step needs no check.
+ */
+#define FAST_FROM_SP		BIT(0)
+#define FAST_FROM_FP		BIT(1)
+/* Or it is the word at such a sum: of the frame pointer with FAST_FROM_FP, and else of SP. */
+#define FAST_SP_LOADED		BIT(2)
+/* Then, the other slots count from that word's place and not from its value. */
+#define FAST_BESIDE_SP		BIT(3)
+/* These are the UNWIND_RULE_* flags and the UNWIND_LOST state of the same names. */
+#define FAST_OUTERMOST		BIT(4)
+#define FAST_CFA_BOUND		BIT(5)
+#define FAST_FP_LOST		BIT(6)
+/* Whatever the rule is, this address follows a call instruction. */
+#define FAST_AFTER_CALL		BIT(7)
+
+/* For &unwind_fast_rule.aux_offset. No slot is at an odd offset. */
+#define FAST_AUX_SAME		0
+#define FAST_AUX_LOST		UNWIND_USER_AUX_LOST
+
+/**
+ * union unwind_fast_rule - a rule in one word, which is zero if the rule does not fit
+ * @flags: FAST_*
+ * @method: as in the rule
+ * @fp_gap: how far the saved frame pointer is below the return address, or 0 if none is saved
+ * @aux_offset: where &unwind_abi.aux is saved, from the CFA, or FAST_AUX_*
+ * @ra_offset: where the return address is, from the caller's SP
+ * @sp_offset: what to add for the caller's SP
+ * @word: all of them
+ */
+union unwind_fast_rule {
+	struct {
+		u8	flags;
+		u8	method;
+		u8	fp_gap;
+		s8	aux_offset;
+		s16	ra_offset;
+		s16	sp_offset;
+	};
+	u64	word;
+};
+
+/* This and the next two return whether their part of @rule fits. */
+static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
+					const struct unwind_rule *rule, union unwind_fast_rule *fast)
+{
+	long offset = (long)rule->cfa.offset + abi->sp_offset;
+
+	if (rule->cfa.reg == abi->fp)
+		fast->flags |= FAST_FROM_FP;
+	else if (rule->cfa.reg != abi->sp)
+		return false;
+
+	if (rule->flags & UNWIND_RULE_CFA_LOADED) {
+		if (rule->cfa.addend + abi->sp_offset)
+			return false;
+		fast->flags |= FAST_SP_LOADED;
+		offset = rule->cfa.offset;
+	} else if (rule->cfa.reg == abi->sp) {
+		if (offset <= 0 || offset % abi->word_size || (rule->flags & UNWIND_RULE_CFA_BOUND))
+			return false;
+		fast->flags |= FAST_FROM_SP;
+	}
+
+	if (rule->flags & UNWIND_RULE_CFA_BOUND)
+		fast->flags |= FAST_CFA_BOUND;
+
+	fast->sp_offset = offset;
+	return fast->sp_offset == offset;
+}
+
+static __always_inline bool fast_set_ra_and_fp(const struct unwind_abi *abi,
+					       const struct unwind_rule *rule,
+					       union unwind_fast_rule *fast)
+{
+	long gap = (long)rule->ra.offset - rule->fp.offset;
+	long offset = (long)rule->ra.offset - abi->sp_offset;
+
+	if (rule->ra.how == UNWIND_AT_REG && rule->ra.reg == rule->cfa.reg &&
+	    (fast->flags & FAST_SP_LOADED)) {
+		fast->flags |= FAST_BESIDE_SP;
+		offset = (long)rule->ra.offset - rule->cfa.offset;
+	} else if (rule->ra.how != UNWIND_AT_CFA) {
+		return false;
+	}
+
+	fast->ra_offset = offset;
+	if (fast->ra_offset != offset)
+		return false;
+
+	if (rule->fp.how == UNWIND_SAME)
+		return true;
+	if (rule->fp.how == UNWIND_LOST) {
+		fast->flags |= FAST_FP_LOST;
+		/* The checks may find it in the frame record. */
+		return rule->method != UNWIND_USER_CODE || abi->fp_rule.fp.how == UNWIND_LOST;
+	}
+
+	fast->fp_gap = gap;
+	return rule->fp.how == rule->ra.how && rule->fp.reg == rule->ra.reg &&
+	       gap && fast->fp_gap == gap;
+}
+
+static __always_inline bool fast_set_aux(const struct unwind_rule *rule,
+					 union unwind_fast_rule *fast)
+{
+	if (rule->aux.how != UNWIND_AT_CFA) {
+		fast->aux_offset = rule->aux.how == UNWIND_SAME ? FAST_AUX_SAME : FAST_AUX_LOST;
+		return true;
+	}
+
+	fast->aux_offset = rule->aux.offset;
+	return fast->aux_offset == rule->aux.offset && fast->aux_offset != FAST_AUX_SAME;
+}
+
+/* Return: @rule in one word, or zero if it does not fit. Inline, so that a constant rule folds. */
+static __always_inline union unwind_fast_rule unwind_make_fast(const struct unwind_abi *abi,
+							       const struct unwind_rule *rule)
+{
+	const u8 handled = UNWIND_RULE_CFA_LOADED | UNWIND_RULE_CFA_BOUND | UNWIND_RULE_RA_SIGNED;
+	union unwind_fast_rule fast = { .method = rule->method };
+
+	if (rule->flags & UNWIND_RULE_OUTERMOST)
+		fast.flags = FAST_OUTERMOST;
+	else if ((rule->flags & ~handled) || !fast_set_sp(abi, rule, &fast) ||
+		 !fast_set_ra_and_fp(abi, rule, &fast) || !fast_set_aux(rule, &fast))
+		fast.word = 0;
+
+	return fast;
+}
+
+#endif /* _KERNEL_UNWIND_USER_FAST_RULE_H */

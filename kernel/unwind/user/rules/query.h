@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_UNWIND_USER_QUERY_H
+#define _KERNEL_UNWIND_USER_QUERY_H
+
+#include <linux/unwind_user_arch.h>
+
+#include "../object/handle.h"
+
+struct unwind_method;
+
+/**
+ * struct unwind_query - the question for the rule of one frame
+ * @io: the trace
+ * @object: what the frame is in
+ * @abi: the task's, or the same with another register as &unwind_abi.aux
+ * @methods: the list of methods to ask, in order
+ * @ip: the frame's address
+ * @enabled: a bit for each &enum unwind_user_method that the sysctl allows
+ * @interrupted: the frame can be at any instruction, and need not have made a call
+ * @is_provisional: the answer does not follow from the object's file alone, or may yet change
+ * @is_miss: a table has been searched
+ * @has_code: unwind_query_code() has filled in the next two
+ * @code_err: why the code around @ip could not be read, or 0
+ * @code: that code, or zeroes
+ * @handle: NULL until unwind_query_open_handle()
+ *
+ * The members from @is_provisional on start as zero.
+ */
+struct unwind_query {
+	struct unwind_io			*io;
+	const struct unwind_object		*object;
+	const struct unwind_abi			*abi;
+	const struct unwind_method *const	*methods;
+	unsigned long				ip;
+	u16					enabled;
+	bool					interrupted;
+	bool					is_provisional;
+	bool					is_miss;
+	bool					has_code;
+	s16					code_err;
+	u8					code[2 * UNWIND_USER_CODE_REACH];
+	struct unwind_handle			*handle;
+};
+
+/* Return: an address in the frame's function. A call can be the last instruction of that. */
+static inline unsigned long unwind_query_pc(const struct unwind_query *query)
+{
+	return query->ip - !query->interrupted;
+}
+
+/* Return: whether the rule must follow a register that cached rules and some methods do not. */
+static inline bool unwind_query_has_other_aux(const struct unwind_query *query)
+{
+	return query->abi != query->io->abi;
+}
+
+int unwind_query_open_handle(struct unwind_query *query);
+int unwind_query_read_code(struct unwind_query *query, void *dst, unsigned long addr, u32 len);
+const u8 *unwind_query_code(struct unwind_query *query);
+void unwind_query_end(struct unwind_query *query);
+
+#endif /* _KERNEL_UNWIND_USER_QUERY_H */

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_UNWIND_USER_FAST_H
+#define _KERNEL_UNWIND_USER_FAST_H
+
+#include "../io/task_memory.h"
+#include "../rules/fast_rule.h"
+#include "walk.h"
+
+static_assert(U8_MAX + sizeof(long) <= UNWIND_MAX_PAIR_SIZE);
+
+/**
+ * unwind_apply_fast - as unwind_apply(), if all goes well
+ * @abi: the task's. If it is a constant, what does not apply to it folds away.
+ * @rule: the rule
+ * @frame: a frame of the current task, whose SP is aligned
+ * @caller: the result
+ * @ra_slot: receives the place of the return address
+ *
+ * Return: false to leave the step to unwind_apply(), which finds out why.
+ */
+static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
+					      union unwind_fast_rule rule,
+					      const struct unwind_user_frame *frame,
+					      struct unwind_user_frame *caller,
+					      unsigned long *ra_slot)
+{
+	unsigned long sp, slot, ra, fp = frame->fp;
+
+	if (abi->can_lose_sp && unlikely(frame->sp_lost) && !(rule.flags & FAST_FROM_FP))
+		return false;
+
+	if (likely(rule.flags & FAST_FROM_SP)) {
+		sp = frame->sp + rule.sp_offset;
+		slot = sp;
+		caller->sp_lost = false;
+	} else {
+		if (rule.flags & FAST_FROM_FP ? fp == UNWIND_USER_FP_LOST :
+						!(rule.flags & FAST_SP_LOADED))
+			return false;
+
+		sp = (rule.flags & FAST_FROM_FP ? fp : frame->sp) + rule.sp_offset;
+		slot = sp;
+		if (rule.flags & FAST_SP_LOADED) {
+			if (!unwind_try_word(slot, abi->word_size, &sp))
+				return false;
+			if (!(rule.flags & FAST_BESIDE_SP))
+				slot = sp;
+		}
+
+		if (unlikely(sp <= frame->sp || sp % abi->word_size))
+			return false;
+		caller->sp_lost = abi->can_lose_sp && (rule.flags & FAST_CFA_BOUND);
+	}
+
+	slot += rule.ra_offset;
+	if (rule.fp_gap) {
+		if (!unwind_try_pair(slot - rule.fp_gap, rule.fp_gap, abi->word_size, &fp, &ra))
+			return false;
+	} else {
+		if (!unwind_try_word(slot, abi->word_size, &ra))
+			return false;
+		if (unlikely(rule.flags & FAST_FP_LOST))
+			fp = UNWIND_USER_FP_LOST;
+	}
+
+	*ra_slot = slot;
+	caller->ip = arch_unwind_user_strip(ra);
+	caller->sp = sp;
+	caller->fp = fp;
+	caller->method = rule.method;
+
+	/* Hardly any frame needs the register, so only note where it is. */
+	caller->aux_slot = abi->aux != UNWIND_REG_NONE ? frame->aux_slot : 0;
+	if (abi->aux != UNWIND_REG_NONE && rule.aux_offset != FAST_AUX_SAME)
+		caller->aux_slot = sp - abi->sp_offset + rule.aux_offset;
+	return true;
+}
+
+enum unwind_user_outcome unwind_advance_fast(struct unwind_walk *walk);
+
+#endif /* _KERNEL_UNWIND_USER_FAST_H */

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The loop that takes every user stack trace.
+ *
+ * A stack is one or more runs of frames. A run starts with an interrupted frame, which can
+ * be at any instruction: the top one, or one that a signal arrived in. Its callers follow,
+ * up to a signal trampoline or to the outermost frame.
+ *
+ * Nothing here sleeps, allocates, takes a lock or lets a page fault be handled, except for
+ * the call of unwind_wait() in a trace whose caller allows it.
+ */
+#include <linux/rcupdate.h>
+
+#include "../io/fetch.h"
+#include "../io/wait.h"
+#include "apply.h"
+#include "check.h"
+#include "fast.h"
+#include "step.h"
+#include "uprobe.h"
+
+unsigned int unwind_user_methods __read_mostly;
+bool unwind_user_is_prepared __read_mostly;
+
+/* Take a step, and again for as long as the trace can wait for what it was missing. */
+static enum unwind_user_outcome step_with_retry(struct unwind_walk *walk)
+{
+	struct unwind_io *io = &walk->io;
+
+	for (int retries = 0; ; retries++) {
+		enum unwind_user_outcome outcome = unwind_step(walk, &walk->state, &walk->step);
+		bool retry;
+
+		unwind_start_requested_job(io);
+		retry = io->retry && io->waiter && retries < UNWIND_MAX_RETRIES && unwind_wait(io);
+		io->retry = UNWIND_RETRY_NONE;
+		if (!retry)
+			return outcome;
+
+		unwind_objects_forget(&walk->objects);
+	}
+}
+
+/* Move the cursor on by one frame, if there is one. */
+static enum unwind_user_outcome advance(struct unwind_walk *walk)
+{
+	enum unwind_user_outcome outcome = step_with_retry(walk);
+
+	if (walk->step.degraded_reason != UNWIND_USER_STEPPED)
+		walk->degraded_reason = walk->step.degraded_reason;
+
+	/*
+	 * A trace that cannot afford to read more code goes on as if the sysctl had turned that
+	 * method off. Its further rules are then cached, under other keys, and none is sought twice.
+	 */
+	if (walk->io.skipped_code)
+		walk->methods &= ~BIT(UNWIND_USER_CODE);
+
+	if (outcome != UNWIND_USER_STEPPED && outcome != UNWIND_USER_INTERRUPTED)
+		return outcome;
+
+	walk->state = walk->step.caller;
+	if (outcome == UNWIND_USER_STEPPED && !unwind_record(walk, &walk->state.frame))
+		return UNWIND_USER_DEPTH;
+	return outcome;
+}
+
+/* Record the interrupted frame at the cursor, and its callers. */
+static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
+{
+	struct unwind_user_state *state = &walk->state;
+	int err = unwind_uprobe_fix_interrupted(state);
+	enum unwind_user_outcome outcome;
+
+	if (!unwind_is_recordable(state->ip))
+		return UNWIND_USER_BAD_FRAME;
+	if (!unwind_record(walk, &state->frame))
+		return UNWIND_USER_DEPTH;
+
+	if (err)
+		return unwind_outcome_of(err);
+	if (!unwind_is_prepared())
+		return UNWIND_USER_NO_MEMORY;
+
+	if (state->regs)
+		state->ip -= arch_unwind_user_in_sigreturn(unwind_io_task(&walk->io), state->regs);
+	state->stack_low = state->sp;
+
+	do {
+		outcome = unwind_advance_fast(walk);
+		if (outcome == UNWIND_USER_STEPPED)
+			outcome = advance(walk);
+	} while (outcome == UNWIND_USER_STEPPED);
+	return outcome;
+}
+
+static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
+{
+	enum unwind_user_outcome outcome = UNWIND_USER_INTERRUPTED;
+
+	if (unwind_is_between_programs(&walk->io))
+		return UNWIND_USER_NO_INFO;
+
+	/* A signal frame can lead down the stack, and so round in a circle. */
+	for (int signals = 0; outcome == UNWIND_USER_INTERRUPTED; signals++) {
+		if (signals > UNWIND_USER_MAX_SIGNALS)
+			return UNWIND_USER_LIMIT;
+		outcome = walk_run(walk);
+	}
+	return unwind_check_end(walk, outcome);
+}
+
+/**
+ * unwind_walk - trace a task's user stack
+ * @walk: memory for its state, which need not be initialised. It keeps the statistics.
+ * @regs: the task's user registers
+ * @abi: its calling convention
+ * @waiter: allows the trace to sleep, or NULL. The task is the current one unless this
+ *	    names another.
+ * @trace: receives the addresses
+ * @max_entries: the room in @trace
+ *
+ * Context: Any in which user memory can be read and RCU is watching, if @waiter is NULL.
+ * Return: why the trace ended.
+ */
+enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *regs,
+				     const struct unwind_abi *abi, struct unwind_waiter *waiter,
+				     struct unwind_stacktrace *trace, unsigned int max_entries)
+{
+	enum unwind_user_outcome outcome = UNWIND_USER_FAULT;
+
+	walk->state = (struct unwind_user_state) { .regs = regs, .abi = abi, .io = &walk->io };
+	walk->next_entry = trace->entries;
+	walk->end_entry = trace->entries + max_entries;
+	walk->methods = READ_ONCE(unwind_user_methods);
+	walk->degraded_reason = UNWIND_USER_STEPPED;
+	walk->stats = (struct unwind_user_stats) {};
+	walk->objects.any_unexamined = false;
+	unwind_objects_forget(&walk->objects);
+	unwind_io_init(&walk->io, abi, waiter, waiter ? waiter->remote : NULL);
+
+	pagefault_disable();
+	rcu_read_lock();
+	if (!unwind_load_interrupted(&walk->state))
+		outcome = walk_stack(walk);
+	unwind_start_requested_job(&walk->io);
+	rcu_read_unlock();
+	pagefault_enable();
+
+	walk->stats.misses = walk->io.misses;
+	trace->nr = walk->next_entry - trace->entries;
+	return outcome;
+}
