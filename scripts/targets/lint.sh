@@ -3,7 +3,7 @@
 #
 # make lint. Each check is a function that prints its findings and fails on any.
 
-readonly CHECKS="series checkpatch shellcheck ruff mypy sparse"
+readonly CHECKS="series layers checkpatch shellcheck ruff mypy sparse"
 
 # Our files, as paths in the checkout.
 our_files()
@@ -32,6 +32,11 @@ not_tests()
 lint_series()
 {
 	tree_tool check
+}
+
+lint_layers()
+{
+	scripts/layers.py kernel/unwind
 }
 
 # checkpatch PATCH. MAINTAINERS is updated once, and this tree has no history in which
