@@ -37,8 +37,8 @@ Develop:
                            fuzz the decoders and the walker in user space
   make toolchain-run [CMD='...']
                            run a command, or a shell, in the toolchain root
-  make lint [CHECK='...']  series checkpatch shellcheck ruff mypy sparse
-  make check-series [CHECK='compile boot']
+  make lint [CHECK='...']  series layers checkpatch shellcheck ruff mypy sparse
+  make check-series [CHECK='compile boot'] [PATCH='first last']
                            compile what each patch touches, at that patch, with
                            W=1; boot and test the kernel at the end of each series
   make check-configs [CHECK='...']

@@ -29,7 +29,8 @@ def commit(author: str, message: str, files: Files) -> bytes:
 def format_patches(series: Series, directory: str, author: str) -> None:
     """Write all series into one folder, with names that sort in the order to apply them.
 
-    The scratch repository holds only the files that the patches touch.
+    The scratch repository holds only the files that the patches touch. There git would
+    abbreviate the IDs of blobs so far that "git am -3" finds them ambiguous in Linux's history.
     """
     stream = commit(author, "Linux", {path: series.before(0, path) for path in series.result()})
     for patch, change in zip(series.patches, series.changes):
@@ -47,7 +48,8 @@ def format_patches(series: Series, directory: str, author: str) -> None:
             mail = Path(repo, f"mail-{number}")
             subprocess.run(
                 [*git, "format-patch", "--quiet", "--no-signature", "--no-renames",
-                 "--zero-commit", "--cover-letter", "--cover-from-description=subject",
+                 "--full-index", "--zero-commit", "--cover-letter",
+                 "--cover-from-description=subject",
                  f"--description-file={letter}", f"--output-directory={mail}",
                  f"series~{later + count}..series~{later}"],
                 check=True,

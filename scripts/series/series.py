@@ -7,9 +7,8 @@ checkout, a line "Remove: <path>" for each of the kernel's files that it
 deletes, and a diff to other files. The diff may create a file that later
 patches add to, such as a Kconfig.
 
-A patch may also have a diff to a whole file that an earlier one brings. The
-checkout holds that file as the last patch leaves it, so its earlier states
-are found by taking those diffs back, from the last one to the first.
+A whole file arrives once, as the checkout has it. Only a list, such as a
+Makefile, gets its rows later; see rows.py.
 
 The patches go out as several series. Each starts at the number of a file
 patches/NNN-cover-letter.txt, and runs up to the next such file.
@@ -19,12 +18,15 @@ import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import rows
+
 
 class Error(Exception):
-    """A problem that the user can mend, as one line."""
+    """A problem that the user can fix, as one line."""
 
 
 class File(NamedTuple):
@@ -81,32 +83,31 @@ def diff(path: str, old: File | None, new: File | None) -> bytes:
     return re.sub(rb"(?m)^index .*\n", b"", out)
 
 
-def apply_diff(text: bytes, old: File, fuzz: int, reverse: bool = False) -> File | None:
-    """Apply one file's diff, or take it back. None if it does not apply."""
+def apply_diff(text: bytes, old: File, fuzz: int) -> File | None:
+    """Apply one file's diff. None if it does not apply."""
     with tempfile.TemporaryDirectory() as tmp:
         path = Path(tmp, path_of(text))
         write(path, old)
         # Without --unidiff-zero, lines that were added at the end of a file could go nowhere
         # else, and no earlier patch could add any that are to follow them.
-        exact = ["git", "apply", "--unidiff-zero", "--whitespace=nowarn"]
+        exact = ["git", "apply", "--unidiff-zero", "--recount", "--whitespace=nowarn"]
         command = ["patch", "--force", f"--fuzz={fuzz}", str(path)] if fuzz else exact
-        command += ["--reverse"] if reverse else []
         done = subprocess.run(command, cwd=tmp, input=text, capture_output=True, check=False)
         return None if done.returncode else read(path)
 
 
-def take_back_by_force(text: bytes, new: File) -> File:
-    """Take back a diff whose lines have been edited since, and those edits with it."""
-    hunks = text[text.index(b"\n@@ ") + 1 :]
+def merge(base: File | None, ours: File | None, theirs: File) -> File | None:
+    """Both sets of changes to base, or None if git finds a conflict."""
+    if ours in (base, theirs):
+        return theirs
+    if base is None or ours is None:
+        return None
     with tempfile.TemporaryDirectory() as tmp:
-        # A mark on every line keeps a heading's "=======" from passing for a conflict's.
-        path = Path(tmp, "file")
-        path.write_bytes(re.sub(rb"(?m)^(?=.|\n)", b":", new.data))
-        command = ["patch", "--force", "--reverse", "--merge", str(path)]
-        marked = re.sub(rb"(?m)^[ +-]", rb"\g<0>:", hunks)
-        subprocess.run(command, input=marked, capture_output=True, check=False)
-        data = re.sub(rb"(?ms)^<{7}\n.*?^={7}\n(.*?)^>{7}\n", rb"\1", path.read_bytes())
-    return File(re.sub(rb"(?m)^:", b"", data), new.executable)
+        sides = {"ours": ours, "base": base, "theirs": theirs}
+        for name, file in sides.items():
+            write(Path(tmp, name), file)
+        done = subprocess.run(["git", "merge-file", *sides], cwd=tmp, check=False)
+        return None if done.returncode else read(Path(tmp, "ours"))
 
 
 def path_of(text: bytes) -> str:
@@ -145,8 +146,12 @@ class Patch:
         body = b"".join(self.diffs[p] for p in sorted(self.diffs))
         write(self.path, File(head.encode() + (body and b"\n" + body), False))
 
-    def brings(self, path: str) -> bool:
-        return any(covers(entry, path) for entry in self.listed)
+    @cached_property
+    def options(self) -> list[str]:
+        """The Kconfig options that it adds, as CONFIG_NAME."""
+        text = b"".join(self.diffs.values()).decode(errors="replace")
+        added, removed = (re.findall(rf"(?m)^[{sign}]config (\w+)", text) for sign in "+-")
+        return [f"CONFIG_{name}" for name in added if name not in removed]
 
     def __str__(self) -> str:
         return f"patches/{self.path.name}"
@@ -179,50 +184,45 @@ class Series:
         }
         # Diffs that need fuzz. They work, but want a refresh.
         self.stale: list[str] = []
-        # Diffs to whole files that an edit has changed. The final tree does not depend on them.
-        self.collisions: list[str] = []
-        whole_changes = self._go_back()
+        # For each whole file, the indexes of the patches that list it.
+        self.owners = {path: self._owners(path) for path in self.whole}
         # For each patch, the files that it changes, as it leaves them.
         self.changes: list[Files] = []
-        for patch, change in zip(self.patches, whole_changes):
-            self.changes.append(change | self._apply(patch))
+        for patch in self.patches:
+            self.changes.append(self._bring() | self._apply(patch))
 
-    def _go_back(self) -> list[Files]:
-        """For each patch, the whole files that it brings or adds to, as it leaves them."""
-        files = {path: file for path, file in self.whole.items() if file}
-        changes: list[Files] = []
-        for index, patch in reversed(list(enumerate(self.patches))):
-            changed = [path for path in files if path in patch.diffs or patch.brings(path)]
-            changes.insert(0, {path: files[path] for path in changed})
-            for path in sorted(files.keys() & patch.diffs.keys()):
-                if self.bringer(path) >= index:
-                    raise Error(f"{patch} has a diff to {path}, which no earlier patch brings")
-                files[path] = self._take_back(patch, path, files[path])
-        return changes
+    def _owners(self, path: str) -> list[int]:
+        """Only the longest entry counts, so a folder's patch gets what no other one lists."""
+        entries = [
+            (entry, index)
+            for index, patch in enumerate(self.patches)
+            for entry in patch.listed
+            if covers(entry, path)
+        ]
+        return [index for entry, index in entries if entry == max(entries)[0]]
 
-    def _take_back(self, patch: Patch, path: str, new: File) -> File:
-        text = patch.diffs[path]
-        if old := apply_diff(text, new, 0, reverse=True):
-            return old
-        if old := apply_diff(text, new, 2, reverse=True):
-            self.stale.append(f"{patch} applies to {path} only with fuzz; run make refresh")
-            return old
-        self.collisions.append(
-            f"an edit of {path} collides with the diff in {patch}; "
-            "make refresh makes the edit part of that patch"
-        )
-        return take_back_by_force(text, new)
-
-    def bringer(self, path: str) -> int:
+    def arrival(self, path: str) -> int:
         """The index of the patch that brings a whole file, or one past the last."""
-        indexes = (index for index, patch in enumerate(self.patches) if patch.brings(path))
-        return next(indexes, len(self.patches))
+        return min(self.owners[path], default=len(self.patches))
+
+    def _bring(self) -> Files:
+        """The whole files that the next patch brings, and the lists that it adds rows to."""
+        index = len(self.changes)
+        later = {path for path in self.whole if self.arrival(path) > index}
+        later |= {name for patch in self.patches[index + 1 :] for name in patch.options}
+        change: Files = {}
+        for path, file in self.whole.items():
+            if file and path not in later:
+                new = File(rows.without(later, path, file.data), file.executable)
+                if new != self.before(index, path):
+                    change[path] = new
+        return change
 
     def _apply(self, patch: Patch) -> Files:
         change: Files = dict.fromkeys(patch.removed)
         for path, text in patch.diffs.items():
             if path in self.whole:
-                continue
+                raise Error(f"{patch} has a diff to {path}; edit that file in the checkout")
             old = self.before(len(self.changes), path)
             if b"\n@@ -0,0 " in text:
                 old = None if old else EMPTY
@@ -271,24 +271,3 @@ class Series:
                 for path in change
             )
         ]
-
-    def check(self) -> None:
-        """Fail with all that keeps the series from being exported as it is tested."""
-        found = self.stale + self.collisions
-        for path in self.whole:
-            owners = [str(patch) for patch in self.patches if patch.brings(path)]
-            if len(owners) != 1:
-                found.append(f"{path} is listed by {' and '.join(owners) or 'no patch'}")
-        for patch, change in zip(self.patches, self.changes):
-            if not self.letter_of(patch):
-                found.append(f"{patch} comes before the first patches/NNN-cover-letter.txt")
-            if not change:
-                found.append(f"{patch} changes nothing")
-            for entry in patch.listed:
-                if not any(covers(entry, path) for path in self.whole):
-                    found.append(f"{patch} lists {entry}, which is not in the checkout")
-        for letter in self.letters:
-            if letter not in map(self.letter_of, self.patches):
-                found.append(f"patches/{letter.name} has no patches after it")
-        if found:
-            raise Error("\nerror: ".join(found))

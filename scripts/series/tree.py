@@ -14,8 +14,20 @@ import sys
 from pathlib import Path
 
 import export
-from merge import merge
-from series import Error, File, Files, Series, apply_diff, diff, is_litter, list_files, read, write
+from check import check
+from series import (
+    Error,
+    File,
+    Files,
+    Series,
+    apply_diff,
+    diff,
+    is_litter,
+    list_files,
+    merge,
+    read,
+    write,
+)
 
 
 class Tree:
@@ -71,8 +83,9 @@ class Tree:
                 change[path] = merge(final, change[path], edited)
                 if change[path] is None:
                     raise Error(
-                        f"your edit of {path} changes lines of a patch after "
-                        f"{series.patches[index]}; fold it into that one"
+                        f"your edit of {path} changes or adjoins lines of a patch after "
+                        f"{series.patches[index]}; fold it into that one, or edit the diffs by hand "
+                        "as docs/workbench.rst says"
                     )
 
     def refresh(self, name: str, paths: list[str]) -> None:
@@ -90,9 +103,6 @@ class Tree:
                 raise Error(f"the tree has no file {path}")
             if path in series.whole:
                 whole[path] = edited
-                # Nothing comes before the patch that brings a file, so that one takes the edit.
-                if series.bringer(path) < len(series.patches):
-                    self.fold(max(index, series.bringer(path)), path, edited)
             elif series.before(index + 1, path):
                 self.fold(index, path, edited)
             else:
@@ -107,9 +117,7 @@ class Tree:
         series = self.series
         for index, (patch, change) in enumerate(zip(series.patches, series.changes)):
             diffs = {}
-            for path in change.keys() - set(patch.removed):
-                if path in series.whole and patch.brings(path):
-                    continue
+            for path in change.keys() - series.whole.keys() - set(patch.removed):
                 old, new, text = series.before(index, path), change[path], patch.diffs.get(path)
                 if target in (None, index) or not (text and old and apply_diff(text, old, 0) == new):
                     text = diff(path, old, new)
@@ -127,14 +135,20 @@ def main(checkout: str, source: str, work: str, *command: str) -> None:
     tree = Tree(Path(work), series)
     match command:
         case ["assemble"]:
-            for line in series.stale + series.collisions:
+            for line in series.stale:
                 print(f"warning: {line}", file=sys.stderr)
             tree.assemble()
         case ["assemble-up-to", name]:
-            if series.collisions:
-                raise Error(series.collisions[0])
             tree.assemble(series.index(name) + 1)
-            print(*series.changes[series.index(name)], sep="\n")
+        case ["step-through", *names]:
+            # Stop at each patch, from the first name to the last, until a line of input comes.
+            start = series.index(names[0]) if names else 0
+            end = series.index(names[-1]) + 1 if names else len(series.patches)
+            for index in range(start, end):
+                tree.assemble(index + 1)
+                print(series.patches[index], *series.changes[index], flush=True)
+                if not sys.stdin.readline():
+                    break
         case ["refresh", name, *paths]:
             tree.refresh(name, paths)
         case ["whole-files"]:
@@ -142,9 +156,9 @@ def main(checkout: str, source: str, work: str, *command: str) -> None:
         case ["unfinished-kernels"]:
             print(*series.unfinished_kernels(), sep="\n")
         case ["check"]:
-            series.check()
+            check(series)
         case ["export", directory, author]:
-            series.check()
+            check(series)
             export.format_patches(series, directory, author)
         case ["apply", target]:
             print(export.apply(series, Path(target)))

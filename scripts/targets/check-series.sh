@@ -7,16 +7,48 @@
 
 readonly SERIES_CHECKS="compile boot"
 
-# compile_patch FILE...: build what the finished kernel makes of these files.
+# symbols NM-OPTION FILE...
+symbols()
+{
+	"${CROSS_COMPILE}nm" --quiet --extern-only --just-symbols "$@" | sort -u
+}
+
+# objects_in DIRECTORY SOURCE...: those that are there.
+objects_in()
+{
+	local file
+
+	for file in "${@:2}"; do
+		[[ ! -e $1/${file%.c}.o ]] || echo "$1/${file%.c}.o"
+	done
+}
+
+# Linking a kernel for each patch would take hours. But a link can only fail for want of one of
+# our own symbols, so check that kernel/unwind/ needs none that a later patch brings.
+check_symbols()
+{
+	local file built=("$OBJ/kernel/unwind/built-in.a") missing
+
+	for file in "${our_sources[@]}"; do
+		[[ $file == kernel/unwind/* || ! -e $STEPWISE/linux/$file ]] ||
+			mapfile -t -O ${#built[@]} built < <(objects_in "$OBJ" "$file")
+	done
+	missing=$(symbols --undefined-only "${built[@]}" | comm -12 - <(echo "$our_symbols") |
+		  comm -23 - <(symbols --defined-only "${built[@]}") | xargs)
+	[[ -z $missing ]] || die "only a later patch defines $missing"
+}
+
+# compile_patch FILE...: build what the finished kernel makes of these files, even if no
+# Makefile names them yet.
 compile_patch()
 {
 	local file goals=(kernel/unwind/)
 
 	for file; do
 		case $file in
-		kernel/unwind/*) ;;
 		*/vdso/*) goals+=("${file%%/vdso/*}/vdso/") ;;
-		*.[cS]) [[ ! -e $finished/${file%.?}.o ]] || goals+=("${file%.?}.o") ;;
+		*.[cS]) [[ ! -e $finished/${file%.?}.o || ! -e $STEPWISE/linux/$file ]] ||
+				goals+=("${file%.?}.o") ;;
 		esac
 	done
 	if [[ $* == *Kconfig* || ! -e $OBJ/.config ]]; then
@@ -25,15 +57,18 @@ compile_patch()
 		kbuild olddefconfig
 	fi
 	# Until its first user selects the unwinder, an architecture has no such goal.
-	grep -q '^CONFIG_UNWIND_USER=y' "$OBJ/.config" || goals[0]=prepare
+	if ! grep -q '^CONFIG_UNWIND_USER=y' "$OBJ/.config"; then
+		mapfile -t goals < <(printf '%s\n' prepare "${goals[@]}" | grep -v ^kernel/unwind/ |
+				     grep -vxFf <(printf '%s\n' "${our_sources[@]/%.c/.o}"))
+	fi
 	mapfile -t goals < <(printf '%s\n' "${goals[@]}" | sort -u)
 	kbuild W=1 KCFLAGS=-Werror "${goals[@]}"
+	[[ " ${goals[*]} " != *" kernel/unwind/ "* ]] || check_symbols
 }
 
-# assemble_up_to PATCH: also prints the files that this patch changes.
-assemble_up_to()
+stepwise_tool()
 {
-	scripts/series/tree.py /checkout "$SOURCE" "$STEPWISE" assemble-up-to "$1"
+	scripts/series/tree.py /checkout "$SOURCE" "$STEPWISE" "$@"
 }
 
 series_compile()
@@ -42,14 +77,23 @@ series_compile()
 	finished=$OBJ
 	OBJ=$STEPWISE/obj/$TARGET
 	rm -f "$OBJ/.config"
-	for patch in patches/*.patch; do
-		changed=$(assemble_up_to "$patch")
-		mapfile -t files < <(awk -F / -v arch="${ARCH%_64}" \
-			'$1 == "arch" && NF > 2 ? $2 == arch : $1 !~ /^(tools|Documentation|MAINTAINERS)$/' <<<"$changed")
+	mapfile -t our_sources < <(tree_tool whole-files | grep '\.c$')
+	mapfile -t objects < <(objects_in "$finished" "${our_sources[@]}")
+	our_symbols=$(symbols --defined-only "${objects[@]}")
+
+	read -ra range <<<"${PATCH:-}"
+	coproc stepwise_tool step-through "${range[@]}"
+	stepper=$!
+	exec 3<&"${COPROC[0]}" 4>&"${COPROC[1]}"
+	while read -r -u 3 patch changed; do
+		mapfile -t files < <(xargs -n 1 <<<"$changed" | awk -F / -v arch="${ARCH%_64}" \
+			'$1 == "arch" && NF > 2 ? $2 == arch : $1 !~ /^(tools|Documentation|MAINTAINERS)$/')
 		((${#files[@]} == 0)) ||
 			FLAVOUR=stepwise stage "compile $patch for $ARCH" /build/log/check-series.log \
 				compile_patch "${files[@]}"
+		echo >&4
 	done
+	wait $stepper
 )
 
 # The suites whose tests the patches so far have brought.
@@ -72,7 +116,7 @@ series_boot()
 	patches=$(tree_tool unfinished-kernels)
 	for patch in $patches; do
 		say "== $ARCH, up to $patch"
-		assemble_up_to "$patch" >/dev/null
+		stepwise_tool assemble-up-to "$patch"
 		ARCH=$ARCH FLAVOUR=stepwise FRAGMENTS=configs/lean.config SUITE=$(suites_so_far | xargs) \
 			/checkout/scripts/dispatch test
 	done
