@@ -44,14 +44,24 @@ static inline struct unwind_loc unwind_at_cfa(s32 offset)
 /*
  *	CFA = reg + offset
  *	if (UNWIND_RULE_CFA_INDEXED)	CFA += index * scale
+ *	else if (has_link)		CFA = *CFA + link_offset
  *	if (UNWIND_RULE_CFA_LOADED)	CFA = *CFA + addend
+ *
+ * A link is for fibers: it points at a structure that has the parent stack's SP. No table has both
+ * that and an index, so they share their room, and a cached rule still fits one cache line.
  */
 struct unwind_cfa {
 	s32	offset;
 	s32	addend;
-	s16	scale;
+	union {
+		s16	scale;
+		s16	link_offset;
+	};
 	u8	reg;
-	u8	index;
+	union {
+		u8	index;
+		u8	has_link;
+	};
 };
 
 #define UNWIND_RULE_CFA_INDEXED	BIT(0)

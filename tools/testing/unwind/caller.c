@@ -58,6 +58,8 @@ struct caller caller_from_rule(const struct unwind_abi *abi, u64 pc,
 	machine.cfa = get_reg(&machine, rule->cfa.reg) + rule->cfa.offset;
 	if (rule->flags & UNWIND_RULE_CFA_INDEXED)
 		machine.cfa += get_reg(&machine, rule->cfa.index) * rule->cfa.scale;
+	else if (rule->cfa.has_link)
+		machine.cfa = load(&machine, machine.cfa) + rule->cfa.link_offset;
 	if (rule->flags & UNWIND_RULE_CFA_LOADED)
 		machine.cfa = load(&machine, machine.cfa) + rule->cfa.addend;
 

@@ -63,7 +63,7 @@ static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
 		return false;
 
 	if (rule->flags & UNWIND_RULE_CFA_LOADED) {
-		if (rule->cfa.addend + abi->sp_offset)
+		if (rule->cfa.has_link || rule->cfa.addend + abi->sp_offset)
 			return false;
 		fast->flags |= FAST_SP_LOADED;
 		offset = rule->cfa.offset;

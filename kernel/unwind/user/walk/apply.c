@@ -90,6 +90,11 @@ static int get_cfa(const struct unwind_user_state *state, const struct unwind_ru
 		if (err)
 			return err;
 		*cfa += index * rule->cfa.scale;
+	} else if (rule->cfa.has_link) {
+		err = unwind_user_read_word(state, *cfa, cfa);
+		if (err)
+			return err;
+		*cfa += rule->cfa.link_offset;
 	}
 
 	if (rule->flags & UNWIND_RULE_CFA_LOADED) {

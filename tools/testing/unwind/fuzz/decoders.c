@@ -83,7 +83,8 @@ void check_rule(const struct unwind_rule *rule)
 	assert(!(rule->flags & ~(UNWIND_RULE_CFA_INDEXED | UNWIND_RULE_CFA_LOADED |
 				 UNWIND_RULE_SIGNAL | UNWIND_RULE_RA_SIGNED)));
 	assert(!rule->method && rule->cfa.reg != UNWIND_REG_NONE);
-	assert((rule->flags & UNWIND_RULE_CFA_INDEXED) || !(rule->cfa.index || rule->cfa.scale));
+	if (!(rule->flags & UNWIND_RULE_CFA_INDEXED))
+		assert(rule->cfa.has_link ? rule->flags & UNWIND_RULE_CFA_LOADED : !rule->cfa.scale);
 	assert((rule->flags & UNWIND_RULE_CFA_LOADED) || !rule->cfa.addend);
 
 	check_loc(&rule->ra);
