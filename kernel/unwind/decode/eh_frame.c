@@ -17,8 +17,9 @@
 /* No letter is of use twice, and "zPLRSBG" has them all. */
 #define MAX_AUGMENTATION	7
 
-/* That of struct eh_frame_entry, counted from the start of .eh_frame_hdr. */
+/* Those of the two kinds of entry, counted from the start of .eh_frame_hdr. */
 #define INDEX_ENCODING		(DW_EH_PE_datarel | DW_EH_PE_sdata4)
+#define WIDE_INDEX_ENCODING	(DW_EH_PE_datarel | DW_EH_PE_sdata8)
 
 /* About how many instructions a lookup takes, besides its call frame instructions. */
 #define WORK_PER_LOOKUP		1400
@@ -89,7 +90,8 @@ unsigned long eh_frame_read_address(struct unwind_reader *reader, const struct u
  * @table: receives what eh_frame_find() needs
  * @mem: the memory that holds the object
  * @abi: the ABI of the object
- * @image: all its segments. Nothing outside is ever read.
+ * @image: all its segments. Nothing outside is ever read, unless it has the largest size: then
+ *	   the object may be larger still, and @mem alone knows its bounds.
  * @hdr: its PT_GNU_EH_FRAME segment
  *
  * Return: 0, -EOPNOTSUPP if there is no index of a supported kind, -EINVAL for a
@@ -99,81 +101,101 @@ int eh_frame_open(struct eh_frame_table *table, struct unwind_memory *mem,
 		  const struct unwind_abi *abi, const struct unwind_span *image,
 		  const struct unwind_span *hdr)
 {
+	const unsigned long hdr_offset = hdr->addr - image->addr;
 	u8 version, section_encoding, count_encoding, index_encoding;
+	const bool is_huge = image->size == U32_MAX;
+	struct unwind_span records = *image;
 	struct unwind_reader reader;
+	u32 entry_size;
 	u64 nr_fdes;
 
-	unwind_reader_init(&reader, mem, abi, image, 0, USUAL_HDR_SIZE);
-	unwind_reader_skip(&reader, hdr->addr - image->addr);
-	unwind_reader_limit(&reader, hdr->size);
+	if (!is_huge && (hdr_offset > image->size || hdr->size > image->size - hdr_offset))
+		return -EINVAL;
 
+	unwind_reader_init(&reader, mem, abi, hdr, 0, USUAL_HDR_SIZE);
 	version = unwind_read_u8(&reader);
 	section_encoding = unwind_read_u8(&reader);
 	count_encoding = unwind_read_u8(&reader);
 	index_encoding = unwind_read_u8(&reader);
-	if (version != EH_FRAME_HDR_VERSION || index_encoding != INDEX_ENCODING ||
-	    (count_encoding & ~DW_EH_PE_FORMAT))
+	if (version != EH_FRAME_HDR_VERSION || (count_encoding & ~DW_EH_PE_FORMAT) ||
+	    (index_encoding != INDEX_ENCODING && index_encoding != WIDE_INDEX_ENCODING))
 		return unwind_reader_fail(&reader, -EOPNOTSUPP);
 
-	/* The index makes the address of .eh_frame needless. */
-	if (section_encoding != DW_EH_PE_omit)
+	/* The index makes the address of .eh_frame needless, if offsets in the image reach it. */
+	if (is_huge)
+		records.addr = eh_frame_read_address(&reader, abi, section_encoding);
+	else if (section_encoding != DW_EH_PE_omit)
 		read_number(&reader, abi, section_encoding);
 
+	entry_size = index_encoding == INDEX_ENCODING ? sizeof(struct eh_frame_entry) :
+							sizeof(struct eh_frame_wide_entry);
 	nr_fdes = read_number(&reader, abi, count_encoding);
-	if (reader.err || nr_fdes > (reader.end - reader.pos) / sizeof(struct eh_frame_entry))
+	if (reader.err || nr_fdes > (reader.end - reader.pos) / entry_size)
 		return unwind_reader_fail(&reader, -EINVAL);
 
 	*table = (struct eh_frame_table) {
-		.span		= *image,
-		.base_offset	= hdr->addr - image->addr,
-		.index_offset	= reader.pos,
+		.span		= records,
+		.base		= hdr->addr,
 		.nr_fdes	= nr_fdes,
+		.index_offset	= reader.pos,
+		.is_wide	= index_encoding == WIDE_INDEX_ENCODING,
 	};
 	return 0;
 }
 
-static __always_inline s32 load_s32(const struct unwind_abi *abi, const s32 *field)
+/* Read one member of an entry, which eh_frame_open() has found to lie within the header. */
+static __always_inline int read_member(struct unwind_memory *mem, const struct unwind_abi *abi,
+				       unsigned long addr, u32 size, s64 *value)
 {
-	return unwind_load(field, sizeof(*field), abi->big_endian);
+	int err = unwind_read(mem, value, addr, size);
+
+	if (!err)
+		*value = sign_extend64(unwind_load(value, size, abi->big_endian),
+				       size * BITS_PER_BYTE - 1);
+	return err;
 }
 
-/* Find the last entry that starts at or before @target. */
-static noinline int bisect_hdr(const struct eh_frame_table *table, struct unwind_memory *mem,
-			       const struct unwind_abi *abi, s64 target,
-			       struct eh_frame_entry *entry)
+/* Find the last entry that starts at or before @target. Each has two members of @size bytes. */
+static __always_inline int bisect_entries(const struct eh_frame_table *table,
+					  struct unwind_memory *mem, const struct unwind_abi *abi,
+					  s64 target, struct eh_frame_wide_entry *entry, u32 size)
 {
-	u32 offset = table->index_offset, count = table->nr_fdes;
+	unsigned long first = table->base + table->index_offset;
 	int err;
 
-	for (; count > 1; count -= count / 2) {
-		u32 middle = offset + count / 2 * sizeof(*entry);
-		s32 start;
+	for (u32 count = table->nr_fdes; count > 1; count -= count / 2) {
+		unsigned long middle = first + count / 2 * 2 * size;
 
-		err = unwind_span_read(mem, &table->span, middle, &start, sizeof(start));
+		err = read_member(mem, abi, middle, size, &entry->func_start);
 		if (err)
 			return err;
-		offset = load_s32(abi, &start) <= target ? middle : offset;
+		first = entry->func_start <= target ? middle : first;
 	}
 
-	err = unwind_span_read(mem, &table->span, offset, entry, sizeof(*entry));
-	if (err)
-		return err;
+	err = read_member(mem, abi, first, size, &entry->func_start) ?:
+	      read_member(mem, abi, first + size, size, &entry->fde);
+	return err ?: entry->func_start <= target ? 0 : -ENOENT;
+}
 
-	entry->func_start = load_s32(abi, &entry->func_start);
-	entry->fde = load_s32(abi, &entry->fde);
-	return entry->func_start <= target ? 0 : -ENOENT;
+static noinline int bisect_hdr(const struct eh_frame_table *table, struct unwind_memory *mem,
+			       const struct unwind_abi *abi, s64 target,
+			       struct eh_frame_wide_entry *entry)
+{
+	if (unlikely(table->is_wide))
+		return bisect_entries(table, mem, abi, target, entry, sizeof(s64));
+	return bisect_entries(table, mem, abi, target, entry, sizeof(s32));
 }
 
 /* The same in an index that is the kernel's own, and needs no checks. */
 static int bisect_built(const struct eh_frame_table *table, s64 target,
-			struct eh_frame_entry *entry)
+			struct eh_frame_wide_entry *entry)
 {
 	const struct eh_frame_entry *first = table->built;
 
 	for (u32 count = table->nr_fdes; count > 1; count -= count / 2)
 		first += first[count / 2].func_start <= target ? count / 2 : 0;
 
-	*entry = *first;
+	*entry = (struct eh_frame_wide_entry) { first->func_start, first->fde };
 	return entry->func_start <= target ? 0 : -ENOENT;
 }
 
@@ -319,9 +341,9 @@ int eh_frame_find(const struct eh_frame_table *table, struct unwind_memory *mem,
 		  const struct unwind_abi *abi, unsigned long pc, struct unwind_row *row,
 		  struct eh_frame_scratch *scratch)
 {
-	unsigned long base = table->span.addr + table->base_offset;
+	const unsigned long base = table->base;
 	s64 target = eh_frame_distance(abi, base, pc);
-	struct eh_frame_entry *entry = &scratch->entry;
+	struct eh_frame_wide_entry *entry = &scratch->entry;
 	struct eh_frame_func *func = &scratch->func;
 	int err;
 
@@ -338,7 +360,8 @@ int eh_frame_find(const struct eh_frame_table *table, struct unwind_memory *mem,
 	if (err)
 		return err;
 
-	err = eh_frame_read_fde(func, mem, abi, &table->span, (s64)table->base_offset + entry->fde);
+	err = eh_frame_read_fde(func, mem, abi, &table->span,
+				(u64)base - table->span.addr + entry->fde);
 	if (err)
 		return err;
 	if (func->start != wrap(abi, base + entry->func_start))

@@ -12,17 +12,19 @@
 
 /**
  * struct eh_frame_table - a checked index of .eh_frame
- * @span: all that may be read. Offsets count from its start.
- * @base_offset: what both members of an entry count from
- * @index_offset: where the entries are, if they are those of .eh_frame_hdr
+ * @span: where the records may be. Offsets count from its start.
+ * @base: the address that both members of an entry count from
  * @nr_fdes: how many entries there are
+ * @index_offset: how far after @base they are, if they are those of .eh_frame_hdr
+ * @is_wide: each is then a &struct eh_frame_wide_entry
  * @built: where they are in kernel memory, if eh_frame_build_index() made them
  */
 struct eh_frame_table {
 	struct unwind_span		span;
-	u32				base_offset;
-	u32				index_offset;
+	unsigned long			base;
 	u32				nr_fdes;
+	u8				index_offset;
+	bool				is_wide;
 	const struct eh_frame_entry	*built;
 };
 

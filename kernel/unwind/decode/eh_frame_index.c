@@ -179,7 +179,7 @@ int eh_frame_build_index(struct eh_frame_table *table, struct unwind_memory *mem
 
 	*table = (struct eh_frame_table) {
 		.span		= *image,
-		.base_offset	= section->addr - image->addr,
+		.base		= section->addr,
 		.nr_fdes	= count,
 		.built		= entries,
 	};

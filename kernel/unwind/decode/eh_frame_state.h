@@ -16,10 +16,16 @@
 /* Bytes of call frame instructions from one checkpoint to the next. */
 #define EH_FRAME_CHECKPOINT_GAP		SZ_256
 
-/* One function in an index. No linker writes any other kind of entry. */
+/* One function in an index. */
 struct eh_frame_entry {
 	s32	func_start;
 	s32	fde;
+};
+
+/* What LLD writes instead if a function or an FDE is more than 2 GiB from the index. */
+struct eh_frame_wide_entry {
+	s64	func_start;
+	s64	fde;
 };
 
 /**
@@ -140,7 +146,7 @@ struct eh_frame_checkpoint_ops {
 struct eh_frame_scratch {
 	const struct eh_frame_checkpoint_ops	*checkpoints;
 	bool					wants_checkpoints;
-	struct eh_frame_entry			entry;
+	struct eh_frame_wide_entry		entry;
 	struct eh_frame_func			func;
 	unsigned long				pc;
 	unsigned long				distance;

@@ -177,6 +177,7 @@ struct test_eh_frame {
 	u8			encoding;
 	struct bytes		program;
 	bool			hdr_is_last;
+	bool			hdr_is_wide;
 	u32			nr_fdes;
 	const struct test_fde	*fdes;
 };
@@ -250,8 +251,8 @@ static inline void put_records(struct builder *b, const struct test_eh_frame *ta
 		put_record_end(b, table, start, fde->augmentation, fde->program);
 
 		if (index) {
-			put_int(index, fde->start - hdr, 4);
-			put_int(index, start - hdr, 4);
+			put_int(index, (s64)fde->start - hdr, table->hdr_is_wide ? 8 : 4);
+			put_int(index, (s64)start - hdr, table->hdr_is_wide ? 8 : 4);
 		}
 	}
 }
@@ -261,7 +262,7 @@ static inline struct unwind_span build_eh_frame(void *buf, const struct unwind_a
 						const struct test_eh_frame *table,
 						struct unwind_span *hdr)
 {
-	u32 hdr_size = TEST_HDR_SIZE(table->nr_fdes);
+	u32 hdr_size = TEST_HDR_SIZE(table->nr_fdes << table->hdr_is_wide);
 	struct builder header = { abi, buf }, records = { abi, buf, hdr_size };
 	u32 hdr_pos;
 
@@ -274,7 +275,7 @@ static inline struct unwind_span build_eh_frame(void *buf, const struct unwind_a
 	put_int(&header, EH_FRAME_HDR_VERSION, 1);
 	put_int(&header, DW_EH_PE_pcrel | DW_EH_PE_sdata4, 1);
 	put_int(&header, DW_EH_PE_udata4, 1);
-	put_int(&header, DW_EH_PE_datarel | DW_EH_PE_sdata4, 1);
+	put_int(&header, DW_EH_PE_datarel | (table->hdr_is_wide ? DW_EH_PE_sdata8 : DW_EH_PE_sdata4), 1);
 	put_int(&header, records.pos - header.pos, 4);
 	put_int(&header, table->nr_fdes, 4);
 	put_records(&records, table, &header, hdr_pos);

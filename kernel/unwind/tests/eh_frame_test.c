@@ -408,6 +408,8 @@ static void reads_cie(struct kunit *test)
 #define CIE_AT	TEST_HDR_SIZE(1)
 #define FDE_AT	(CIE_AT + 22)
 
+#define WIDE_INDEX	(DW_EH_PE_datarel | DW_EH_PE_sdata8)
+
 static const struct damage_case {
 	const char	*name;
 	u32		offset;
@@ -419,6 +421,7 @@ static const struct damage_case {
 	{ "no count",			2,		1, DW_EH_PE_omit,	-EOPNOTSUPP },
 	{ "relative count",		2,		1, USUAL_ENCODING,	-EOPNOTSUPP },
 	{ "no index",			3,		1, DW_EH_PE_omit,	-EOPNOTSUPP },
+	{ "wide index too long",	3,		1, WIDE_INDEX,		-EINVAL },
 	{ "empty index",		8,		4, 0,			-ENOENT },
 	{ "index too long",		8,		4, 2,			-EINVAL },
 	{ "size of the index wraps",	8,		4, 0x20000001,		-EINVAL },
@@ -471,13 +474,14 @@ static void finds_every_function(struct kunit *test)
 	for (int i = 0; i < most; i++)
 		fdes[i] = (struct test_fde) { -128 + 32 * i, 16 };
 
-	for (int kind = 0; kind < 8 * most; kind++) {
+	for (int kind = 0; kind < 16 * most; kind++) {
 		const struct unwind_abi *abi = test_abis[kind % 4];
-		struct test_eh_frame table = table_of(abi, fdes, 1 + kind / 8);
+		struct test_eh_frame table = table_of(abi, fdes, 1 + kind / 16);
 		struct unwind_row row;
 		struct built built;
 
 		table.hdr_is_last = kind & 4;
+		table.hdr_is_wide = kind & 8;
 		built = build(test->priv, abi, &table);
 
 		for (int i = 0; i < table.nr_fdes; i++) {

@@ -243,9 +243,10 @@ static void compare_function(struct object *object, const struct eh_frame_table 
 static unsigned long function_start(const struct object *object, const struct eh_frame_table *table,
 				    u32 index)
 {
-	const char *entries = object->mapping + table->index_offset;
+	const char *entries = object->mapping + (table->base - object->image.addr) +
+			      table->index_offset;
 
-	return table->span.addr + table->base_offset +
+	return table->base +
 	       (s32)unwind_load(entries + index * sizeof(struct eh_frame_entry), 4,
 				object->abi->big_endian);
 }
@@ -276,7 +277,8 @@ static int visit(const char *path, const struct stat *stat, int type, struct FTW
 		return 0;
 
 	if (object.eh_frame_hdr.size &&
-	    !eh_frame_open(&table, &object.mem, object.abi, &object.image, &object.eh_frame_hdr)) {
+	    !eh_frame_open(&table, &object.mem, object.abi, &object.image, &object.eh_frame_hdr) &&
+	    !table.is_wide) {
 		for (int i = 0; gelf_getphdr(object.elf, i, &segment); i++) {
 			if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
 				compare_segment(&object, &table, segment.p_vaddr, segment.p_filesz);

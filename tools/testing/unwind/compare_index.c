@@ -96,7 +96,8 @@ static bool compare_at(const struct eh_frame_table *built, const struct eh_frame
 
 static void compare_indexes(const struct eh_frame_table *linked, const struct unwind_span *section)
 {
-	const char *entry = object.mapping + linked->index_offset;
+	const char *entry = object.mapping + (linked->base - object.image.addr) +
+			    linked->index_offset;
 	u32 room = section->size / 8;
 	struct eh_frame_entry *entries = calloc(room, sizeof(*entries));
 	struct eh_frame_table built;
@@ -130,6 +131,7 @@ static int visit(const char *path, const struct stat *stat, int type, struct FTW
 
 	if (object.eh_frame_hdr.size && find_with_libelf(&section) &&
 	    !eh_frame_open(&linked, &object.mem, object.abi, &object.image, &object.eh_frame_hdr) &&
+	    !linked.is_wide &&
 	    linked.nr_fdes) {
 		nr_files++;
 		compare_headers(&section);

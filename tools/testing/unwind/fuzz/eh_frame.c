@@ -96,7 +96,7 @@ static int open_table(struct eh_frame_table *eh_frame, unsigned long *pc)
 	s32 start = 0;
 
 	if (!err && eh_frame->nr_fdes)
-		start = unwind_load(table + eh_frame->index_offset +
+		start = unwind_load(table + input->start + eh_frame->index_offset +
 				    input->func % eh_frame->nr_fdes * sizeof(struct eh_frame_entry),
 				    sizeof(start), abi->big_endian);
 	*pc = chosen_address(hdr.addr + start);
