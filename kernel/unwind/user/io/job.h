@@ -17,6 +17,7 @@ struct unwind_job;
  * @contents: its page cache, or NULL if there is no file
  * @file: only for vma_snapshot_get_file(), or for a worker
  * @addr: an address at which it is mapped
+ * @start: where in it the ELF file starts: 0, or a whole number of pages for a member of an archive
  *
  * This holds no reference, and is valid until the RCU read-side section ends.
  */
@@ -24,6 +25,7 @@ struct unwind_file {
 	struct address_space	*contents;
 	struct file		*file;
 	unsigned long		addr;
+	unsigned long		start;
 };
 
 /**

@@ -27,9 +27,10 @@ struct piece {
 };
 
 /* Return: the page at @offset, and those around it that are likely to be needed next. */
-static struct unwind_job_range pages_around(unsigned long offset,
+static struct unwind_job_range pages_around(const struct unwind_file *file, unsigned long offset,
 					    const struct unwind_elf_segment *segment)
 {
+	const pgoff_t start = file->start >> PAGE_SHIFT;
 	unsigned long first = offset, last = offset;
 
 	if (segment) {
@@ -39,36 +40,46 @@ static struct unwind_job_range pages_around(unsigned long offset,
 	}
 
 	return (struct unwind_job_range) {
-		.wanted	= offset >> PAGE_SHIFT,
-		.first	= first >> PAGE_SHIFT,
-		.last	= last >> PAGE_SHIFT,
+		.wanted	= start + (offset >> PAGE_SHIFT),
+		.first	= start + (first >> PAGE_SHIFT),
+		.last	= start + (last >> PAGE_SHIFT),
 	};
 }
 
 /* Return: 0, -ENOENT if the page is absent, -EBUSY if it is changing, or as a read. */
 static int peek_folio(struct unwind_source *source, unsigned long offset, struct piece *piece)
 {
+	const struct unwind_file *file = &source->backing->file;
 	struct folio *folio;
+	unsigned long before;
 	int err;
 
+	if (offset + file->start < offset)
+		return -EINVAL;
 	if (unwind_spend(&source->mem, UNWIND_WORK_PER_FOLIO))
 		return -E2BIG;
 
-	folio = filemap_peek(&source->peek, source->backing->file.contents, offset >> PAGE_SHIFT);
+	folio = filemap_peek(&source->peek, file->contents, (offset + file->start) >> PAGE_SHIFT);
 	err = PTR_ERR_OR_ZERO(folio);
 	if (err == -ENOENT || err == -EBUSY)
 		return err;
 	if (err)
 		return err == -ENODATA ? -EINVAL : -EFAULT;
 
-	*piece = (struct piece) { folio_address(folio), folio_pos(folio), folio_size(folio) };
+	/* A large folio can begin before a member does. */
+	before = file->start - umin(file->start, folio_pos(folio));
+	*piece = (struct piece) {
+		.data	= folio_address(folio) + before,
+		.offset	= folio_pos(folio) + before - file->start,
+		.size	= folio_size(folio) - before,
+	};
 	return 0;
 }
 
 static noinline int wait_for_piece(struct unwind_source *source, unsigned long offset,
 				   const struct unwind_elf_segment *segment, struct piece *piece)
 {
-	const struct unwind_job_range pages = pages_around(offset, segment);
+	const struct unwind_job_range pages = pages_around(&source->backing->file, offset, segment);
 	const long work = (pages.last - pages.first + 1) * UNWIND_WORK_PER_FETCHED_PAGE;
 
 	for (int waits = 0; waits <= MAX_WAITS_PER_PAGE; waits++) {
@@ -117,7 +128,7 @@ static int find_piece(struct unwind_source *source, unsigned long offset,
 	if (job) {
 		job->type = &unwind_read_pages_job;
 		job->file = backing->file;
-		job->range = pages_around(offset, segment);
+		job->range = pages_around(&backing->file, offset, segment);
 	}
 	return -EAGAIN;
 }

@@ -16,6 +16,12 @@ struct unwind_file_ids *unwind_file_ids __read_mostly;
 
 static atomic64_t next_id = ATOMIC64_INIT(UNWIND_ID_FIRST_FILE);
 
+/* Return: an ID that nothing has had. */
+u64 unwind_new_id(void)
+{
+	return atomic64_fetch_add(UNWIND_ID_STEP, &next_id);
+}
+
 static struct set_cache_key key_of(const struct address_space *contents)
 {
 	return (struct set_cache_key) { .id = (unsigned long)contents };
@@ -66,7 +72,7 @@ static u64 replace_id(struct set_cache_set set, struct address_space *contents)
 	if (old)
 		old->key.id = 0;
 	if (filemap_watch_contents(contents)) {
-		id = atomic64_fetch_add(UNWIND_ID_STEP, &next_id);
+		id = unwind_new_id();
 		entry->tag.key = key_of(contents);
 		entry->stamp = stamp_of(contents);
 		entry->id = id;

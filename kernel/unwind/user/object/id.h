@@ -21,6 +21,8 @@
 /* A task with 32-bit words reads the same bytes differently. */
 #define UNWIND_KEY_COMPAT		BIT(0)
 
+u64 unwind_new_id(void);
+
 /* Return: the key of what depends only on a file and on the kind of task that runs it. */
 static __always_inline u64 unwind_file_key(u64 id, const struct unwind_abi *abi)
 {

@@ -13,7 +13,7 @@
 #include "handle.h"
 
 /* Return: 0 if the object's bytes start as an ELF file does, or else -ENOENT or why not. */
-static int check_magic(struct unwind_io *io, const struct unwind_object *object)
+int unwind_check_magic(struct unwind_io *io, const struct unwind_object *object)
 {
 	struct unwind_handle *handle = unwind_handle_open(io, object);
 	char magic[SELFMAG];
@@ -30,6 +30,33 @@ static int check_magic(struct unwind_io *io, const struct unwind_object *object)
 	return err || memcmp(magic, ELFMAG, SELFMAG) ? -ENOENT : 0;
 }
 
+/* Return: 0 if the object's file has text at or after @offset, or else -ENOENT or why not. */
+noinline int unwind_has_text_from(struct unwind_io *io, const struct unwind_object *object,
+				  unsigned long offset)
+{
+	struct unwind_handle *handle = unwind_handle_open(io, object);
+	int err;
+
+	if (IS_ERR(handle))
+		return PTR_ERR(handle);
+
+	err = unwind_handle_load_tables(handle) ?: offset < handle->tables.text_end ? 0 : -ENOENT;
+	unwind_handle_close(handle);
+	return err;
+}
+
+/* Make @object the ELF file that begins at the offset @start of the file behind @mapping. */
+void unwind_set_file(struct unwind_object *object, const struct vma_snapshot *mapping,
+		     unsigned long start)
+{
+	object->kind = UNWIND_OBJECT_FILE;
+	object->backing.origin = mapping->start - mapping->offset + start;
+	object->backing.file = (struct unwind_file) {
+		mapping->contents, mapping->file, mapping->start, start
+	};
+	object->backing.image = NULL;
+}
+
 static int identify_new_file(struct unwind_io *io, struct unwind_object *object)
 {
 	struct address_space *contents = object->backing.file.contents;
@@ -38,7 +65,7 @@ static int identify_new_file(struct unwind_io *io, struct unwind_object *object)
 	if (!filemap_can_peek(contents))
 		return -ENOENT;
 
-	err = check_magic(io, object);
+	err = unwind_check_magic(io, object);
 	if (err)
 		return err;
 
@@ -62,13 +89,7 @@ int unwind_identify_file(struct unwind_io *io, const struct vma_snapshot *mappin
 		return -EAGAIN;
 	}
 
-	object->kind = UNWIND_OBJECT_FILE;
-	object->backing.origin = mapping->start - mapping->offset;
-	object->backing.file = (struct unwind_file) {
-		mapping->contents, mapping->file, mapping->start
-	};
-	object->backing.image = NULL;
-
+	unwind_set_file(object, mapping, 0);
 	object->id = unwind_file_id_lookup(unwind_file_ids, mapping->contents);
 	return likely(object->id) ? 0 : identify_new_file(io, object);
 }
@@ -90,11 +111,26 @@ static void set_kind_without_elf(struct unwind_object *object, enum unwind_objec
 	object->id = UNWIND_ID_UNSHARED;
 }
 
+/*
+ * Return: whether @mapping lies beyond all text of @object, the ELF file that its file starts
+ * with. If the headers cannot be read now, the lookup of a rule will say so.
+ */
+static bool is_beyond_text(struct unwind_io *io, const struct vma_snapshot *mapping,
+			   const struct unwind_object *object)
+{
+	if (likely(!mapping->offset ||
+		   mapping->offset < unwind_cached_text_end(unwind_file_key(object->id, io->abi))))
+		return false;
+	return unwind_has_text_from(io, object, mapping->offset) == -ENOENT;
+}
+
 static void identify(struct unwind_io *io, const struct vma_snapshot *mapping, unsigned long pc,
 		     struct unwind_object *object)
 {
 	int err = unwind_identify_file(io, mapping, object);
 
+	if (err ? err == -ENOENT : is_beyond_text(io, mapping, object))
+		err = unwind_find_member(io, mapping, object);
 	if (err == -ENOENT)
 		err = mapping->special ? identify_vdso(io, object) :
 					 unwind_find_moved_text(io, mapping, pc, object);

@@ -2,8 +2,6 @@
 /*
  * Find out where a file has its tables, and remember that for the whole machine.
  */
-#include <linux/hash.h>
-
 #include "tables.h"
 
 struct unwind_tables_cache *unwind_tables_cache __read_mostly;
@@ -18,13 +16,20 @@ static int read_tables(struct unwind_tables *tables, struct unwind_source *sourc
 		       const struct unwind_abi *abi)
 {
 	const struct unwind_elf *elf = &tables->elf;
+	const struct unwind_elf_segment *segment;
 	struct unwind_memory *image;
 	int err;
 
 	err = unwind_elf_open(&tables->elf, unwind_source_file(source), abi);
 	tables->err = err == -EINVAL ? -ENOENT : err;
+	tables->text_end = 0;
 	if (err)
 		return is_transient_error(source, err) ? err : 0;
+
+	for_each_elf_segment(segment, elf) {
+		if (segment->is_text)
+			tables->text_end = max(tables->text_end, segment->offset + segment->size);
+	}
 
 	image = unwind_source_image(source, elf);
 
@@ -64,7 +69,7 @@ int unwind_tables_load(struct unwind_tables *tables, u64 file_key, struct unwind
 	if (!file_key)
 		return read_tables(tables, source, abi);
 
-	set = SET_CACHE_SET(unwind_tables_cache->sets[hash_64(file_key, UNWIND_TABLES_SET_BITS)]);
+	set = unwind_tables_set(file_key);
 	if (set_cache_load(set, key, tables, sizeof(*tables)))
 		return 0;
 

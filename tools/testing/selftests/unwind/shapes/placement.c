@@ -12,6 +12,8 @@
 #include "shape.h"
 
 #define DW_EH_PE_omit	0xff
+/* From DW_EH_PE_sdata4 to DW_EH_PE_sdata8. */
+#define DW_EH_PE_WIDER	1
 
 #define PROT_ALL	(PROT_READ | PROT_WRITE | PROT_EXEC)
 
@@ -337,22 +339,126 @@ TABLE_CASES(image_in_anonymous_segments)
 	expect_through(fn, method);
 }
 
-/* Android runs libraries straight from the archive that they come in. */
-TABLE_CASES(image_inside_archive)
+/* Map the segments of the image at @offset in the file @fd, and touch none. Return: the function. */
+static hop_fn_t *map_member(const struct image *image, int fd, off_t offset)
 {
-	struct image image = read_image(build);
-	const off_t offset = 3 * getpagesize();
-	int archive = write_image(&image, temp_file(), offset);
-	char *base;
+	const Elf64_Phdr *phdr = image_phdrs(image);
+	char *base = mmap(NULL, image->size + IMAGE_ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
 
-	require(image_text(&image)->p_offset == image_text(&image)->p_vaddr);
-	require(pwrite(archive, "PK\3\4", 4, 0) == 4);
-	base = mmap(NULL, image.size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_POPULATE,
-		    archive, offset);
 	require(base != MAP_FAILED);
+	write_image(image, fd, offset);
+
+	for (int i = 0; i < image->header->e_phnum; i++, phdr++) {
+		size_t skew = phdr->p_vaddr % getpagesize();
+
+		if (phdr->p_type == PT_LOAD)
+			require(mmap(base + phdr->p_vaddr - skew, phdr->p_filesz + skew,
+				     PROT_READ | (phdr->p_flags & PF_X ? PROT_EXEC : 0),
+				     MAP_PRIVATE | MAP_FIXED, fd,
+				     offset + phdr->p_offset - skew) != MAP_FAILED);
+	}
+	return (hop_fn_t *)(base + image->hop);
+}
+
+/* Two members with the same code at the same offsets, and other rules, after what @fd has. */
+static void expect_members(int fd, const char *build, const char *other, enum method method)
+{
+	struct image first = read_image(build), second = read_image(other);
+	const off_t offset = whole_pages(lseek(fd, 0, SEEK_END));
+	hop_fn_t *fns[] = {
+		map_member(&first, fd, offset),
+		map_member(&second, fd, offset + whole_pages(first.size)),
+	};
 
 	watch_tables();
-	expect_through((hop_fn_t *)(base + image.hop), method);
+	expect_through(fns[0], method);
+	expect_through(fns[1], method);
+
+	/* Their rules are cached like those of any file, and dropped when the archive changes. */
+	for (int i = 0; i < 2; i++) {
+		unsigned int misses;
+
+		travel_blindly(fns[0]);
+		misses = trap_trace()->end.misses;
+		require(!i || !misses);
+	}
+	expect_through(map_member(&second, fd, offset), method);
+}
+
+/* Android runs libraries straight from the archive that they come in. */
+TABLE_CASES(images_inside_archive)
+{
+	int archive = temp_file();
+
+	require(write(archive, "PK\3\4", 4) == 4);
+	expect_members(archive, build, other, method);
+}
+
+/* A bundler appends them to an executable, whose headers say nothing about them. */
+TABLE_CASES(images_inside_other_image)
+{
+	expect_members(copy_file(open_hop("fp"), temp_file()), build, other, method);
+}
+
+/* The worker that builds the index has to read the member too. */
+CASE(member_without_eh_frame_hdr)
+{
+	struct image image = read_image("no_hdr");
+	int bundle = copy_file(open_hop("eh_frame_big"), temp_file());
+
+	lib.fn = map_member(&image, bundle, whole_pages(lseek(bundle, 0, SEEK_END)));
+	expect_deferred_to_wait(travel_blindly_through_lib);
+}
+
+/* Restate the index with 64-bit entries, in a segment at @addr, as LLD does for huge files. */
+static void move_index(struct image *image, uint64_t addr)
+{
+	Elf64_Phdr *phdr = image_phdr(image, PT_GNU_EH_FRAME), *last;
+	const struct eh_frame_hdr *old = image_table(image, PT_GNU_EH_FRAME);
+	const int64_t shift = phdr->p_vaddr - addr;
+	struct {
+		uint8_t		version, encodings[3];
+		int64_t		eh_frame;
+		uint32_t	count;
+		int64_t		index[][2];
+	} __attribute__((__packed__)) *new = (void *)(image->bytes + whole_pages(image->size));
+
+	new->version = old->version;
+	new->encodings[0] = old->encodings[0] + DW_EH_PE_WIDER;
+	new->encodings[1] = old->encodings[1];
+	new->encodings[2] = old->encodings[2] + DW_EH_PE_WIDER;
+	new->eh_frame = old->eh_frame + shift;
+	new->count = old->count;
+	for (unsigned int i = 0; i < old->count; i++) {
+		new->index[i][0] = old->index[i].start + shift;
+		new->index[i][1] = old->index[i].fde + shift;
+	}
+
+	phdr->p_offset = whole_pages(image->size);
+	phdr->p_vaddr = addr;
+	phdr->p_filesz = sizeof(*new) + old->count * sizeof(new->index[0]);
+	phdr->p_memsz = phdr->p_filesz;
+	image->size = phdr->p_offset + phdr->p_filesz;
+
+	/* This comes after all PT_LOADs, which have to be in order. */
+	last = image_phdr(image, PT_GNU_RELRO);
+	*last = *phdr;
+	last->p_type = PT_LOAD;
+	last->p_align = getpagesize();
+}
+
+CASE(eh_frame_hdr_with_64_bit_entries)
+{
+	watch_tables();
+
+	for (uint64_t gib = 3; gib <= 9; gib += 6) {
+		struct image image = read_image("eh_frame");
+
+		move_index(&image, gib << 30);
+		/* The immediate trace would not wait for a worker to build an index. */
+		expect_through(load_image(&image).fn, EH_FRAME);
+	}
 }
 
 /* The guard page is where an ELF header would be, and cannot be read. */
