@@ -47,9 +47,10 @@ Develop:
   make check-machines [CHECK='...']
                            run the selftests and a short stress on other machines:
                            no-hw-af numa pseudo-nmi
-  make bench [SUITE='...'] measure and compare: kernel baseline profiles native
-                           livepatch, or kernel's parts: idle memory warm cold
-                           growth misses hostile overhead sleeping stack
+  make bench [SUITE='...'] measure and compare: kernel baseline profiles programs
+                           native livepatch, or kernel's parts: idle memory warm cold
+                           growth misses hostile overhead sleeping stack;
+                           WORKLOAD='...' picks some of the programs
   make stress [DURATION=seconds]
                            race hostile processes on a kernel with debug checks
   make clean               remove objects and results; keep downloads and the tree
@@ -68,6 +69,7 @@ Variables:
   AUTHOR='Name <address>'  for series (git's user.name and user.email)
   FLAVOUR=name             build apart, with configs/name{,-ARCH}.config if they exist
   FLAVOUR=server           an x86-64 guest with a disk, swap, FUSE, BPF's tools and gcc
+  ROOT=programs            a guest root that adds Java, node, PyPy and other run times
   FRAGMENTS='...'          more config fragments, as paths in this checkout
   WORK=name                a separate tree and objects in the cache (default)
   UNWIND_CACHE=dir         the cache (~/.cache/unwind_user)
@@ -83,7 +85,7 @@ TARGETS += check-machines bench stress clean
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS
 VARIABLES += WORKLOAD DURATION CHECK AUTHOR FUZZ_SECONDS EVENTS CONFIG DEB DEFER
-VARIABLES += KERNEL_MIRROR AUDIT
+VARIABLES += KERNEL_MIRROR AUDIT ROOT
 
 # Hand each value on as it was typed, with no expansion by make or a shell.
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))

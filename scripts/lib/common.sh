@@ -102,4 +102,5 @@ select_arch()
 	OBJ=/build/obj/$TARGET
 	GUEST_ROOT=/cache/guest/$ARCH
 	! server_flavour || GUEST_ROOT+=-server
+	GUEST_ROOT+=${ROOT:+-$ROOT}
 }

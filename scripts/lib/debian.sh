@@ -55,6 +55,7 @@ missing_guest_packages()
 	local lists=(/checkout/scripts/packages/guest{,-"$ARCH"})
 
 	! server_flavour || lists+=(/checkout/scripts/packages/guest-server)
+	[[ -z ${ROOT:-} ]] || lists+=(/checkout/scripts/packages/guest-"$ROOT"{,-"$ARCH"})
 	missing_packages "$GUEST_ROOT" "${lists[@]}"
 }
 

@@ -2,9 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Print the results of make bench beside their targets, from files of "name value" lines."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from math import isnan
 from pathlib import Path
@@ -71,6 +73,27 @@ def hostile_costs(figures: Figures) -> Iterator[str]:
         yield f"{name:<42}{figures[name]:>12,.0f} for {figures[name + '.frames']:.0f} frames"
 
 
+def programs(figures: Figures) -> list[str]:
+    found = (re.fullmatch(r"program\.(.*)\.old\.mean", name) for name in figures)
+    return [match[1] for match in found if match]
+
+
+def program_costs(figures: Figures) -> Iterator[str]:
+    """A table of bpf_get_stack() in real programs, with this kernel's walker and with 7.3's."""
+    columns = f"{'mean':>8}{'worst':>9}{'frames':>7}{'whole':>8}"
+    if programs(figures):
+        yield f"{'program':<12}{columns}{'checked':>9}   7.3:{columns}"
+    for program in programs(figures):
+        prefix = f"program.{program}."
+        f = {name.removeprefix(prefix): value for name, value in figures.items()}
+        ours, old = (
+            f"{f[w + '.mean']:>8,.0f}{f[w + '.worst']:>9,.0f}{f[w + '.depth']:>7.1f}"
+            f"{f.get(w + '.whole', 0) / f[w + '.samples']:>8.1%}"
+            for w in ("ours", "old")
+        )
+        yield f"{program:<12}{ours}{f['checked'] / (f['outermost'] or 1):>9.1%}{'':7}{old}"
+
+
 def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None]]:
     """A title, how to work out the result, and the most that it should be."""
 
@@ -89,6 +112,9 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
     yield "  % more than that", more("immediate.whole.20", "old_walker.depth.20"), 25
     yield "a sample of 100 JIT frames", lambda: f["jit"], None
     yield "  % more than without rules from code", more("jit", "jit.without_code"), 20
+    for program in programs(f):
+        mean = partial(f.__getitem__, f"program.{program}.ours.mean")
+        yield f"the mean sample of {program}", mean, 20_000 if program == "clang++" else 7_000
     yield "a new process's first sample, deferred", lambda: f["first.20"], 25_000
     yield "  immediate", lambda: f["immediate.first.20"], 25_000
     yield "% more after 2,000 other rules", more("rules.after", "rules.before"), 10
@@ -136,6 +162,7 @@ def verdicts(figures: Figures) -> Iterator[str]:
 def report(figures: Figures) -> Iterator[str]:
     yield from frame_costs(figures)
     yield from hostile_costs(figures)
+    yield from program_costs(figures)
     for title, ours, other, name in pairs():
         if ours in figures and other in figures:
             yield ratio(title, figures[ours], figures[other], name)

@@ -8,7 +8,9 @@ readonly BENCH=/build/bench
 # These share one boot, in this order: the first two need a kernel that has not traced
 # yet. SUITE=kernel stands for them all, and for "stack".
 readonly KERNEL_PARTS="idle memory warm cold growth misses hostile overhead sleeping"
-readonly BENCH_PARTS="kernel $KERNEL_PARTS stack baseline profiles native livepatch"
+readonly BENCH_PARTS="kernel $KERNEL_PARTS stack baseline profiles programs native livepatch"
+readonly PORTABLE_PROGRAMS="python3 go java java-fp java-server luajit"
+readonly X86_PROGRAMS="clang++ postgres node node-server pypy php erlang mono"
 
 # The file offsets at which the five functions with the longest FDEs start and end.
 longest_functions()
@@ -38,20 +40,28 @@ copy_compiler()
 	longest_functions "$1/cc1" >"$1/longest"
 }
 
-# count_instructions PART...: run these of scripts/guest/bench, and keep what it prints.
-count_instructions()
+build_benchmarks()
 {
-	local programs=$BENCH/$ARCH
+	make -s -C "$TREE"/tools/testing/unwind/bench O="$BENCH/$ARCH" CROSS_COMPILE="$CROSS_COMPILE"
+}
 
-	make -s -C "$TREE"/tools/testing/unwind/bench O="$programs" CROSS_COMPILE="$CROSS_COMPILE"
-	if [[ $ARCH == x86_64 && $* =~ misses|overhead|profiles ]]; then
-		copy_compiler "$programs/compiler"
-	fi
+# boot_counting COMMAND: run it in a guest whose clock counts instructions.
+boot_counting()
+{
 	need_guest
 	say "  boot $TARGET"
 	QEMU_ARGS="-smp 1 -icount shift=0,sleep=off" KERNEL_ARGS="tsc=reliable" \
-		TIMEOUT=${TIMEOUT:-3600} boot_guest "/build/run/$TARGET" \
-		"/checkout/scripts/guest/bench $programs $*" >>"$BENCH/figures/$ARCH"
+		TIMEOUT=${TIMEOUT:-3600} boot_guest "/build/run/$TARGET" "$1"
+}
+
+# count_instructions PART...: run these of scripts/guest/bench, and keep what it prints.
+count_instructions()
+{
+	build_benchmarks
+	if [[ $ARCH == x86_64 && $* =~ misses|overhead|profiles ]]; then
+		copy_compiler "$BENCH/$ARCH/compiler"
+	fi
+	boot_counting "/checkout/scripts/guest/bench $BENCH/$ARCH $*" >>"$BENCH/figures/$ARCH"
 }
 
 bench_stack()
@@ -75,6 +85,39 @@ bench_profiles()
 {
 	[[ $ARCH != x86_64 ]] || count_instructions profiles
 }
+
+# Byte code suits every guest, so the x86-64 root's compilers make it, outside the emulator.
+compile_programs()
+(
+	local sources=/checkout/tools/testing/unwind/bench/programs
+
+	[[ ! -e $BENCH/compiled || $(find $sources -newer "$BENCH/compiled") ]] || return 0
+	FLAVOUR='' select_arch x86_64
+	FLAVOUR='' need_guest_root
+	rm -rf "$BENCH"/compiled{,.partial}
+	cp -r $sources "$BENCH/compiled.partial"
+	stage "compile the programs" /build/log/compile-programs.log \
+		unshare --mount scripts/guest/compile-programs "$GUEST_ROOT" "$BENCH/compiled.partial"
+	mv "$BENCH"/compiled{.partial,}
+)
+
+bench_programs()
+(
+	local all=$PORTABLE_PROGRAMS name
+
+	[[ $ARCH != x86_64 ]] || all+=" $X86_PROGRAMS"
+	for name in ${WORKLOAD:-}; do
+		[[ " $all " == *" $name "* ]] ||
+			die "WORKLOAD=$name does not exist on $ARCH; choose from: $all"
+	done
+	export ROOT=programs
+	compile_programs
+	select_arch "$ARCH"
+	build_benchmarks
+	boot_counting "/checkout/scripts/guest/bench-programs $BENCH/$ARCH/program_cost \
+		       $BENCH/compiled ${WORKLOAD:-$all}" |
+		scripts/report/stack_ends.py "$GUEST_ROOT" >>"$BENCH/figures/$ARCH"
+)
 
 # The guest's clock follows its instructions, so the host's load does not matter.
 bench_livepatch()
@@ -145,7 +188,7 @@ target_bench()
 		select_arch "$arch"
 		: >"$BENCH/figures/$ARCH"
 		((${#parts[@]} == 0)) || count_instructions "${parts[@]}"
-		for part in $(wanted_parts stack baseline profiles native livepatch); do
+		for part in $(wanted_parts stack baseline profiles programs native livepatch); do
 			"bench_$part"
 		done
 	done

@@ -13,7 +13,7 @@ LINK = $(CC) $(CFLAGS) -I$(O) -o $@ $(filter-out hop_macro.S,$(filter %.c %.S,$^
 SAMPLER := sampler.c $(wildcard *.h)
 
 all: samples $(addprefix $(O)/,idle_cost rules_cost miss_cost memory_cost hostile_cost hop.so) \
-     $(O)/sleeping_cost
+     $(O)/sleeping_cost $(O)/program_cost
 
 samples: $(O)/sample_cost_tables $(O)/sample_cost_fp
 
@@ -31,7 +31,7 @@ $(O)/hostile_cost: hostile_cost.c hostile_image.c hostile_text.c hostile_code.S 
 		   $(SAMPLER) | $(O)
 	$(LINK)
 
-$(O)/miss_cost $(O)/memory_cost: $(O)/%: %.c $(SAMPLER) | $(O)
+$(O)/miss_cost $(O)/memory_cost $(O)/program_cost: $(O)/%: %.c $(SAMPLER) | $(O)
 	$(LINK)
 
 $(O)/idle_cost: idle_cost.c clock.h | $(O)
