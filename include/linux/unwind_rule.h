@@ -132,6 +132,7 @@ struct unwind_row {
  * @has_link_register: a call leaves the return address in @ra, not on the stack
  * @signs_ra: it has pointer authentication, and so DW_CFA_AARCH64_negate_ra_state
  * @can_lose_sp: its frame pointer does not give the CFA; see %UNWIND_RULE_CFA_BOUND
+ * @callee_may_pop: a function that returns a structure pops the pointer to it
  * @sp: the stack pointer
  * @fp: the frame pointer
  * @ra: the return address column
@@ -152,6 +153,7 @@ struct unwind_abi {
 	bool	has_link_register;
 	bool	signs_ra;
 	bool	can_lose_sp;
+	bool	callee_may_pop;
 	u8	sp;
 	u8	fp;
 	u8	ra;

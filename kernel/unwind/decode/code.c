@@ -42,15 +42,15 @@ static long frame_at_call(const struct unwind_path *path)
 }
 
 /*
- * An i386 function that returns a structure pops one of its arguments. Nothing in the
- * caller says so, but SP then seems to be misaligned at the call.
+ * Nothing in a caller says that its callee pops one of the arguments, but SP then seems
+ * to be misaligned at the call.
  */
 static bool callee_may_have_popped(const struct unwind_path *path)
 {
 	struct unwind_value sp = path_sp(path);
 
-	return path->abi->word_size == 4 && sp.base == path->call_sp.base &&
-	       path->call_alignments != BIT((sp.offset + 4U) & 15);
+	return path->abi->callee_may_pop && sp.base == path->call_sp.base &&
+	       path->call_alignments != BIT(((u32)sp.offset + path->abi->word_size) & 15);
 }
 
 /* Return: whether a path leads from the start of a function to a return that matches it. */

@@ -31,6 +31,7 @@ static const struct unwind_abi unwind_abi_i386 = {
 	.elf_machine	= EM_386,
 	.word_size	= 4,
 	.insn_alignment	= 1,
+	.callee_may_pop	= true,
 	.sp		= 4,
 	.fp		= 5,
 	.ra		= 8,
