@@ -36,7 +36,6 @@ struct vm_special_mapping;
  *	      value with %UNWIND_USER_AUX_LOST
  * @sp_lost: @sp is only a lower bound
  * @method: what found this frame
- * @in_jit_chain: it was found by the frame pointer of JIT code
  * @switches: how often the trace has gone on to a lower stack
  * @depth: how many steps lead to it from the last interrupted frame, or 0 if it is that
  * @stack_low: the SP at which the trace came to the stack that it is on
@@ -55,7 +54,6 @@ struct unwind_user_state {
 		bool		sp_lost;
 		u8		method;
 	);
-	bool			in_jit_chain;
 	u8			switches;
 	unsigned int		depth;
 	unsigned long		stack_low;
@@ -88,7 +86,7 @@ int unwind_user_read_word(const struct unwind_user_state *state, unsigned long a
 int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsigned long addr,
 			  u32 len);
 
-#define UNWIND_USER_MAX_LOCALS	32
+#define UNWIND_USER_MAX_LOCALS	64
 bool unwind_user_record_is_own(const struct unwind_user_state *state);
 
 #ifdef CONFIG_UPROBES
@@ -139,6 +137,16 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
  * Return: whether the bytes before @code are those of a call instruction.
  */
 bool arch_unwind_user_follows_call(const u8 *code);
+
+/**
+ * arch_unwind_user_syscall_follows - is a system call about to be made?
+ * @code: a copy of the code at a return address
+ *
+ * The function that starts a thread calls its entry point, and exits as soon as that returns.
+ *
+ * Return: whether the next %UNWIND_USER_CODE_REACH bytes have a system call instruction.
+ */
+bool arch_unwind_user_syscall_follows(const u8 *code);
 
 /**
  * arch_unwind_user_vdso - find the kernel's own copy of a process's vDSO
@@ -205,6 +213,22 @@ static inline unsigned long arch_unwind_user_strip(unsigned long ip)
 static inline void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 						 struct unwind_rule *rule)
 {
+}
+#endif
+
+#ifndef arch_unwind_user_thunk_rule
+/**
+ * arch_unwind_user_thunk_rule - recognise a thunk that has a return address of its own making
+ * @abi: the task's calling convention
+ * @code: a copy of the code at an interrupted frame's address
+ * @rule: zeroed; receives the rule that leads to the thunk's real caller
+ *
+ * Return: whether @code is in such a thunk.
+ */
+static inline bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
+					       struct unwind_rule *rule)
+{
+	return false;
 }
 #endif
 

@@ -5,12 +5,13 @@
 #ifndef _LINUX_UNWIND_USER_STATS_H
 #define _LINUX_UNWIND_USER_STATS_H
 
+#include <linux/bits.h>
 #include <linux/types.h>
 
 /*
  * Where a rule comes from. kernel/unwind/user/walk/order.c has the order.
- * No rule is %UNWIND_USER_CHECKED_FP's. A step counts as that if it is the frame pointer's,
- * and the code or the stack shows that it has passed over no frame.
+ * %UNWIND_USER_CHECKED_FP is the frame pointer, where the code or the stack shows that it passes over
+ * no frame. %UNWIND_USER_END finds no frames, but only the bottom of a stack.
  */
 enum unwind_user_method {
 	UNWIND_USER_NONE,
@@ -20,13 +21,15 @@ enum unwind_user_method {
 	UNWIND_USER_FP,
 	UNWIND_USER_CHECKED_FP,
 	UNWIND_USER_SIGNAL,
-	UNWIND_USER_CONTEXT_END,
+	UNWIND_USER_END,
 	NR_UNWIND_USER_METHODS,
 };
 
+#define UNWIND_USER_TABLES	(BIT(UNWIND_USER_SFRAME) | BIT(UNWIND_USER_EH_FRAME))
+
 static inline bool unwind_user_is_table(enum unwind_user_method method)
 {
-	return method == UNWIND_USER_SFRAME || method == UNWIND_USER_EH_FRAME;
+	return BIT(method) & UNWIND_USER_TABLES;
 }
 
 static inline bool unwind_user_is_fp(enum unwind_user_method method)

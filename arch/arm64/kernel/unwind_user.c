@@ -86,6 +86,15 @@ bool arch_unwind_user_follows_call(const u8 *code)
 	       aarch64_insn_is_blr_auth(insn);
 }
 
+bool arch_unwind_user_syscall_follows(const u8 *code)
+{
+	for (int i = 0; i < UNWIND_USER_CODE_REACH / AARCH64_INSN_SIZE; i++) {
+		if (insn_at(code, i) == SVC_0)
+			return true;
+	}
+	return false;
+}
+
 const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long start, u32 *size)
 {
 	*size = vdso_end - vdso_start;

@@ -133,6 +133,18 @@ bool arch_unwind_user_follows_call(const u8 *code)
 	       (get_unaligned_be16(code - 4) & 0xff0f) == 0xa705 || code[-2] == 0x0d;
 }
 
+/* The number is in the instruction, or with 0 there, in %r1. */
+bool arch_unwind_user_syscall_follows(const u8 *code)
+{
+	for (int at = 0; at < UNWIND_USER_CODE_REACH; at += SVC_SIZE) {
+		u16 insn = get_unaligned_be16(code + at);
+
+		if (insn == SVC(__NR_exit) || insn == SVC(0))
+			return true;
+	}
+	return false;
+}
+
 const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long start, u32 *size)
 {
 	*size = vdso_text_size();

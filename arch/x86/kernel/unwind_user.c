@@ -204,6 +204,68 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
 	return nr == NR_RT_SIGRETURN_64 ? SYSCALL_INSN_SIZE : 0;
 }
 
+bool arch_unwind_user_syscall_follows(const u8 *code)
+{
+	for (int at = 0; at <= UNWIND_USER_CODE_REACH - SYSCALL_INSN_SIZE; at++) {
+		if (!memcmp(code + at, SYSCALL, SYSCALL_INSN_SIZE) ||
+		    !memcmp(code + at, INT_80, SYSCALL_INSN_SIZE))
+			return true;
+	}
+	return false;
+}
+
+/* Return: whether "mov %reg, (%rsp); ret" is at @insn. */
+static bool replaces_return_address(const struct unwind_abi *abi, const u8 *insn)
+{
+	int rex = is_64bit(abi);
+
+	if (rex && (insn[0] & ~X86_REX_R(0xff)) != 0x48)
+		return false;
+
+	insn += rex;
+	return insn[0] == 0x89 && !X86_MODRM_MOD(insn[1]) && X86_MODRM_RM(insn[1]) == 4 &&
+	       insn[2] == 0x24 && insn[3] == RET_INSN_OPCODE;
+}
+
+/* A return thunk is "call 1f; pause; lfence; jmp .-5; 1: lea 8(%rsp), %rsp; ret". */
+#define TRAP_LOOP	"\x0f\xae\xe8\xeb\xf9"
+#define DROP_WORD_64	"\x48\x8d\x64\x24\x08"
+#define DROP_WORD_32	"\x8d\x64\x24\x04"
+
+static const struct pattern return_thunks[] = {
+	PATTERN(TRAP_LOOP, DROP_WORD_64 "\xc3", 16),
+	PATTERN(TRAP_LOOP DROP_WORD_64, "\xc3", 8),
+	PATTERN(TRAP_LOOP, DROP_WORD_32 "\xc3", 8),
+	PATTERN(TRAP_LOOP DROP_WORD_32, "\xc3", 4),
+	{}
+};
+
+/* An indirect thunk puts its target in place of its own return address, and returns. */
+bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
+				 struct unwind_rule *rule)
+{
+	const struct pattern *found = match(return_thunks, code);
+
+	if (found)
+		rule->cfa.offset = found->sp_offset;
+	else if (replaces_return_address(abi, code) ||
+		 replaces_return_address(abi, code - is_64bit(abi) - 3))
+		rule->cfa.offset = 2 * abi->word_size;
+	else
+		return false;
+
+	rule->cfa.reg = abi->sp;
+	rule->ra = unwind_at_cfa(-abi->word_size);
+	return true;
+}
+
+/* glibc's __start_context(): "mov %rbx, %rsp; mov (%rsp), %rdi; test %rdi, %rdi". */
+static const struct pattern context_end_64[] = {
+	PATTERN("", "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff", 0),
+	PATTERN("", "\xf3\x0f\x1e\xfa\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff", 0),
+	{}
+};
+
 /* "lea (%esp,%ebx,4), %esp; cmpl $0, (%esp)", just after a "ret". */
 static const struct pattern context_end_32[] = {
 	PATTERN("\xc3", "\x8d\x24\x9c\x83\x3c\x24\0", 0),
@@ -211,12 +273,12 @@ static const struct pattern context_end_32[] = {
 };
 
 /*
- * i386 glibc's makecontext() leaves a return address in its own tail, which has no
- * CFI. The frame pointer there would lead on into the stack that made the context.
+ * i386 glibc's makecontext() leaves a return address in its own tail, which has no CFI. On x86-64
+ * it is that of a function, whose table a static program may have had stripped.
  */
 bool arch_unwind_user_is_context_end(const struct unwind_abi *abi, const u8 *code)
 {
-	return !is_64bit(abi) && match(context_end_32, code);
+	return match(is_64bit(abi) ? context_end_64 : context_end_32, code);
 }
 
 /* A uprobe's handler can tell the first instruction of a function, even if it never returns. */

@@ -28,20 +28,19 @@ static struct unwind_rule rule_of(u8 number)
 
 static void insert(struct unwind_rule_cache *cache, struct set_cache_key key, u8 number)
 {
-	struct unwind_rule rule = rule_of(number);
-
-	unwind_cache_insert(cache, key, &rule, (union unwind_fast_rule) { .word = number });
+	unwind_cache_insert(cache, key, &(struct unwind_cached_rule) { rule_of(number) }, number);
 }
 
 static int lookup(struct kunit *test, struct set_cache_key key)
 {
-	struct unwind_rule rule;
+	struct unwind_cached_rule value;
+	u32 anchor;
 
-	if (!unwind_cache_lookup(test->priv, key, &rule))
+	if (!unwind_cache_lookup(test->priv, key, &value, &anchor))
 		return MISS;
 
-	KUNIT_EXPECT_NULL(test, memchr_inv(&rule, rule.method, sizeof(rule)));
-	return rule.method;
+	KUNIT_EXPECT_NULL(test, memchr_inv(&value.rule, anchor, sizeof(value.rule)));
+	return value.rule.method;
 }
 
 static void whole_key_counts(struct kunit *test)
@@ -134,13 +133,14 @@ static void nobody_waits_for_a_writer(struct kunit *test)
 	struct set_cache_tag *tag = set_cache_way(unwind_cache_set(test->priv, rival(0)),
 						  UNWIND_CACHE_WAYS - 1);
 	struct set_cache_key key = { FILE_A | UNWIND_KEY_INTERRUPTED, rival(0).pos };
-	struct unwind_rule rule;
+	struct unwind_cached_rule value;
 	bool was_found;
+	u32 anchor;
 
 	insert(test->priv, key, 1);
 
 	KUNIT_ASSERT_TRUE(test, set_cache_write_begin(tag));
-	was_found = unwind_cache_lookup(test->priv, key, &rule);
+	was_found = unwind_cache_lookup(test->priv, key, &value, &anchor);
 	insert(test->priv, key, 2);
 	set_cache_write_end(tag);
 

@@ -195,10 +195,12 @@ enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 
 	unwind_user_prepare();
 	unwind_waiter_init(&waiter);
-	if (mode == REMOTE)
-		waiter.remote = &remote;
-	outcome = unwind_walk(&walk, &regs, NATIVE_ABI, mode == IMMEDIATE ? NULL : &waiter, &found,
-			      trace->room ?: TEST_MAX_FRAMES);
+	if (mode == IMMEDIATE)
+		unwind_io_init(&walk.io, NATIVE_ABI, NULL, NULL, UNWIND_IMMEDIATE_BUDGET);
+	else
+		unwind_io_init(&walk.io, NATIVE_ABI, &waiter, mode == REMOTE ? &remote : NULL,
+			       UNWIND_DEFERRED_BUDGET);
+	outcome = unwind_walk(&walk, &regs, &found, trace->room ?: TEST_MAX_FRAMES);
 	unwind_return_pages(&waiter.borrowed);
 
 	trace->nr = found.nr;

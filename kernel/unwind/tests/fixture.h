@@ -32,6 +32,17 @@ static inline void poke_user(struct kunit *test, unsigned long addr, unsigned lo
 	KUNIT_ASSERT_EQ(test, put_user(word, (unsigned long __user *)addr), 0);
 }
 
+/* Write an indirect call that ends at @end, for this architecture. */
+static inline void put_call(void *end)
+{
+	if (IS_ENABLED(CONFIG_ARM64))
+		memcpy(end - 4, "\x20\x00\x3f\xd6", 4);	/* blr x1 */
+	else if (IS_ENABLED(CONFIG_S390))
+		memcpy(end - 2, "\x0d\xe1", 2);		/* basr %r14,%r1 */
+	else
+		memcpy(end - 2, "\xff\xd0", 2);		/* call *%rax */
+}
+
 struct file *unwind_test_tmpfs_file(struct kunit *test, loff_t size);
 void unwind_test_write(struct kunit *test, struct file *file, loff_t pos, const void *data,
 		       size_t size);

@@ -58,6 +58,12 @@ static inline void put_program_tables(void *file, u32 frame_size, struct unwind_
 	build_eh_frame(file + PROGRAM_TABLES, abi, &table, hdr);
 }
 
+/* Return: where in the file the frame with this number is. */
+static inline unsigned long program_address(int frame)
+{
+	return (frame < PROGRAM_DEPTH - 1 ? PROGRAM_INNER : PROGRAM_OUTER) + 8 * (frame + 1);
+}
+
 static inline struct program *make_program(struct kunit *test, u32 frame_size)
 {
 	struct program *program = unwind_test_alloc(test, PROGRAM_SIZE);
@@ -82,6 +88,8 @@ static inline struct program *make_program(struct kunit *test, u32 frame_size)
 
 	/* No architecture takes these bytes for a prologue, a stub or a call. */
 	memset((void *)program + PROGRAM_TEXT, 0xcc, PAGE_SIZE);
+	for (int i = 1; i < PROGRAM_DEPTH; i++)
+		put_call((void *)program + program_address(i));
 
 	put_program_tables(program, frame_size, &hdr);
 	program->phdrs[PHDR_INDEX] = (Elf64_Phdr) {
@@ -119,8 +127,7 @@ static inline struct unwind_test_trace *call_program(struct kunit *test, unsigne
 	trace->sp = map_user(test, PAGE_SIZE, PROT_READ | PROT_WRITE);
 
 	for (int i = 0; i < PROGRAM_DEPTH; i++) {
-		trace->want[i] = base + (i < PROGRAM_DEPTH - 1 ? PROGRAM_INNER : PROGRAM_OUTER) +
-				 8 * (i + 1);
+		trace->want[i] = base + program_address(i);
 		if (i)
 			poke_user(test, trace->sp + i * frame_size - sizeof(long), trace->want[i]);
 	}

@@ -95,8 +95,7 @@ static struct unwind_user_state make_state(struct kunit *test, const struct unwi
 	unsigned long sp = stack + STACK_SIZE / 2;
 
 	KUNIT_ASSERT_NOT_NULL(test, io);
-	unwind_io_init(io, abi, NULL, NULL);
-	io->work_left = LONG_MAX;
+	unwind_io_init(io, abi, NULL, NULL, LONG_MAX);
 
 	unwind_test_map(test, NULL, stack + STACK_SIZE, STACK_SIZE, PROT_NONE, 0);
 	for (unsigned long slot = stack; slot < stack + STACK_SIZE; slot += sizeof(long))
@@ -192,11 +191,12 @@ static void bound_cfa_loses_sp(struct kunit *test)
 static bool step_fast(const struct unwind_user_state *state, const struct unwind_rule *rule,
 		      struct unwind_user_frame *caller)
 {
-	union unwind_fast_rule fast = unwind_make_fast(state->abi, rule);
+	struct unwind_fast_rule fast = unwind_make_fast(state->abi, rule);
 	unsigned long ra_slot;
 
 	guard(pagefault)();
-	return unwind_apply_fast(state->abi, fast, &state->frame, caller, &ra_slot);
+	*caller = state->frame;
+	return unwind_apply_fast(state->abi, fast, caller, &ra_slot);
 }
 
 /* Return: whether @rule gives a fast step, which must then be the same as the slow one. */

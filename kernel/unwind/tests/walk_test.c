@@ -127,6 +127,9 @@ static void garbage_is_no_frame(struct kunit *test)
 	link_frame(test, 3, frame_addr(stack, 4), 0);
 	EXPECT_TRACE(test, trace, IMMEDIATE, 4, UNWIND_USER_OUTERMOST);
 
+	/* Such a top frame is left out, and there is no frame pointer to go on by. */
+	trace->sp = stack->base + 8 * FRAME_SIZE + 64;
+	trace->fp = 0;
 	trace->want[0] = 0;
 	EXPECT_TRACE(test, trace, IMMEDIATE, 0, UNWIND_USER_BAD_FRAME);
 	trace->want[0] = -128;
@@ -192,11 +195,23 @@ static void switches_to_lower_stacks(struct kunit *test)
 {
 	static const int far[] = { 300, 301, 200, 201, 100, 101, 102 };
 	static const int near[] = { 300, 301, 298, 299 };
-	static const int loop[] = { 100, 101, 300, 200, 201 };
+	static const int back[] = { 100, 101, 300, 200, 201 };
 
 	expect_route(test, far, ARRAY_SIZE(far), ARRAY_SIZE(far));
 	expect_route(test, near, ARRAY_SIZE(near), 3 - SOONER);
-	expect_route(test, loop, ARRAY_SIZE(loop), 4 - SOONER);
+	expect_route(test, back, ARRAY_SIZE(back), ARRAY_SIZE(back));
+}
+
+static void loop_over_two_stacks_ends(struct kunit *test)
+{
+	static const int places[] = { 100, 101, 102, 300, 301, 302 };
+	struct unwind_test_trace *trace;
+	struct stack *stack = test->priv;
+
+	memcpy(stack->places, places, sizeof(places));
+	trace = build_stack(test, ARRAY_SIZE(places), 8);
+	poke_user(test, frame_addr(stack, 4), frame_addr(stack, 1));
+	EXPECT_TRACE(test, trace, IMMEDIATE, 6 - SOONER, UNWIND_USER_BAD_FRAME);
 }
 
 static void switches_only_so_often(struct kunit *test)
@@ -209,6 +224,8 @@ static void switches_only_so_often(struct kunit *test)
 	for (int i = 2; i < count; i++)
 		stack->places[i] = (count - i) * FAR;
 
+	/* No frame pointer here is near its SP, so the code of each frame is read, once. */
+	unwind_test_walk(build_stack(test, count, 8), DEFERRED);
 	expect_route(test, stack->places, count, UNWIND_USER_MAX_SWITCHES + 3 - SOONER);
 }
 
@@ -274,6 +291,7 @@ static struct kunit_case walk_cases[] = {
 	KUNIT_CASE(remote_trace_takes_no_lock),
 	KUNIT_CASE(deferred_trace_borrows_unmapped_pages),
 	KUNIT_CASE(switches_to_lower_stacks),
+	KUNIT_CASE(loop_over_two_stacks_ends),
 	KUNIT_CASE(switches_only_so_often),
 	KUNIT_CASE(unmapped_object_is_noticed),
 	KUNIT_CASE(frame_pointers_outlast_the_budget),

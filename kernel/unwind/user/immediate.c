@@ -37,6 +37,16 @@ int unwind_immediate_init(void)
 	return contexts ? 0 : -ENOMEM;
 }
 
+/* A trace that interrupts this can make the task lose track of one trace's cost, and no more. */
+static long earn_budget(struct unwind_task_info *info)
+{
+	u64 runtime = READ_ONCE(current->se.sum_exec_runtime);
+	long earned = UNWIND_EARNED_PER_TRACE + (runtime - info->debt_runtime) / UNWIND_NSEC_PER_EARNED;
+
+	info->debt_runtime = runtime;
+	return UNWIND_IMMEDIATE_BUDGET - max(info->debt - earned, 0);
+}
+
 static bool walk_now(struct unwind_walk *walk, struct pt_regs *regs,
 		     struct unwind_stacktrace *trace, unsigned int max_entries)
 {
@@ -47,7 +57,10 @@ static bool walk_now(struct unwind_walk *walk, struct pt_regs *regs,
 	    !arch_unwind_user_can_walk_now(regs))
 		return false;
 
-	outcome = unwind_walk(walk, regs, abi, NULL, trace, max_entries);
+	unwind_io_init(&walk->io, abi, NULL, NULL, earn_budget(&current->unwind_info));
+	outcome = unwind_walk(walk, regs, trace, max_entries);
+	current->unwind_info.debt = UNWIND_IMMEDIATE_BUDGET - walk->io.work_left;
+
 	trace_unwind_user_end(trace, &walk->stats, outcome, true);
 	return true;
 }

@@ -9,6 +9,7 @@
 #include "immediate.h"
 #include "io/fetch.h"
 #include "object/file_id.h"
+#include "object/jit.h"
 #include "object/member.h"
 #include "rules/cache.h"
 #include "walk/order.h"
@@ -23,7 +24,8 @@ static int allocate_all(void)
 
 	err = unwind_fetches_init() ?: unwind_handles_init() ?:
 	      set_cache_alloc(&unwind_file_ids) ?: set_cache_alloc(&unwind_tables_cache) ?:
-	      set_cache_alloc(&unwind_members) ?: set_cache_alloc(&unwind_rule_cache);
+	      set_cache_alloc(&unwind_members) ?: set_cache_alloc(&unwind_jit_mappings) ?:
+	      set_cache_alloc(&unwind_rule_cache);
 
 	for_each_unwind_method(method, unwind_all_methods) {
 		if (!err && method->init)

@@ -24,7 +24,7 @@
 
 /**
  * struct remote_trace - the working memory of one trace, over all its tries
- * @remote: the task
+ * @remote: the task, or zero for the current one
  * @regs: its user registers, at the start of this try
  * @switches: how often it had left a CPU by then
  * @uprobes: room for a copy of its uprobe state, once it has been seen to have any
@@ -152,7 +152,9 @@ static enum unwind_user_outcome walk_from(struct remote_trace *rt, struct pt_reg
 		return UNWIND_USER_NO_INFO;
 	}
 
-	outcome = unwind_walk(&rt->walk, regs, abi, &rt->waiter, trace, max_entries);
+	unwind_io_init(&rt->walk.io, abi, &rt->waiter, rt->remote.task ? &rt->remote : NULL,
+		       UNWIND_DEFERRED_BUDGET);
+	outcome = unwind_walk(&rt->walk, regs, trace, max_entries);
 	unwind_return_pages(&rt->waiter.borrowed);
 	return outcome;
 }
@@ -227,7 +229,6 @@ int unwind_user_remote(struct task_struct *task, struct mm_struct *mm,
 	if (task != current) {
 		rt->remote.task = task;
 		rt->remote.mm = mm;
-		rt->waiter.remote = &rt->remote;
 		ret = trace_when_asleep(rt, trace, max_entries);
 	} else if (mm == current->mm && user_mode(task_pt_regs(current))) {
 		ret = walk_from(rt, task_pt_regs(current), trace, max_entries);

@@ -57,7 +57,8 @@ int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
 		return 0;
 
 	unwind_waiter_init(&waiter);
-	outcome = unwind_walk(&walk, regs, abi, &waiter, trace, max_entries);
+	unwind_io_init(&walk.io, abi, &waiter, NULL, UNWIND_DEFERRED_BUDGET);
+	outcome = unwind_walk(&walk, regs, trace, max_entries);
 	unwind_return_pages(&waiter.borrowed);
 
 	trace_unwind_user_end(trace, &walk.stats, outcome, false);

@@ -16,7 +16,7 @@ static void format_methods(char *list, unsigned int methods)
 	unsigned int len = 0;
 
 	for_each_unwind_method(method, unwind_all_methods) {
-		if (methods & BIT(method->id))
+		if (method->name && (methods & BIT(method->id)))
 			len += scnprintf(list + len, MAX_LIST_SIZE - len, "%s%s",
 					 len ? "," : "", method->name);
 	}

@@ -9,6 +9,13 @@
 #define UNWIND_IMMEDIATE_BUDGET		200000
 #define UNWIND_DEFERRED_BUDGET		16000000
 
+/*
+ * A task earns its immediate traces' budget, and can save up that of one. This bounds their mean
+ * cost whatever the task does. It gets so much for each trace, and one for so much time on a CPU.
+ */
+#define UNWIND_EARNED_PER_TRACE		20000
+#define UNWIND_NSEC_PER_EARNED		128
+
 /* How much further a trace may go while it still checks that return addresses are code. */
 #define UNWIND_OVERDRAFT		30000
 
@@ -21,10 +28,10 @@
 /* Each kind of work is charged in one place. The decoders have their own prices. */
 #define UNWIND_WORK_PER_MAPPING		100	/* unwind_find_mapping() */
 #define UNWIND_WORK_PER_VMA_DOUBLING	90	/* likewise */
-#define UNWIND_WORK_PER_RULE		600	/* unwind_apply() */
-#define UNWIND_WORK_PER_FRAME_SCAN	2000	/* unwind_fp_is_own() */
+#define UNWIND_WORK_PER_RULE		900	/* unwind_apply() */
 #define UNWIND_WORK_PER_HANDLE		300	/* unwind_handle_open() */
 #define UNWIND_WORK_PER_FOLIO		200	/* peek_folio() */
+#define UNWIND_WORK_PER_WORD		40	/* unwind_user_read_word() */
 #define UNWIND_WORK_PER_TASK_READ	80	/* __unwind_task_read() */
 #define UNWIND_WORK_PER_PAGE_WALK	300	/* read_by_page_tables() */
 #define UNWIND_WORK_PER_FAULT		4000	/* read_after_fault() */

@@ -61,6 +61,8 @@ struct unwind_ticket {
  * @retry: an &enum unwind_retry, for the current step
  * @expects_faults: the task's memory has pages that can be read only through the page tables or
  *		    by borrowing them, as all of another task's are
+ * @may_read_code: the trace began with about a whole budget. One that starts a search of code with
+ *		   less may not finish it, and its task would then never save up for it.
  * @skipped_code: some code was not read, to save budget
  * @needs_job: the current step has failed for want of @job
  * @readable_page: the last page whose VMA was seen to be readable
@@ -77,6 +79,7 @@ struct unwind_io {
 	unsigned int			misses;
 	u8				retry;
 	bool				expects_faults;
+	bool				may_read_code;
 	bool				skipped_code;
 	bool				needs_job;
 	unsigned long			readable_page;
@@ -87,16 +90,17 @@ struct unwind_io {
 
 static __always_inline void unwind_io_init(struct unwind_io *io, const struct unwind_abi *abi,
 					   struct unwind_waiter *waiter,
-					   const struct unwind_remote *remote)
+					   const struct unwind_remote *remote, long budget)
 {
 	io->mm = remote ? remote->mm : current->mm;
 	io->abi = abi;
 	io->remote = remote;
 	io->waiter = waiter;
-	io->work_left = waiter ? UNWIND_DEFERRED_BUDGET : UNWIND_IMMEDIATE_BUDGET;
+	io->work_left = budget;
 	io->misses = 0;
 	io->retry = UNWIND_RETRY_NONE;
 	io->expects_faults = remote;
+	io->may_read_code = budget >= UNWIND_IMMEDIATE_BUDGET - UNWIND_EARNED_PER_TRACE;
 	io->skipped_code = false;
 	io->needs_job = false;
 	io->readable_page = ULONG_MAX;
@@ -120,7 +124,7 @@ static inline bool unwind_is_over_budget(const struct unwind_io *io)
 
 static inline bool unwind_can_afford_code(const struct unwind_io *io)
 {
-	return io->work_left > UNWIND_TABLES_RESERVE + UNWIND_WORK_PER_HANDLE;
+	return io->may_read_code && io->work_left > UNWIND_TABLES_RESERVE + UNWIND_WORK_PER_HANDLE;
 }
 
 /* Return: whether this is the step's first reason, whose details the caller then fills in. */

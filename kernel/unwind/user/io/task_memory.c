@@ -165,7 +165,7 @@ int unwind_user_read(const struct unwind_user_state *state, void *dst, unsigned 
 	return unwind_is_over_budget(state->io) ? -E2BIG : unwind_task_read(state->io, dst, addr, len);
 }
 
-/* This takes no notice of the budget: frame pointers are followed even when it is spent. */
+/* This does not stop at the end of the budget: frame pointers are followed even then. */
 int unwind_user_read_word(const struct unwind_user_state *state, unsigned long addr,
 			  unsigned long *word)
 {
@@ -173,6 +173,7 @@ int unwind_user_read_word(const struct unwind_user_state *state, unsigned long a
 	u32 half = 0;
 	int err;
 
+	unwind_charge(io, UNWIND_WORK_PER_WORD);
 	if (state->abi->word_size == sizeof(half)) {
 		err = unwind_task_read(io, &half, (u32)addr, sizeof(half));
 		*word = half;

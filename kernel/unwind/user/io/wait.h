@@ -15,19 +15,16 @@
 
 /**
  * struct unwind_waiter - the state of a trace that may wait
- * @remote: the task to trace, or NULL for the current one
  * @time_left: how many more jiffies it may sleep
  * @borrowed: the pages of the task that it has waited for
  */
 struct unwind_waiter {
-	const struct unwind_remote	*remote;
 	long				time_left;
 	struct unwind_borrowed		borrowed;
 };
 
 static inline void unwind_waiter_init(struct unwind_waiter *waiter)
 {
-	waiter->remote = NULL;
 	waiter->time_left = UNWIND_MAX_WAIT;
 	waiter->borrowed.count = 0;
 }

@@ -27,7 +27,8 @@ struct set_cache_key {
 /**
  * struct set_cache_tag - the head of an entry
  * @seq: odd while the entry is being written
- * @span: how many positions after that of @key the entry covers too
+ * @span: how many positions after that of @key the entry covers too. A cache that is never
+ *	  searched for spans may keep something else here.
  * @key: what the entry is found by
  */
 struct set_cache_tag {

@@ -2,8 +2,8 @@
 /*
  * What the caches know an object by.
  *
- * An ID stands for the contents of one file, and is never used again. Its low bits are zero, so
- * that a cache can add whatever else its entries depend on.
+ * An ID stands for the contents of one file, or for the JIT code of one address space, and is never
+ * used again. Its low bits are zero, so that a cache can add what else its entries depend on.
  */
 #ifndef _KERNEL_UNWIND_USER_ID_H
 #define _KERNEL_UNWIND_USER_ID_H
@@ -13,10 +13,12 @@
 
 #define UNWIND_ID_STEP			BIT(12)
 
-/* Nothing is ever stored under this ID. It is for bytes that a process can change. */
+/* Nothing is ever stored under this ID. It is for ELF files that are changing. */
 #define UNWIND_ID_UNSHARED		(1 * UNWIND_ID_STEP)
 /* Files count up from here. The ID of a vDSO is its image's address in the kernel. */
 #define UNWIND_ID_FIRST_FILE		(2 * UNWIND_ID_STEP)
+/* Address spaces count up from here. */
+#define UNWIND_ID_FIRST_MM		BIT_ULL(62)
 
 /* A task with 32-bit words reads the same bytes differently. */
 #define UNWIND_KEY_COMPAT		BIT(0)

@@ -154,7 +154,10 @@ static int find_image_in_task(struct unwind_io *io, const struct vma_snapshot *t
 	return -ENOENT;
 }
 
-/* Return: 0 if @object now has an ELF file, -ENOENT if there is none, or why that is not known. */
+/*
+ * Return: 0 if @object now has an ELF file, -ENOENT if there is none, -ENOEXEC if other code has
+ * taken the place of one's text, or why that is not known.
+ */
 int unwind_find_moved_text(struct unwind_io *io, const struct vma_snapshot *mapping,
 			   unsigned long pc, struct unwind_object *object)
 {
@@ -164,7 +167,7 @@ int unwind_find_moved_text(struct unwind_io *io, const struct vma_snapshot *mapp
 		int err = find_in_neighbour(io, pc, upwards, object);
 
 		if (!err || err == -ENOEXEC)
-			return err ? -ENOENT : 0;
+			return err;
 		if (first_err == -ENOENT)
 			first_err = err;
 	}

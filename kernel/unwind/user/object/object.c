@@ -2,7 +2,7 @@
 /*
  * From an address to the file whose code is there.
  *
- * Nothing is registered, and no mapping is remembered beyond one trace. So mmap(), munmap() and
+ * Nothing is registered, and each trace looks its mappings up again. So mmap(), munmap() and
  * the like need no hook, and no trace can be out of date.
  */
 #include <linux/elf.h>
@@ -11,6 +11,7 @@
 
 #include "file_id.h"
 #include "handle.h"
+#include "jit.h"
 
 /* Return: 0 if the object's bytes start as an ELF file does, or else -ENOENT or why not. */
 int unwind_check_magic(struct unwind_io *io, const struct unwind_object *object)
@@ -133,12 +134,15 @@ static void identify(struct unwind_io *io, const struct vma_snapshot *mapping, u
 		err = unwind_find_member(io, mapping, object);
 	if (err == -ENOENT)
 		err = mapping->special ? identify_vdso(io, object) :
-					 unwind_find_moved_text(io, mapping, pc, object);
-	if (!err)
-		return;
+					 unwind_identify_unbacked(io, mapping, pc, object);
 
-	set_kind_without_elf(object, err == -ENOENT ? UNWIND_OBJECT_JIT : UNWIND_OBJECT_PENDING);
-	object->err = err;
+	if (err == -ENOENT || err == -ENOEXEC) {
+		object->kind = UNWIND_OBJECT_JIT;
+		object->id = unwind_mm_id(io->mm);
+	} else if (err) {
+		set_kind_without_elf(object, UNWIND_OBJECT_PENDING);
+		object->err = err;
+	}
 }
 
 /* @object is left as it was after an error. */

@@ -16,6 +16,7 @@
  * @UNWIND_OBJECT_PENDING: it may be one of those, but what would tell is not readable now
  * @UNWIND_OBJECT_JIT: code without an ELF file, and so without tables
  * @UNWIND_OBJECT_UNEXAMINED: the trace had no budget left to find out
+ * @UNWIND_OBJECT_UNMAPPED: nothing executable, which only an interrupted frame can be in
  * @NR_UNWIND_OBJECT_KINDS: how many kinds there are
  */
 enum unwind_object_kind {
@@ -25,6 +26,7 @@ enum unwind_object_kind {
 	UNWIND_OBJECT_PENDING,
 	UNWIND_OBJECT_JIT,
 	UNWIND_OBJECT_UNEXAMINED,
+	UNWIND_OBJECT_UNMAPPED,
 	NR_UNWIND_OBJECT_KINDS,
 };
 

@@ -14,31 +14,41 @@ static_assert(sizeof(struct unwind_cache_entry) == 64);
 
 struct unwind_rule_cache *unwind_rule_cache __read_mostly;
 
-/* Return: whether the rule of the address with @key is cached, and now in @rule. */
+/* Return: whether the address with @key is cached. @value and @anchor are then filled in. */
 bool unwind_cache_lookup(struct unwind_rule_cache *cache, struct set_cache_key key,
-			 struct unwind_rule *rule)
+			 struct unwind_cached_rule *value, u32 *anchor)
 {
-	return set_cache_load(unwind_cache_set(cache, key), key, rule, sizeof(*rule));
+	const struct unwind_cache_entry *entry;
+	u32 seq;
+
+	entry = (void *)set_cache_find(unwind_cache_set(cache, key), key, false, &seq);
+	if (!entry)
+		return false;
+
+	data_race(*value = entry->value);
+	*anchor = data_race(entry->tag.span);
+	return set_cache_validate(&entry->tag, seq);
 }
 
 /* Remember the rule of one address, unless that would mean waiting. */
 void unwind_cache_insert(struct unwind_rule_cache *cache, struct set_cache_key key,
-			 const struct unwind_rule *rule, union unwind_fast_rule fast)
+			 const struct unwind_cached_rule *value, u32 anchor)
 {
-	const struct unwind_cached_rule value = { *rule, fast };
 	struct set_cache_set set = unwind_cache_set(cache, key);
 	struct set_cache_tag *tag;
+	u32 seq;
+
+	/* An entry whose anchor has changed must go, or it would hide the new one. */
+	tag = set_cache_find(set, key, false, &seq);
 
 	/*
 	 * The address that a timer happened to interrupt may never recur, so it takes only
 	 * the last way. Callers prefer the first, where a lookup finds them sooner.
 	 */
-	if (key.id & UNWIND_KEY_INTERRUPTED)
+	if (!tag && (key.id & UNWIND_KEY_INTERRUPTED))
 		tag = set_cache_way(set, set.ways - 1);
-	else
-		tag = set_cache_victim(set);
 
-	set_cache_store(tag, key, 0, &value, sizeof(value));
+	set_cache_store(tag ?: set_cache_victim(set), key, anchor, value, sizeof(*value));
 }
 
 static struct set_cache_set row_set(struct unwind_rule_cache *cache, struct set_cache_key key)

@@ -52,10 +52,10 @@ static __always_inline struct set_cache_key unwind_slot_key(u64 id, u64 offset)
 /* A rule, and the same in one word. */
 struct unwind_cached_rule {
 	struct unwind_rule	rule;
-	union unwind_fast_rule	fast;
+	struct unwind_fast_rule	fast;
 };
 
-/* It fills one line of the processor's cache. */
+/* It fills one line of the processor's cache. In place of a span, a slot has its anchor. */
 struct unwind_cache_entry {
 	struct set_cache_tag		tag;
 	struct unwind_cached_rule	value;
@@ -80,27 +80,27 @@ static __always_inline struct set_cache_set unwind_cache_set(struct unwind_rule_
 	return SET_CACHE_SET(cache->slots[key.pos >> (64 - UNWIND_CACHE_SET_BITS)]);
 }
 
-/* Return: the fast rule of the address with @key, or zero. */
-static __always_inline union unwind_fast_rule
-unwind_cache_fast_rule(struct unwind_rule_cache *cache, struct set_cache_key key)
+/* Return: whether the address with @key is cached. Its fast rule and its anchor are then filled in. */
+static __always_inline bool unwind_cache_fast_rule(struct unwind_rule_cache *cache,
+						   struct set_cache_key key,
+						   struct unwind_fast_rule *rule, u32 *anchor)
 {
 	const struct unwind_cache_entry *entry;
-	union unwind_fast_rule fast;
 	u32 seq;
 
 	entry = (void *)set_cache_find(unwind_cache_set(cache, key), key, false, &seq);
-	if (likely(entry)) {
-		fast.word = READ_ONCE(entry->value.fast.word);
-		if (likely(set_cache_validate(&entry->tag, seq)))
-			return fast;
-	}
-	return (union unwind_fast_rule) { .word = 0 };
+	if (unlikely(!entry))
+		return false;
+
+	data_race(*rule = entry->value.fast);
+	*anchor = data_race(entry->tag.span);
+	return set_cache_validate(&entry->tag, seq);
 }
 
 bool unwind_cache_lookup(struct unwind_rule_cache *cache, struct set_cache_key key,
-			 struct unwind_rule *rule);
+			 struct unwind_cached_rule *value, u32 *anchor);
 void unwind_cache_insert(struct unwind_rule_cache *cache, struct set_cache_key key,
-			 const struct unwind_rule *rule, union unwind_fast_rule fast);
+			 const struct unwind_cached_rule *value, u32 anchor);
 bool unwind_cache_lookup_row(struct unwind_rule_cache *cache, struct set_cache_key key,
 			     struct unwind_rule *rule);
 void unwind_cache_insert_row(struct unwind_rule_cache *cache, struct set_cache_key key,

@@ -26,6 +26,6 @@ static int find_context_end_rule(struct unwind_query *query, struct unwind_rule 
 }
 
 const struct unwind_method unwind_context_end_method = {
-	.id		= UNWIND_USER_CONTEXT_END,
+	.id		= UNWIND_USER_END,
 	.find_rule	= find_context_end_rule,
 };

@@ -18,42 +18,38 @@
 #define FAST_SP_LOADED		BIT(2)
 /* Then, the other slots count from that word's place and not from its value. */
 #define FAST_BESIDE_SP		BIT(3)
-/* These are the UNWIND_RULE_* flags and the UNWIND_LOST state of the same names. */
-#define FAST_OUTERMOST		BIT(4)
-#define FAST_CFA_BOUND		BIT(5)
-#define FAST_FP_LOST		BIT(6)
-/* Whatever the rule is, this address follows a call instruction. */
-#define FAST_AFTER_CALL		BIT(7)
+/* These are %UNWIND_RULE_CFA_BOUND, %UNWIND_LOST and %UNWIND_USER_CODE. */
+#define FAST_CFA_BOUND		BIT(4)
+#define FAST_FP_LOST		BIT(5)
+#define FAST_GUESS		BIT(6)
+/* Whatever the rule is, a caller can be at this address; see &enum unwind_origin. */
+#define FAST_IS_RETURN		BIT(7)
 
 /* For &unwind_fast_rule.aux_offset. No slot is at an odd offset. */
 #define FAST_AUX_SAME		0
 #define FAST_AUX_LOST		UNWIND_USER_AUX_LOST
 
 /**
- * union unwind_fast_rule - a rule in one word, which is zero if the rule does not fit
- * @flags: FAST_*
- * @method: as in the rule
+ * struct unwind_fast_rule - a rule in one word
+ * @flags: FAST_*. With none of the first three, the rule does not fit.
+ * @method: as in the rule, or %UNWIND_USER_END for any that is %UNWIND_RULE_OUTERMOST
  * @fp_gap: how far the saved frame pointer is below the return address, or 0 if none is saved
  * @aux_offset: where &unwind_abi.aux is saved, from the CFA, or FAST_AUX_*
  * @ra_offset: where the return address is, from the caller's SP
  * @sp_offset: what to add for the caller's SP
- * @word: all of them
  */
-union unwind_fast_rule {
-	struct {
-		u8	flags;
-		u8	method;
-		u8	fp_gap;
-		s8	aux_offset;
-		s16	ra_offset;
-		s16	sp_offset;
-	};
-	u64	word;
+struct unwind_fast_rule {
+	u8	flags;
+	u8	method;
+	u8	fp_gap;
+	s8	aux_offset;
+	s16	ra_offset;
+	s16	sp_offset;
 };
 
 /* This and the next two return whether their part of @rule fits. */
 static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
-					const struct unwind_rule *rule, union unwind_fast_rule *fast)
+					const struct unwind_rule *rule, struct unwind_fast_rule *fast)
 {
 	long offset = (long)rule->cfa.offset + abi->sp_offset;
 
@@ -82,7 +78,7 @@ static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
 
 static __always_inline bool fast_set_ra_and_fp(const struct unwind_abi *abi,
 					       const struct unwind_rule *rule,
-					       union unwind_fast_rule *fast)
+					       struct unwind_fast_rule *fast)
 {
 	long gap = (long)rule->ra.offset - rule->fp.offset;
 	long offset = (long)rule->ra.offset - abi->sp_offset;
@@ -113,7 +109,7 @@ static __always_inline bool fast_set_ra_and_fp(const struct unwind_abi *abi,
 }
 
 static __always_inline bool fast_set_aux(const struct unwind_rule *rule,
-					 union unwind_fast_rule *fast)
+					 struct unwind_fast_rule *fast)
 {
 	if (rule->aux.how != UNWIND_AT_CFA) {
 		fast->aux_offset = rule->aux.how == UNWIND_SAME ? FAST_AUX_SAME : FAST_AUX_LOST;
@@ -124,18 +120,20 @@ static __always_inline bool fast_set_aux(const struct unwind_rule *rule,
 	return fast->aux_offset == rule->aux.offset && fast->aux_offset != FAST_AUX_SAME;
 }
 
-/* Return: @rule in one word, or zero if it does not fit. Inline, so that a constant rule folds. */
-static __always_inline union unwind_fast_rule unwind_make_fast(const struct unwind_abi *abi,
+/* Return: @rule in one word. Inline, so that a constant rule folds. */
+static __always_inline struct unwind_fast_rule unwind_make_fast(const struct unwind_abi *abi,
 							       const struct unwind_rule *rule)
 {
 	const u8 handled = UNWIND_RULE_CFA_LOADED | UNWIND_RULE_CFA_BOUND | UNWIND_RULE_RA_SIGNED;
-	union unwind_fast_rule fast = { .method = rule->method };
+	struct unwind_fast_rule fast = { .method = rule->method };
 
 	if (rule->flags & UNWIND_RULE_OUTERMOST)
-		fast.flags = FAST_OUTERMOST;
+		fast.method = UNWIND_USER_END;
 	else if ((rule->flags & ~handled) || !fast_set_sp(abi, rule, &fast) ||
 		 !fast_set_ra_and_fp(abi, rule, &fast) || !fast_set_aux(rule, &fast))
-		fast.word = 0;
+		fast.flags = 0;
+	else if (rule->method == UNWIND_USER_CODE)
+		fast.flags |= FAST_GUESS;
 
 	return fast;
 }

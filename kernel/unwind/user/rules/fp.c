@@ -14,6 +14,17 @@ static int find_fp_rule(struct unwind_query *query, struct unwind_rule *rule)
 	return 0;
 }
 
+/* That a function keeps a frame pointer is a fact about its code, so this can be cached too. */
+static int find_own_fp_rule(struct unwind_query *query, struct unwind_rule *rule)
+{
+	return query->fp_is_own ? find_fp_rule(query, rule) : -ENOENT;
+}
+
+const struct unwind_method unwind_own_fp_method = {
+	.id		= UNWIND_USER_CHECKED_FP,
+	.find_rule	= find_own_fp_rule,
+};
+
 const struct unwind_method unwind_fp_method = {
 	.id		= UNWIND_USER_FP,
 	.name		= "fp",

@@ -4,8 +4,11 @@
  *
  * All functions here return errors as a &struct unwind_method does.
  */
+#include <linux/unaligned.h>
+
 #include "cache.h"
 #include "lookup.h"
+#include "witness.h"
 
 static bool may_use_cache(const struct unwind_query *query)
 {
@@ -17,10 +20,42 @@ static u64 id_of(const struct unwind_query *query, bool interrupted)
 	return unwind_rule_id(query->object->id, query->abi, query->enabled, interrupted);
 }
 
-static struct set_cache_key key_of_frame(const struct unwind_query *query)
+/* Return: whether the frame's rule can be cached, under what is then in @key. */
+static bool get_key(struct unwind_query *query, struct set_cache_key *key)
 {
-	return unwind_slot_key(id_of(query, query->interrupted),
-			       query->ip - query->object->backing.origin);
+	u64 offset = query->ip - query->object->backing.origin;
+
+	if (!may_use_cache(query))
+		return false;
+
+	if (query->object->kind == UNWIND_OBJECT_JIT) {
+		const u64 *code = (const u64 *)unwind_query_code(query);
+
+		offset = query->ip + unwind_witness(get_unaligned(code - 1), get_unaligned(code));
+	}
+
+	*key = unwind_slot_key(id_of(query, query->interrupted), offset);
+	return !query->code_err;
+}
+
+/* Return: the anchor for the instruction at @addr, or 0 if there can be none. */
+static u32 read_anchor(struct unwind_query *query, unsigned long addr)
+{
+	s16 distance = addr - query->ip;
+	u64 bytes;
+
+	if (query->ip + distance != addr || unwind_query_read_code(query, &bytes, addr, sizeof(bytes)))
+		return 0;
+	return unwind_anchor(distance, bytes);
+}
+
+static bool load(struct unwind_query *query, struct unwind_cached_rule *value)
+{
+	struct set_cache_key key;
+	u32 anchor;
+
+	return get_key(query, &key) && unwind_cache_lookup(unwind_rule_cache, key, value, &anchor) &&
+	       (!anchor || read_anchor(query, query->ip + unwind_anchor_distance(anchor)) == anchor);
 }
 
 /* A cached row is that of the first table which had one, so it serves whichever is asked. */
@@ -48,7 +83,7 @@ static int ask_table(struct unwind_query *query, const struct unwind_method *tab
 }
 
 /* Ask one method. Even after an error, &unwind_rule.method tells which it was. */
-int unwind_ask_method(struct unwind_query *query, const struct unwind_method *method,
+static int ask_method(struct unwind_query *query, const struct unwind_method *method,
 		      struct unwind_rule *rule)
 {
 	int err = -ENOENT;
@@ -70,7 +105,7 @@ int unwind_ask_methods(struct unwind_query *query, struct unwind_rule *rule)
 
 	*rule = (struct unwind_rule) {};
 	for_each_unwind_method(method, query->methods) {
-		int err = unwind_ask_method(query, method, rule);
+		int err = ask_method(query, method, rule);
 
 		if (err != -ENOENT)
 			return err;
@@ -78,53 +113,77 @@ int unwind_ask_methods(struct unwind_query *query, struct unwind_rule *rule)
 	return -ENOENT;
 }
 
-static void cache_rule(struct unwind_query *query, const struct unwind_rule *rule)
+/* A signal trampoline and the bottom of a context are "returned" to, though no call precedes them. */
+static bool is_return_address(struct unwind_query *query, const struct unwind_rule *rule)
 {
-	union unwind_fast_rule fast = unwind_make_fast(query->abi, rule);
+	return (rule->flags & (UNWIND_RULE_OUTERMOST | UNWIND_RULE_SIGNAL | UNWIND_RULE_SIGCONTEXT)) ||
+	       arch_unwind_user_follows_call(unwind_query_code(query));
+}
+
+static noinline void store(struct unwind_query *query, const struct unwind_rule *rule)
+{
+	struct unwind_cached_rule value = { *rule, unwind_make_fast(query->abi, rule) };
+	struct set_cache_key key;
+	u32 anchor = 0;
 
 	/* There, arch_unwind_user_adjust_fp_rule() has the last word. */
 	if (rule->method == UNWIND_USER_FP &&
 	    (query->interrupted || query->object->kind == UNWIND_OBJECT_VDSO))
-		fast.word = 0;
+		value.fast.flags = 0;
 
-	if (!query->interrupted && arch_unwind_user_follows_call(unwind_query_code(query)))
-		fast.flags |= FAST_AFTER_CALL;
+	if (!query->interrupted && is_return_address(query, rule))
+		value.fast.flags |= FAST_IS_RETURN;
 
-	if (!query->is_provisional)
-		unwind_cache_insert(unwind_rule_cache, key_of_frame(query), rule, fast);
+	if (query->anchor && query->object->kind == UNWIND_OBJECT_JIT)
+		anchor = read_anchor(query, query->anchor);
+
+	if (get_key(query, &key) && !query->is_provisional)
+		unwind_cache_insert(unwind_rule_cache, key, &value, anchor);
 }
 
-/* As unwind_ask_methods(), by way of the cache. That no method has a rule is cached too. */
-int unwind_find_rule(struct unwind_query *query, struct unwind_rule *rule)
+/* Return: whether the answer is cached. If that is "no rule", the method in @rule is none. */
+bool unwind_load_rule(struct unwind_query *query, struct unwind_rule *rule)
 {
-	int err;
+	struct unwind_cached_rule value;
 
-	if (!may_use_cache(query))
-		return unwind_ask_methods(query, rule);
-	if (unwind_cache_lookup(unwind_rule_cache, key_of_frame(query), rule))
-		return rule->method ? 0 : -ENOENT;
+	if (!load(query, &value))
+		return false;
 
-	err = unwind_ask_methods(query, rule);
-	if (!err || err == -ENOENT)
-		cache_rule(query, rule);
+	*rule = value.rule;
+	return true;
+}
+
+/* As unwind_ask_methods(), and cache the answer. */
+int unwind_make_rule(struct unwind_query *query, struct unwind_rule *rule)
+{
+	int err = unwind_ask_methods(query, rule);
+
+	if ((!err || err == -ENOENT) && may_use_cache(query))
+		store(query, rule);
 	return err;
 }
 
 /* Return: how the query's address has come to be a return address. */
 enum unwind_origin unwind_find_origin(struct unwind_query *query)
 {
-	struct unwind_rule unused;
-	const u8 *code;
+	struct unwind_cached_rule value;
 
-	if (may_use_cache(query) &&
-	    (unwind_cache_fast_rule(unwind_rule_cache, key_of_frame(query)).flags & FAST_AFTER_CALL))
+	if (load(query, &value))
+		return value.fast.flags & FAST_IS_RETURN ? UNWIND_LEFT_BY_CALL : UNWIND_LEFT_BY_OTHER;
+
+	if (arch_unwind_user_follows_call(unwind_query_code(query)))
 		return UNWIND_LEFT_BY_CALL;
-
-	code = unwind_query_code(query);
 	if (query->code_err)
 		return UNWIND_ORIGIN_UNKNOWN;
 
-	return arch_unwind_user_follows_call(code) ||
-	       arch_unwind_user_sigreturn_rule(query->abi, code, &unused) ?
-	       UNWIND_LEFT_BY_CALL : UNWIND_LEFT_BY_OTHER;
+	/* This is rare, or junk, so it is not worth a search of the code. */
+	query->enabled &= ~BIT(UNWIND_USER_CODE);
+	switch (unwind_ask_methods(query, &value.rule)) {
+	case 0:
+	case -ENOENT:
+		return is_return_address(query, &value.rule) ? UNWIND_LEFT_BY_CALL :
+							       UNWIND_LEFT_BY_OTHER;
+	default:
+		return UNWIND_ORIGIN_UNKNOWN;
+	}
 }

@@ -6,8 +6,8 @@
 
 /**
  * enum unwind_origin - what has put an address where a return address belongs
- * @UNWIND_LEFT_BY_CALL: a call can have, or the delivery of a signal
- * @UNWIND_LEFT_BY_OTHER: neither has. It is junk, or a run time has started a stack with it.
+ * @UNWIND_LEFT_BY_CALL: a call can have, the delivery of a signal, or makecontext()
+ * @UNWIND_LEFT_BY_OTHER: none of them has. It is junk, or a run time has started a stack with it.
  * @UNWIND_ORIGIN_UNKNOWN: the code cannot be read
  */
 enum unwind_origin {
@@ -19,10 +19,9 @@ enum unwind_origin {
 int unwind_decode_row(struct unwind_query *query, const struct unwind_method *table,
 		      unsigned long pc, struct unwind_row *row);
 int unwind_find_row(struct unwind_query *query, unsigned long pc, struct unwind_row *row);
-int unwind_ask_method(struct unwind_query *query, const struct unwind_method *method,
-		      struct unwind_rule *rule);
 int unwind_ask_methods(struct unwind_query *query, struct unwind_rule *rule);
-int unwind_find_rule(struct unwind_query *query, struct unwind_rule *rule);
+bool unwind_load_rule(struct unwind_query *query, struct unwind_rule *rule);
+int unwind_make_rule(struct unwind_query *query, struct unwind_rule *rule);
 enum unwind_origin unwind_find_origin(struct unwind_query *query);
 
 #endif /* _KERNEL_UNWIND_USER_LOOKUP_H */

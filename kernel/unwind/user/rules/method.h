@@ -13,7 +13,7 @@
 /**
  * struct unwind_method - a way to find rules
  * @id: what its rules and frames are counted as
- * @name: its name in kernel.unwind_user_methods, or NULL if it cannot be turned off
+ * @name: its name in kernel.unwind_user_methods, or NULL if it has none of its own
  * @init: allocates what it needs, if anything. It may be called again, and then does nothing.
  * @find_rule: gives the rule for the frame that the query is about. @rule is zeroed.
  * @find_row: for a table, in place of @find_rule: gives the row that has the linker's address
@@ -31,14 +31,15 @@ struct unwind_method {
 					    struct unwind_row *row);
 };
 
-extern const struct unwind_method unwind_signal_method, unwind_sframe_method,
+extern const struct unwind_method unwind_signal_method, unwind_thunk_method, unwind_sframe_method,
 				  unwind_eh_frame_method, unwind_context_end_method,
-				  unwind_code_method, unwind_fp_method;
+				  unwind_code_method, unwind_entry_method, unwind_own_fp_method,
+				  unwind_fp_method;
 
 static inline bool unwind_is_enabled(const struct unwind_query *query,
 				     const struct unwind_method *method)
 {
-	return !method->name || (query->enabled & BIT(method->id));
+	return query->enabled & BIT(method->id);
 }
 
 /* A list of methods ends with NULL. */

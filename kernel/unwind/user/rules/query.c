@@ -54,11 +54,12 @@ static int read_code_from_task(struct unwind_query *query)
 /* Return: a copy of the code at the frame's address, for a hook. It is zero if unreadable. */
 const u8 *unwind_query_code(struct unwind_query *query)
 {
-	/* The task's own copy will do if the file's is not to be had, but not for the cache. */
-	if (!query->has_code &&
-	    (unwind_object_is_in_task(query->object) ||
-	     unwind_query_read_code(query, query->code, query->ip - UNWIND_USER_CODE_REACH,
-				    sizeof(query->code)))) {
+	if (!query->has_code && unwind_object_is_in_task(query->object)) {
+		query->code_err = read_code_from_task(query);
+	} else if (!query->has_code &&
+		   unwind_query_read_code(query, query->code, query->ip - UNWIND_USER_CODE_REACH,
+					  sizeof(query->code))) {
+		/* The task's own copy will do if the file's is not to be had, but not for the cache. */
 		query->is_provisional = true;
 		query->code_err = read_code_from_task(query);
 	}

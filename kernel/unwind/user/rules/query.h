@@ -15,16 +15,19 @@ struct unwind_method;
  * @abi: the task's, or the same with another register as &unwind_abi.aux
  * @methods: the list of methods to ask, in order
  * @ip: the frame's address
- * @enabled: a bit for each &enum unwind_user_method that the sysctl allows
+ * @enabled: a bit for each &enum unwind_user_method that may answer
  * @interrupted: the frame can be at any instruction, and need not have made a call
- * @is_provisional: the answer does not follow from the object's file alone, or may yet change
+ * @fp_is_own: the stack shows that the frame has a frame pointer. Only ever for JIT code, whose
+ *	       rules no other process sees.
+ * @is_provisional: the answer does not follow from the object's own bytes alone, or may yet change
  * @is_miss: a table has been searched
  * @has_code: unwind_query_code() has filled in the next two
  * @code_err: why the code around @ip could not be read, or 0
  * @code: that code, or zeroes
+ * @anchor: set by a method: the address of an instruction that its rule rests on, or 0
  * @handle: NULL until unwind_query_open_handle()
  *
- * The members from @is_provisional on start as zero.
+ * The members from @fp_is_own on start as zero.
  */
 struct unwind_query {
 	struct unwind_io			*io;
@@ -34,11 +37,13 @@ struct unwind_query {
 	unsigned long				ip;
 	u16					enabled;
 	bool					interrupted;
+	bool					fp_is_own;
 	bool					is_provisional;
 	bool					is_miss;
 	bool					has_code;
 	s16					code_err;
 	u8					code[2 * UNWIND_USER_CODE_REACH];
+	unsigned long				anchor;
 	struct unwind_handle			*handle;
 };
 

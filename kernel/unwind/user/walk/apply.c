@@ -143,6 +143,18 @@ static enum unwind_user_outcome cross_signal(struct unwind_user_state *caller,
 	return err ? unwind_outcome_of(err) : UNWIND_USER_INTERRUPTED;
 }
 
+/*
+ * Return: whether the frame pointer has been restored already, though the table has it saved where
+ * it points. GCC leaves it so in the epilogue of a function that realigns its stack. The register
+ * then no longer points into the frame.
+ */
+static bool is_fp_restored(const struct unwind_user_state *state, const struct unwind_loc *saved,
+			   unsigned long cfa)
+{
+	return !state->depth && saved->how == UNWIND_AT_REG && saved->reg == state->abi->fp &&
+	       !saved->offset && state->fp - state->sp >= cfa - state->sp && cfa > state->sp;
+}
+
 /* Of a caller's registers, only those in its &unwind_user_frame are known. */
 static int restore_registers(const struct unwind_user_state *state, const struct unwind_rule *rule,
 			     unsigned long cfa, struct unwind_user_state *caller)
@@ -158,7 +170,8 @@ static int restore_registers(const struct unwind_user_state *state, const struct
 		return err;
 
 	/* The caller may well do without its frame pointer. */
-	err = get_saved(state, &rule->fp, abi->fp, cfa, &caller->fp);
+	if (!is_fp_restored(state, &rule->fp, cfa))
+		err = get_saved(state, &rule->fp, abi->fp, cfa, &caller->fp);
 	if (err == -ENOENT)
 		caller->fp = UNWIND_USER_FP_LOST;
 	else if (err)

@@ -1,15 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Every test of whether a step stands, and of whether a stack has ended.
+ *
+ * Any rule can be wrong, a table's too. So a step needs evidence: that its return address follows a
+ * call, or that a second method finds the same caller. The end of a stack needs evidence as well,
+ * since zero is the commonest junk. Only the frame pointer, as the last resort, is followed without.
  */
 #include <linux/mm.h>
+#include <linux/sizes.h>
 
 #include "apply.h"
 #include "check.h"
 #include "order.h"
 
 /* How many mappings unwind_user_record_is_own() looks up. */
-#define MAX_MAPPINGS	3
+#define MAX_MAPPINGS	8
+
+/* How far from SP a frame pointer may lead, to overrule a method that has found the end. */
+#define MAX_FRAME_SIZE	SZ_64K
+
+/* How much of the stack a program's entry point takes before it calls the first function. */
+#define MAX_ENTRY_FRAME	64
 
 static enum unwind_origin origin_of(struct unwind_walk *walk, const struct unwind_user_state *state)
 {
@@ -44,13 +55,11 @@ bool unwind_rule_ends_stack(const struct unwind_user_state *state, const struct 
 
 /*
  * Fibers, Go's calls of C and run times that grow their stacks all make calls on another stack,
- * which may lie above the caller's. A constant added to SP cannot lead there, and frames that the
- * trace has just been through would be a loop.
+ * which may lie above the caller's. A constant added to SP cannot lead there.
  */
-static bool may_switch_stacks(const struct unwind_user_state *state, const struct unwind_rule *rule,
-			      unsigned long sp)
+static bool may_switch_stacks(const struct unwind_user_state *state, const struct unwind_rule *rule)
 {
-	return state->switches < UNWIND_USER_MAX_SWITCHES && sp < state->stack_low &&
+	return state->switches < UNWIND_USER_MAX_SWITCHES &&
 	       (rule->cfa.reg != state->abi->sp || (rule->flags & UNWIND_RULE_CFA_LOADED));
 }
 
@@ -81,8 +90,8 @@ enum unwind_user_outcome unwind_check_cfa(const struct unwind_user_state *state,
 {
 	unsigned long sp = cfa + state->abi->sp_offset;
 
-	/* is_end_of_chain() has the last word on this. */
-	if (rule->method == UNWIND_USER_FP && !link)
+	/* check_end() has the last word on this. */
+	if (unwind_user_is_fp(rule->method) && !link)
 		return UNWIND_USER_OUTERMOST;
 
 	if (!IS_ALIGNED(cfa, state->abi->word_size))
@@ -90,9 +99,28 @@ enum unwind_user_outcome unwind_check_cfa(const struct unwind_user_state *state,
 
 	/* A signal handler may have run on an alternate stack. */
 	if (sp > state->sp || (rule->flags & UNWIND_RULE_SIGNAL) ||
-	    (sp == state->sp ? may_step_in_place(state, rule) : may_switch_stacks(state, rule, sp)))
+	    (sp == state->sp ? may_step_in_place(state, rule) : may_switch_stacks(state, rule)))
 		return UNWIND_USER_STEPPED;
 	return UNWIND_USER_BAD_FRAME;
+}
+
+/*
+ * A callback returns to a stack that the trace has been on, further up than it was. A loop comes
+ * back to a frame that is in the trace, and from then on to the same SP each time.
+ */
+static bool is_loop(const struct unwind_walk *walk, const struct unwind_user_state *state,
+		    const struct unwind_user_state *caller)
+{
+	if (state->switches)
+		return caller->sp == state->stack_low;
+	if (caller->sp < state->stack_low)
+		return false;
+
+	for (const unsigned long *entry = walk->first_entry; entry < walk->next_entry; entry++) {
+		if (*entry == caller->ip)
+			return true;
+	}
+	return false;
 }
 
 /*
@@ -103,105 +131,133 @@ enum unwind_user_outcome unwind_check_cfa(const struct unwind_user_state *state,
 static bool is_credible_switch(struct unwind_walk *walk, const struct unwind_user_state *state,
 			       const struct unwind_step *step, const struct unwind_object *object)
 {
+	if (is_loop(walk, state, &step->caller))
+		return false;
 	if (unwind_user_is_table(step->rule.method))
 		return true;
 	if (state->sp - step->caller.sp < UNWIND_USER_MIN_SWITCH)
 		return false;
 
-	return (step->rule.method == UNWIND_USER_FP && unwind_user_is_fp(state->method) &&
+	return (unwind_user_is_fp(step->rule.method) && unwind_user_is_fp(state->method) &&
 		unwind_object_holds(object, unwind_pc(state))) ||
 	       follows_call(walk, &step->caller);
 }
 
-/* A return address enters the trace only if it is executable. */
-static enum unwind_user_outcome check_caller(struct unwind_walk *walk,
-					     const struct unwind_user_state *state,
-					     const struct unwind_step *step)
+/* Return: the address of the word that the step has taken for the return address, or else 1. */
+static unsigned long ra_slot_of(const struct unwind_user_state *state, const struct unwind_step *step)
 {
-	const bool has_switched = step->caller.switches != state->switches;
-	const struct unwind_object *object;
-
-	if (!step->caller.ip)
-		return has_switched ? UNWIND_USER_BAD_FRAME : UNWIND_USER_OUTERMOST;
-
-	object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(&step->caller));
-	if (IS_ERR(object))
-		return PTR_ERR(object) == -ENOENT ? UNWIND_USER_BAD_FRAME :
-						    unwind_outcome_of(PTR_ERR(object));
-
-	if (has_switched && !is_credible_switch(walk, state, step, object))
-		return UNWIND_USER_BAD_FRAME;
-	return UNWIND_USER_STEPPED;
-}
-
-/*
- * A zero ends a chain of frame pointers, but it is also the commonest junk in a register that is
- * used for something else. So there must have been a chain, and its last frame must look like the
- * first of a stack. Either its address follows no call, as with a goroutine, or it is in a file
- * whose code shows no way to return, as with clone().
- */
-static bool is_end_of_chain(struct unwind_walk *walk, const struct unwind_user_state *state,
-			    const struct unwind_step *step)
-{
-	const struct unwind_object *object;
-
-	if (!unwind_user_is_fp(state->method) ||
-	    (state->method == UNWIND_USER_FP && unwind_user_fp_frames(&walk->stats) < 2))
-		return false;
-
-	object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
-	if (!step->is_fallback && !IS_ERR(object) && unwind_object_is_elf(object))
-		return true;
-	return origin_of(walk, state) == UNWIND_LEFT_BY_OTHER;
-}
-
-/* Return: whether the frame pointer's rule, whose CFA is then in @cfa, finds the same caller. */
-static bool fp_agrees(const struct unwind_user_state *state, const struct unwind_step *step,
-		      unsigned long *cfa)
-{
-	const struct unwind_abi *abi = state->abi;
 	const struct unwind_loc *ra = &step->rule.ra;
-	unsigned long base, link = state->fp;
+	unsigned long base = step->caller.sp - state->abi->sp_offset;
 
-	if (ra->how == UNWIND_AT_CFA)
-		base = step->caller.sp - abi->sp_offset;
-	else if (ra->how != UNWIND_AT_REG || unwind_get_reg(state, ra->reg, &base))
-		return false;
-
-	if (unwind_has_back_chain(abi) && unwind_user_read_word(state, state->sp, &link))
-		return false;
-
-	*cfa = unwind_cfa_of_link(abi, link);
-	return base + ra->offset == *cfa + abi->fp_rule.ra.offset;
+	if (ra->how == UNWIND_AT_CFA ||
+	    (ra->how == UNWIND_AT_REG && !unwind_get_reg(state, ra->reg, &base)))
+		return base + ra->offset;
+	return 1;
 }
 
 /*
  * A rule from code is a guess. A step by it stands only if the frame pointer leads to the same
  * caller, or if the address that it finds follows a call.
  */
-static enum unwind_user_outcome check_guess(struct unwind_walk *walk,
-					    const struct unwind_user_state *state,
-					    struct unwind_step *step,
-					    enum unwind_user_outcome outcome)
+static bool check_guess(struct unwind_walk *walk, const struct unwind_user_state *state,
+			struct unwind_step *step)
 {
-	const struct unwind_loc *saved_fp = &state->abi->fp_rule.fp;
+	const struct unwind_rule *fp_rule = &state->abi->fp_rule;
 	struct unwind_user_state *caller = &step->caller;
-	unsigned long cfa;
-	bool agrees = fp_agrees(state, step, &cfa);
+	unsigned long cfa, link = state->fp;
+	bool agrees;
+
+	agrees = !unwind_has_back_chain(state->abi) || !unwind_user_read_word(state, state->sp, &link);
+	cfa = unwind_cfa_of_link(state->abi, link);
+	agrees &= ra_slot_of(state, step) == cfa + fp_rule->ra.offset;
 
 	caller->method = unwind_method_of_guess(walk, agrees);
-	if (agrees) {
-		/* The frame record has what the code may not show, and keeps the chain going. */
-		if (step->rule.fp.how == UNWIND_LOST && saved_fp->how == UNWIND_AT_CFA &&
-		    unwind_user_read_word(state, cfa + saved_fp->offset, &caller->fp))
-			caller->fp = UNWIND_USER_FP_LOST;
-		return outcome;
-	}
+	if (!agrees)
+		return follows_call(walk, caller) &&
+		       !unwind_guess_overruns_chain(&state->frame, caller->fp);
 
-	if (outcome != UNWIND_USER_STEPPED || !follows_call(walk, caller) ||
-	    unwind_guess_overruns_chain(&state->frame, caller->fp))
+	/* The frame record has what the code may not show, and keeps the chain going. */
+	if (step->rule.fp.how == UNWIND_LOST && fp_rule->fp.how == UNWIND_AT_CFA &&
+	    unwind_user_read_word(state, cfa + fp_rule->fp.offset, &caller->fp))
+		caller->fp = UNWIND_USER_FP_LOST;
+	return true;
+}
+
+static enum unwind_user_outcome check_caller(struct unwind_walk *walk,
+					     const struct unwind_user_state *state,
+					     struct unwind_step *step)
+{
+	const struct unwind_user_state *caller = &step->caller;
+	const struct unwind_object *object;
+
+	/* A return address enters the trace only if it is executable. */
+	object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(caller));
+	if (IS_ERR(object))
+		return PTR_ERR(object) == -ENOENT ? UNWIND_USER_BAD_FRAME :
+						    unwind_outcome_of(PTR_ERR(object));
+
+	if (caller->switches != state->switches && !is_credible_switch(walk, state, step, object))
+		return UNWIND_USER_BAD_FRAME;
+
+	if (step->rule.method == UNWIND_USER_CODE)
+		return check_guess(walk, state, step) ? UNWIND_USER_STEPPED : UNWIND_USER_NO_INFO;
+
+	/* A table need not mention a scratch register that its function has changed. */
+	if (step->is_replayed)
+		return follows_call(walk, caller) ? UNWIND_USER_STEPPED : UNWIND_USER_NO_INFO;
+
+	/* Code that cannot be read is no evidence against a table. */
+	if (unwind_user_is_table(step->rule.method))
+		return origin_of(walk, caller) == UNWIND_LEFT_BY_OTHER ? UNWIND_USER_BAD_FRAME :
+									 UNWIND_USER_STEPPED;
+
+	/* At the bottom of a fiber's stack, the frame pointer is a leftover from another stack. */
+	if (step->zero_slot && caller->sp - state->sp > MAX_FRAME_SIZE)
 		return UNWIND_USER_NO_INFO;
-	return outcome;
+	return UNWIND_USER_STEPPED;
+}
+
+static bool is_near_initial_sp(const struct unwind_user_state *state, unsigned long slack)
+{
+	return state->io->mm->start_stack - state->sp <= slack - state->abi->sp_offset;
+}
+
+/* Return: whether the frame looks like the first of a thread, a program or a coroutine. */
+static bool is_first_frame(struct unwind_walk *walk, const struct unwind_user_state *state)
+{
+	struct unwind_query query __uninitialized;
+	bool is_first;
+
+	if (!state->depth)
+		return false;
+	if (is_near_initial_sp(state, MAX_ENTRY_FRAME))
+		return true;
+	if (unwind_query_begin(&query, walk, state))
+		return false;
+
+	/* A run time has made up the return address, as for a goroutine; or it exits the thread. */
+	is_first = unwind_find_origin(&query) == UNWIND_LEFT_BY_OTHER ||
+		   arch_unwind_user_syscall_follows(unwind_query_code(&query));
+	unwind_query_end(&query);
+	return is_first;
+}
+
+/*
+ * The step has found a zero, as its link or as its return address. That is the end if the frame
+ * looks like a first one. It is not enough that the function never returns: Go's morestack() does
+ * not, and clears the frame pointer, but has callers. A register that is used for something else is
+ * often zero too, so for the frame pointer there must have been a chain.
+ */
+static enum unwind_user_outcome check_end(struct unwind_walk *walk,
+					  const struct unwind_user_state *state,
+					  const struct unwind_step *step)
+{
+	if (unwind_user_is_fp(step->rule.method) &&
+	    (!unwind_user_is_fp(state->method) ||
+	     (state->method == UNWIND_USER_FP && unwind_user_fp_frames(&walk->stats) < 2)))
+		return UNWIND_USER_NO_INFO;
+
+	return is_first_frame(walk, state) ? UNWIND_USER_OUTERMOST : UNWIND_USER_NO_INFO;
 }
 
 /**
@@ -218,40 +274,49 @@ enum unwind_user_outcome unwind_check_step(struct unwind_walk *walk,
 					   struct unwind_step *step,
 					   enum unwind_user_outcome outcome)
 {
-	if (outcome == UNWIND_USER_STEPPED)
-		outcome = check_caller(walk, state, step);
+	if (outcome == UNWIND_USER_STEPPED && step->caller.ip)
+		return check_caller(walk, state, step);
 
-	/* A table need not mention a scratch register that its function has changed. */
-	if (step->is_replayed && (outcome != UNWIND_USER_STEPPED || !follows_call(walk, &step->caller)))
-		return UNWIND_USER_NO_INFO;
+	if (outcome == UNWIND_USER_STEPPED) {
+		if (step->caller.switches != state->switches)
+			return UNWIND_USER_BAD_FRAME;
 
-	if (unwind_is_dead_end(outcome))
+		/* A return address of zero is also the end if two methods find it in one place. */
+		if (step->zero_slot == ra_slot_of(state, step))
+			return UNWIND_USER_OUTERMOST;
+		step->zero_slot = ra_slot_of(state, step);
+	} else if (outcome != UNWIND_USER_OUTERMOST) {
 		return outcome;
-	if (step->rule.method == UNWIND_USER_CODE)
-		return check_guess(walk, state, step, outcome);
-	if (step->rule.method == UNWIND_USER_FP && outcome == UNWIND_USER_OUTERMOST)
-		return is_end_of_chain(walk, state, step) ? outcome : UNWIND_USER_NO_INFO;
-	return outcome;
+	}
+	return check_end(walk, state, step);
 }
 
-/* Return: whether other methods get their turn after the preferred one has had this @failure. */
-bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_object_kind kind,
-			  const struct unwind_step *step, enum unwind_user_outcome failure)
+/* Return: whether the next method gets its turn after @failed, with @failure being the first. */
+bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_user_method failed,
+			  const struct unwind_failure *failure)
 {
-	const enum unwind_user_method failed = step->rule.method;
-
-	if (kind == UNWIND_OBJECT_JIT || kind == UNWIND_OBJECT_PENDING || failed == UNWIND_USER_CODE)
-		return true;
-
-	/* Every other method has been asked already. */
-	if (failed == UNWIND_USER_FP || failed == UNWIND_USER_NONE)
+	if (failed == UNWIND_USER_FP)
 		return false;
 
 	/*
-	 * SP stays lost only in a function that has no frame record, so the frame pointer is sure
-	 * to pass over its caller. Only an immediate trace goes on, as the walker of Linux 7.3 does.
+	 * If a table has not given SP away, its function has no frame record, so the frame pointer
+	 * is sure to pass over its caller. Only an immediate trace goes on, as Linux 7.3's does.
 	 */
-	return !(failure == UNWIND_USER_NO_INFO && state->sp_lost && state->io->waiter);
+	return !(state->sp_lost && state->io->waiter && failure->outcome == UNWIND_USER_NO_INFO &&
+		 failure->method != UNWIND_USER_CODE && !unwind_user_is_fp(failure->method));
+}
+
+/* Return: whether a trace cannot claim to be complete after @step, which has followed @failure. */
+bool unwind_is_degraded(const struct unwind_user_state *state, enum unwind_object_kind kind,
+			const struct unwind_failure *failure, const struct unwind_step *step)
+{
+	/* JIT code has no better method to fail. Without SP, a rule from code has only gone unused. */
+	if (failure->outcome == UNWIND_USER_STEPPED || kind == UNWIND_OBJECT_JIT ||
+	    (failure->method == UNWIND_USER_CODE && state->sp_lost))
+		return false;
+
+	/* A rule that was wrong does not count against a step that has passed its checks. */
+	return !failure->had_rule || step->caller.method == UNWIND_USER_FP;
 }
 
 /* If the frame record were a caller's, a return address would lie between SP and it. */
@@ -284,18 +349,11 @@ bool unwind_user_record_is_own(const struct unwind_user_state *state)
 	return true;
 }
 
-/*
- * Return: whether the stack shows that the frame pointer is the frame's own. Most frames are small,
- * so this is much cheaper than reading their code.
- */
+/* Return: whether the stack shows that the frame pointer is the frame's own. */
 bool unwind_fp_is_own(const struct unwind_user_state *state)
 {
-	if (!IS_ENABLED(CONFIG_UNWIND_USER_CODE) || (!state->depth && state->abi->has_link_register) ||
-	    state->sp_lost || !unwind_can_afford_code(state->io))
-		return false;
-
-	unwind_charge(state->io, UNWIND_WORK_PER_FRAME_SCAN);
-	return arch_unwind_user_fp_is_own(state);
+	return (state->depth || !state->abi->has_link_register) &&
+	       !unwind_is_over_budget(state->io) && arch_unwind_user_fp_is_own(state);
 }
 
 /* The entry points of ld.so and musl have no CFI, but leave SP where exec put it. */
@@ -304,7 +362,7 @@ static bool is_at_initial_sp(const struct unwind_user_state *state)
 	const struct unwind_abi *abi = state->abi;
 	unsigned long link;
 
-	if (state->sp_lost || state->io->mm->start_stack - state->sp > -abi->sp_offset)
+	if (state->sp_lost || !is_near_initial_sp(state, 0))
 		return false;
 
 	/* So does a function without a frame, but that has somewhere to return to. */

@@ -11,6 +11,18 @@
 #define UNWIND_USER_MAX_SWITCHES	64
 #define UNWIND_USER_MIN_SWITCH		4096
 
+/**
+ * struct unwind_failure - why the first method has not given a step
+ * @outcome: its outcome, or %UNWIND_USER_STEPPED if none has failed
+ * @method: which it was
+ * @had_rule: it gave a rule, and the step by that has failed
+ */
+struct unwind_failure {
+	u8	outcome;
+	u8	method;
+	bool	had_rule;
+};
+
 static inline bool unwind_is_dead_end(enum unwind_user_outcome outcome)
 {
 	return outcome != UNWIND_USER_STEPPED && outcome != UNWIND_USER_INTERRUPTED &&
@@ -79,8 +91,10 @@ enum unwind_user_outcome unwind_check_step(struct unwind_walk *walk,
 					   const struct unwind_user_state *state,
 					   struct unwind_step *step,
 					   enum unwind_user_outcome outcome);
-bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_object_kind kind,
-			  const struct unwind_step *step, enum unwind_user_outcome failure);
+bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_user_method failed,
+			  const struct unwind_failure *failure);
+bool unwind_is_degraded(const struct unwind_user_state *state, enum unwind_object_kind kind,
+			const struct unwind_failure *failure, const struct unwind_step *step);
 bool unwind_fp_is_own(const struct unwind_user_state *state);
 enum unwind_user_outcome unwind_check_end(const struct unwind_walk *walk,
 					  enum unwind_user_outcome outcome);

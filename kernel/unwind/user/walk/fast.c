@@ -3,189 +3,247 @@
  * The fast loop, over the cached rules of every method.
  *
  * It is only an accelerator. It takes the steps that unwind_step() is sure to take too, and leaves
- * all others to that: it accepts a caller only if the cache knows that its address follows a call,
- * which is more than any check asks for.
+ * all others to that. In particular, it accepts a caller only if the cache knows the caller's
+ * address as a return address, which is the most that any check asks for.
  */
 #include "../rules/cache.h"
+#include "../rules/witness.h"
 #include "check.h"
 #include "fast.h"
 #include "uprobe.h"
 
-/**
- * struct view - what the loop needs of the object that it is in
- * @first_ip: its lowest return address
- * @size: its size
- * @origin: as in its backing
- * @id: what the rules of its return addresses are cached under
- * @by_fp: the frame pointer's rule, or zero if that cannot be used here as it is
- * @only_fp: every frame in it has that rule, and the cache is not asked
- */
-struct view {
-	unsigned long		first_ip;
-	unsigned long		size;
-	unsigned long		origin;
-	u64			id;
-	union unwind_fast_rule	by_fp;
-	bool			only_fp;
-};
-
-static __always_inline union unwind_fast_rule fast_fp_rule(const struct unwind_abi *abi)
+/* Return: whether the cache has a rule for @ip, of the object with @id, whose witnesses hold. */
+static __always_inline bool load_jit_rule(struct unwind_rule_cache *cache, u64 id, unsigned long ip,
+					  struct unwind_fast_rule *rule)
 {
-	union unwind_fast_rule rule = unwind_make_fast(abi, &abi->fp_rule);
+	unsigned long before, after, bytes;
+	u32 anchor;
 
-	rule.method = UNWIND_USER_FP;
-	rule.flags |= FAST_AFTER_CALL;
-	return rule;
+	if (!unwind_try_pair(ip - sizeof(before), sizeof(before), sizeof(long), &before, &after) ||
+	    !unwind_cache_fast_rule(cache, unwind_slot_key(id, ip + unwind_witness(before, after)),
+				    rule, &anchor))
+		return false;
+
+	return !anchor ||
+	       (unwind_try_word(ip + unwind_anchor_distance(anchor), sizeof(long), &bytes) &&
+		unwind_anchor(unwind_anchor_distance(anchor), bytes) == anchor);
 }
 
-/* Return: whether the loop can work in the object at @pc. */
-static __always_inline bool enter(const struct unwind_abi *abi, struct unwind_walk *walk,
-				  unsigned long pc, struct view *view)
+static __always_inline bool load_fp_rule(const struct unwind_abi *abi,
+					 const struct unwind_walk *walk,
+					 struct unwind_fast_rule *rule)
+{
+	*rule = unwind_make_fast(abi, &abi->fp_rule);
+	rule->method = UNWIND_USER_FP;
+	rule->flags |= FAST_IS_RETURN;
+	return walk->methods & BIT(UNWIND_USER_FP);
+}
+
+/* @bias is the position in the key of address 0, for an ELF file. */
+static __always_inline bool load_rule(const struct unwind_abi *abi, const struct unwind_walk *walk,
+				      struct unwind_rule_cache *cache, bool is_elf,
+				      const struct unwind_object *object, u64 id, u64 bias,
+				      unsigned long ip, struct unwind_fast_rule *rule)
+{
+	u32 unused;
+
+	if (is_elf)
+		return unwind_cache_fast_rule(cache,
+					      (struct set_cache_key) { id, ip * GOLDEN_RATIO_64 + bias },
+					      rule, &unused);
+	if (likely(object->kind == UNWIND_OBJECT_JIT))
+		return load_jit_rule(cache, id, ip, rule);
+
+	/* The trampoline of uretprobes would pass for a caller here. */
+	return object->kind == UNWIND_OBJECT_UNEXAMINED && !unwind_utask(&walk->io) &&
+	       load_fp_rule(abi, walk, rule);
+}
+
+/* As unwind_apply_fast(), with what check_guess() adds. The cursor is at @frame. */
+static __always_inline bool step_by_guess(const struct unwind_abi *abi,
+					  const struct unwind_walk *walk,
+					  struct unwind_fast_rule rule,
+					  struct unwind_user_frame *frame)
+{
+	const struct unwind_user_frame *callee = &walk->state.frame;
+	unsigned long ra_slot, link = frame->fp;
+	bool agrees;
+
+	/* Without SP such a guess goes unused, and the frame pointer gets its turn. */
+	if (abi->can_lose_sp && frame->sp_lost && (rule.flags & FAST_FROM_SP))
+		return load_fp_rule(abi, walk, &rule) && unwind_apply_fast(abi, rule, frame, &ra_slot);
+
+	if ((unwind_has_back_chain(abi) && !unwind_try_word(frame->sp, abi->word_size, &link)) ||
+	    !unwind_apply_fast(abi, rule, frame, &ra_slot))
+		return false;
+
+	agrees = ra_slot == unwind_cfa_of_link(abi, link) + abi->fp_rule.ra.offset;
+	frame->method = unwind_method_of_guess(walk, agrees);
+	return agrees || !unwind_guess_overruns_chain(callee, frame->fp);
+}
+
+static __always_inline bool step_by(const struct unwind_abi *abi, const struct unwind_walk *walk,
+				    struct unwind_fast_rule rule, u8 flags,
+				    struct unwind_user_frame *frame)
+{
+	unsigned long ra_slot;
+
+	rule.flags = flags;
+	return flags & FAST_GUESS ? step_by_guess(abi, walk, rule, frame) :
+				    unwind_apply_fast(abi, rule, frame, &ra_slot);
+}
+
+/* By member, so that @from can stay in registers. */
+static __always_inline void store_frame(const struct unwind_abi *abi, struct unwind_user_frame *to,
+					const struct unwind_user_frame *from)
+{
+	to->sp = from->sp;
+	to->fp = from->fp;
+	to->method = from->method;
+	if (abi->aux != UNWIND_REG_NONE)
+		to->aux_slot = from->aux_slot;
+	if (abi->can_lose_sp)
+		to->sp_lost = from->sp_lost;
+}
+
+enum run_end { RUN_STOPPED, RUN_LEFT, RUN_OUTERMOST };
+
+/*
+ * Record @caller, which is in @object, and its own callers for as long as they are there too. This
+ * calls nothing. After %RUN_LEFT, @caller is the next one, which is elsewhere or has no room.
+ */
+static __always_inline enum run_end run(const struct unwind_abi *abi, bool is_elf,
+					struct unwind_walk *walk, const struct unwind_object *object,
+					struct unwind_user_frame *caller)
+{
+	const u8 by_sp = FAST_FROM_SP | FAST_IS_RETURN;
+	const u8 by_fp = unwind_make_fast(abi, &abi->fp_rule).flags | FAST_IS_RETURN;
+	const u64 id = unwind_rule_id(object->id, abi, walk->methods, false);
+	const u64 bias = unwind_slot_key(id, -object->backing.origin).pos;
+	const unsigned long first_ip = object->start + 1, size = object->size;
+	unsigned long *entry = walk->next_entry, *const end = walk->end_entry;
+	struct unwind_rule_cache *cache = unwind_rule_cache;
+	struct unwind_user_frame frame __uninitialized;
+	struct unwind_fast_rule rule __uninitialized;
+	enum run_end result = RUN_STOPPED;
+
+	store_frame(abi, &frame, caller);
+	frame.ip = caller->ip;
+
+	while (likely(load_rule(abi, walk, cache, is_elf, object, id, bias, frame.ip, &rule))) {
+		bool has_stepped;
+
+#define record_and_step(flags) ({			\
+	*entry++ = frame.ip;				\
+	walk->stats.frames[frame.method]++;		\
+	store_frame(abi, &walk->state.frame, &frame);	\
+	step_by(abi, walk, rule, flags, &frame);	\
+})
+		/* For the two usual forms the flags are constants, and all tests of them fold away. */
+		if (likely(rule.flags == by_sp))
+			has_stepped = record_and_step(by_sp);
+		else if (likely(rule.flags == by_fp))
+			has_stepped = record_and_step(by_fp);
+		else if (rule.flags & FAST_IS_RETURN)
+			has_stepped = record_and_step(rule.flags);
+		else
+			break;
+#undef record_and_step
+
+		if (unlikely(!has_stepped)) {
+			result = rule.method == UNWIND_USER_END ? RUN_OUTERMOST : RUN_STOPPED;
+			break;
+		}
+		if (unlikely(frame.ip - first_ip >= size || entry == end)) {
+			store_frame(abi, caller, &frame);
+			caller->ip = frame.ip;
+			result = RUN_LEFT;
+			break;
+		}
+	}
+
+	if (entry != walk->next_entry) {
+		walk->state.ip = entry[-1];
+		walk->state.depth += entry - walk->next_entry;
+		walk->next_entry = entry;
+	}
+	return result;
+}
+
+static noinline enum run_end run_in_elf(struct unwind_walk *walk, const struct unwind_object *object,
+					struct unwind_user_frame *caller)
+{
+	return run(ARCH_UNWIND_USER_NATIVE_ABI, true, walk, object, caller);
+}
+
+static noinline enum run_end run_in_jit(struct unwind_walk *walk, const struct unwind_object *object,
+					struct unwind_user_frame *caller)
+{
+	return run(ARCH_UNWIND_USER_NATIVE_ABI, false, walk, object, caller);
+}
+
+static noinline enum run_end run_compat(struct unwind_walk *walk, const struct unwind_object *object,
+					struct unwind_user_frame *caller)
+{
+	return run(ARCH_UNWIND_USER_COMPAT_ABI, unwind_object_is_elf(object), walk, object, caller);
+}
+
+/* Return: the object at @pc, or NULL if the loop cannot work there. */
+static __always_inline const struct unwind_object *enter(struct unwind_walk *walk, unsigned long pc)
 {
 	const struct unwind_object *object = unwind_object_at(&walk->io, &walk->objects, pc);
 
 	/* If something was missing when the object was identified, that may be mistaken. */
-	if (IS_ERR(object) || unlikely(walk->io.retry && walk->io.waiter))
-		return false;
-
-	view->first_ip = object->start + 1;
-	view->size = object->size;
-	view->origin = object->backing.origin;
-	view->id = unwind_rule_id(object->id, abi, walk->methods, false);
-	view->only_fp = object->kind >= UNWIND_OBJECT_JIT;
-
-	view->by_fp.word = 0;
-	if ((walk->methods & BIT(UNWIND_USER_FP)) && object->kind != UNWIND_OBJECT_VDSO)
-		view->by_fp = fast_fp_rule(abi);
-
-	/* The trampoline of uretprobes is no ELF file either. */
-	return !view->only_fp || !unwind_utask(&walk->io);
-}
-
-static __always_inline union unwind_fast_rule rule_at(const struct view *view, u64 id,
-						      unsigned long ip)
-{
-	if (unlikely(view->only_fp))
-		return view->by_fp;
-	return unwind_cache_fast_rule(unwind_rule_cache, unwind_slot_key(id, ip - view->origin));
-}
-
-/* As check_guess(), for a caller whose address is going to be tested. */
-static __always_inline bool check_guess_fast(const struct unwind_abi *abi,
-					     const struct unwind_walk *walk,
-					     const struct unwind_user_frame *frame,
-					     struct unwind_user_frame *caller, unsigned long ra_slot)
-{
-	unsigned long link = frame->fp;
-	bool agrees;
-
-	if (unwind_has_back_chain(abi) && !unwind_try_word(frame->sp, abi->word_size, &link))
-		return false;
-
-	agrees = ra_slot == unwind_cfa_of_link(abi, link) + abi->fp_rule.ra.offset;
-	caller->method = unwind_method_of_guess(walk, agrees);
-	return agrees || !unwind_guess_overruns_chain(frame, caller->fp);
-}
-
-static __always_inline bool step_fast(const struct unwind_abi *abi, const struct unwind_walk *walk,
-				      const struct view *view, union unwind_fast_rule rule,
-				      const struct unwind_user_frame *frame,
-				      struct unwind_user_frame *caller)
-{
-	unsigned long ra_slot;
-
-	/* Without SP such a guess goes unused, and fall_back() takes the frame pointer. */
-	if (abi->can_lose_sp && frame->sp_lost && rule.method == UNWIND_USER_CODE &&
-	    (rule.flags & FAST_FROM_SP))
-		rule = view->by_fp;
-
-	return unwind_apply_fast(abi, rule, frame, caller, &ra_slot) &&
-	       (likely(rule.method != UNWIND_USER_CODE) ||
-		check_guess_fast(abi, walk, frame, caller, ra_slot));
-}
-
-/*
- * Step to callers and record them, for as long as they are in the view. This calls nothing, and
- * works on copies that can stay in registers.
- *
- * Return: whether it has found a @caller outside. If not, @rule is left as that of the cursor.
- */
-static __always_inline bool advance_in_view(const struct unwind_abi *abi, struct unwind_walk *walk,
-					    const struct view *view, union unwind_fast_rule *rule,
-					    struct unwind_user_frame *caller)
-{
-	struct unwind_user_frame frame = walk->state.frame;
-	unsigned long *entry = walk->next_entry;
-	bool has_left = false;
-
-	while (likely(step_fast(abi, walk, view, *rule, &frame, caller))) {
-		union unwind_fast_rule next;
-
-		has_left = caller->ip - view->first_ip >= view->size;
-		if (unlikely(has_left || entry == walk->end_entry)) {
-			has_left = true;
-			break;
-		}
-
-		next = rule_at(view, view->id, caller->ip);
-		if (unlikely(!(next.flags & FAST_AFTER_CALL)))
-			break;
-
-		*entry++ = caller->ip;
-		walk->stats.frames[caller->method]++;
-		frame = *caller;
-		*rule = next;
-	}
-
-	walk->state.frame = frame;
-	walk->state.depth += entry - walk->next_entry;
-	walk->next_entry = entry;
-	return has_left;
+	return IS_ERR(object) || unlikely(walk->io.retry && walk->io.waiter) ? NULL : object;
 }
 
 static __always_inline enum unwind_user_outcome advance_fast(const struct unwind_abi *abi,
 							     struct unwind_walk *walk)
 {
-	struct unwind_user_state *state = &walk->state;
-	struct unwind_user_frame caller;
-	union unwind_fast_rule rule;
-	struct view view;
+	const struct unwind_user_state *state = &walk->state;
+	const struct unwind_object *object = enter(walk, unwind_pc(state));
+	struct unwind_user_frame caller = state->frame;
+	struct unwind_fast_rule rule;
+	enum run_end end;
 	u64 id;
 
 	/* Every step leaves SP aligned, but an interrupted frame can have any. */
-	if (!IS_ALIGNED(state->sp, abi->word_size) || !enter(abi, walk, unwind_pc(state), &view))
+	if (!object || !IS_ALIGNED(state->sp, abi->word_size) ||
+	    (!state->depth && object->kind == UNWIND_OBJECT_UNEXAMINED))
 		return UNWIND_USER_STEPPED;
-	if (view.only_fp && !(state->depth && (walk->objects.any_unexamined || state->in_jit_chain)))
+
+	id = unwind_rule_id(object->id, abi, unwind_methods_for(walk, !state->depth), !state->depth);
+	if (!load_rule(abi, walk, unwind_rule_cache, unwind_object_is_elf(object), object, id,
+		       unwind_slot_key(id, -object->backing.origin).pos, state->ip, &rule))
 		return UNWIND_USER_STEPPED;
+	if (!step_by(abi, walk, rule, rule.flags, &caller))
+		return rule.method == UNWIND_USER_END ? UNWIND_USER_OUTERMOST : UNWIND_USER_STEPPED;
 
-	id = view.id;
-	if (!state->depth)
-		id |= UNWIND_KEY_INTERRUPTED | UNWIND_KEY_METHODS(unwind_methods_for(walk, true));
-	rule = rule_at(&view, id, state->ip);
+	do {
+		if (!unwind_object_holds(object, caller.ip - 1))
+			object = enter(walk, caller.ip - 1);
 
-	while (advance_in_view(abi, walk, &view, &rule, &caller)) {
-		bool was_only_fp = view.only_fp;
-
-		if (!enter(abi, walk, caller.ip - 1, &view) || view.only_fp > was_only_fp)
+		/* Nothing is known of the addresses there, and only a frame pointer can do without. */
+		if (!object || walk->next_entry == walk->end_entry ||
+		    (object->kind == UNWIND_OBJECT_UNEXAMINED && caller.method != UNWIND_USER_FP))
 			return UNWIND_USER_STEPPED;
 
-		rule = rule_at(&view, view.id, caller.ip);
-		if (!(rule.flags & FAST_AFTER_CALL))
-			return UNWIND_USER_STEPPED;
-		if (!unwind_record(walk, &caller))
-			return UNWIND_USER_DEPTH;
+		if (abi != ARCH_UNWIND_USER_NATIVE_ABI)
+			end = run_compat(walk, object, &caller);
+		else if (unwind_object_is_elf(object))
+			end = run_in_elf(walk, object, &caller);
+		else
+			end = run_in_jit(walk, object, &caller);
+	} while (end == RUN_LEFT);
 
-		state->frame = caller;
-		state->depth++;
-	}
-	return rule.flags & FAST_OUTERMOST ? UNWIND_USER_OUTERMOST : UNWIND_USER_STEPPED;
+	return end == RUN_OUTERMOST ? UNWIND_USER_OUTERMOST : UNWIND_USER_STEPPED;
 }
 
 /**
  * unwind_advance_fast - move the cursor on, and record frames, for as long as that is easy
  * @walk: the trace
  *
- * Return: %UNWIND_USER_STEPPED if it is up to unwind_step() to go on, or else the trace's outcome.
+ * Return: %UNWIND_USER_OUTERMOST, or %UNWIND_USER_STEPPED if it is up to unwind_step() to go on.
  */
 enum unwind_user_outcome unwind_advance_fast(struct unwind_walk *walk)
 {

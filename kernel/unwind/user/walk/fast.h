@@ -12,16 +12,14 @@ static_assert(U8_MAX + sizeof(long) <= UNWIND_MAX_PAIR_SIZE);
  * unwind_apply_fast - as unwind_apply(), if all goes well
  * @abi: the task's. If it is a constant, what does not apply to it folds away.
  * @rule: the rule
- * @frame: a frame of the current task, whose SP is aligned
- * @caller: the result
+ * @frame: a frame of the current task, whose SP is aligned. It becomes its caller, or is spoilt.
  * @ra_slot: receives the place of the return address
  *
  * Return: false to leave the step to unwind_apply(), which finds out why.
  */
 static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
-					      union unwind_fast_rule rule,
-					      const struct unwind_user_frame *frame,
-					      struct unwind_user_frame *caller,
+					      struct unwind_fast_rule rule,
+					      struct unwind_user_frame *frame,
 					      unsigned long *ra_slot)
 {
 	unsigned long sp, slot, ra, fp = frame->fp;
@@ -32,7 +30,7 @@ static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
 	if (likely(rule.flags & FAST_FROM_SP)) {
 		sp = frame->sp + rule.sp_offset;
 		slot = sp;
-		caller->sp_lost = false;
+		frame->sp_lost = false;
 	} else {
 		if (rule.flags & FAST_FROM_FP ? fp == UNWIND_USER_FP_LOST :
 						!(rule.flags & FAST_SP_LOADED))
@@ -49,7 +47,7 @@ static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
 
 		if (unlikely(sp <= frame->sp || sp % abi->word_size))
 			return false;
-		caller->sp_lost = abi->can_lose_sp && (rule.flags & FAST_CFA_BOUND);
+		frame->sp_lost = abi->can_lose_sp && (rule.flags & FAST_CFA_BOUND);
 	}
 
 	slot += rule.ra_offset;
@@ -64,15 +62,14 @@ static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
 	}
 
 	*ra_slot = slot;
-	caller->ip = arch_unwind_user_strip(ra);
-	caller->sp = sp;
-	caller->fp = fp;
-	caller->method = rule.method;
+	frame->ip = arch_unwind_user_strip(ra);
+	frame->sp = sp;
+	frame->fp = fp;
+	frame->method = rule.method;
 
 	/* Hardly any frame needs the register, so only note where it is. */
-	caller->aux_slot = abi->aux != UNWIND_REG_NONE ? frame->aux_slot : 0;
 	if (abi->aux != UNWIND_REG_NONE && rule.aux_offset != FAST_AUX_SAME)
-		caller->aux_slot = sp - abi->sp_offset + rule.aux_offset;
+		frame->aux_slot = sp - abi->sp_offset + rule.aux_offset;
 	return true;
 }
 

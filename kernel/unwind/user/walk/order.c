@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The order of the methods, for each kind of object.
+ * The order of the methods, for each kind of object. The first that has a rule gives it. If the
+ * step by that rule fails, the next gets its turn.
  */
 #include "order.h"
 
@@ -11,8 +12,9 @@
 #endif
 
 const struct unwind_method *const unwind_all_methods[] = {
-	/* Before the tables, which say nothing or the wrong thing about a signal trampoline. */
+	/* These come before the tables, which say nothing or the wrong thing about them. */
 	&unwind_signal_method,
+	&unwind_thunk_method,
 #ifdef CONFIG_UNWIND_USER_SFRAME
 	&unwind_sframe_method,
 #endif
@@ -24,26 +26,27 @@ const struct unwind_method *const unwind_all_methods[] = {
 	NULL
 };
 
-static const struct unwind_method *const without_tables[] = { CODE_THEN_FP, NULL };
-static const struct unwind_method *const only_fp[] = { &unwind_fp_method, NULL };
-static const struct unwind_method *const none[] = { NULL };
+#define ORDER(methods...)	(const struct unwind_method *const []) { methods, NULL }
 
-const struct unwind_order unwind_orders[NR_UNWIND_OBJECT_KINDS] = {
-	[UNWIND_OBJECT_FILE]		= { unwind_all_methods,	without_tables },
-	[UNWIND_OBJECT_VDSO]		= { unwind_all_methods,	without_tables },
-	[UNWIND_OBJECT_IN_TASK]		= { unwind_all_methods,	without_tables },
-	[UNWIND_OBJECT_PENDING]		= { none,		without_tables },
-	[UNWIND_OBJECT_JIT]		= { only_fp,		without_tables },
-	[UNWIND_OBJECT_UNEXAMINED]	= { only_fp,		none },
+static const struct unwind_method *const *const orders[NR_UNWIND_OBJECT_KINDS] = {
+	[UNWIND_OBJECT_FILE]		= unwind_all_methods,
+	[UNWIND_OBJECT_VDSO]		= unwind_all_methods,
+	[UNWIND_OBJECT_IN_TASK]		= unwind_all_methods,
+	[UNWIND_OBJECT_PENDING]		= ORDER(CODE_THEN_FP),
+	/* A look at the stack is much cheaper than a search of the code. */
+	[UNWIND_OBJECT_JIT]		= ORDER(&unwind_signal_method, &unwind_thunk_method,
+						&unwind_own_fp_method, CODE_THEN_FP),
+	[UNWIND_OBJECT_UNEXAMINED]	= ORDER(&unwind_fp_method),
+	[UNWIND_OBJECT_UNMAPPED]	= ORDER(&unwind_entry_method, &unwind_fp_method),
 };
 
-/* Placeholder for an unmapped PC. The frame pointer may still lead somewhere. */
+/* Placeholder for an unmapped PC. */
 static const struct unwind_object unmapped = {
-	.kind = UNWIND_OBJECT_JIT, .id = UNWIND_ID_UNSHARED,
+	.kind = UNWIND_OBJECT_UNMAPPED, .id = UNWIND_ID_UNSHARED,
 };
 
 /**
- * unwind_query_begin - set up a query about a frame, for the methods that its object prefers
+ * unwind_query_begin - set up a query about a frame
  * @query: the query, which needs unwind_query_end() if this succeeds
  * @walk: the trace
  * @state: the frame
@@ -65,7 +68,7 @@ int unwind_query_begin(struct unwind_query *query, struct unwind_walk *walk,
 		.io		= &walk->io,
 		.object		= object,
 		.abi		= state->abi,
-		.methods	= unwind_orders[object->kind].preferred,
+		.methods	= orders[object->kind],
 		.ip		= state->ip,
 		.enabled	= unwind_methods_for(walk, !state->depth),
 		.interrupted	= !state->depth,

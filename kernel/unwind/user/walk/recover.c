@@ -85,7 +85,7 @@ static int replay(struct unwind_walk *walk, struct unwind_user_state *state,
 
 	abi.aux = reg;
 	state->abi = &abi;
-	if (unwind_load_interrupted(state))
+	if (!(state->regs || state->signal_regs) || unwind_load_interrupted(state))
 		return -ENOENT;
 
 	for (; entry < walk->next_entry - 1; entry++) {

@@ -10,17 +10,26 @@
 #include "step.h"
 #include "uprobe.h"
 
-/* Get the rule of @fallback, or with NULL the one that the frame's object prefers. */
+/* Get the rule of the first of @methods that has one. Return: as a method. */
 static noinline int find_rule(struct unwind_walk *walk, const struct unwind_user_state *state,
-			      const struct unwind_method *fallback, struct unwind_rule *rule)
+			      unsigned int methods, struct unwind_rule *rule)
 {
 	struct unwind_query query __uninitialized;
 	int err = unwind_query_begin(&query, walk, state);
 
+	rule->method = UNWIND_USER_NONE;
 	if (err)
 		return err;
 
-	err = fallback ? unwind_ask_method(&query, fallback, rule) : unwind_find_rule(&query, rule);
+	query.enabled = methods;
+	if (unwind_load_rule(&query, rule)) {
+		err = rule->method ? 0 : -ENOENT;
+	} else {
+		query.fp_is_own = query.object->kind == UNWIND_OBJECT_JIT &&
+				  (methods & BIT(UNWIND_USER_CHECKED_FP)) &&
+				  (methods & BIT(UNWIND_USER_FP)) && unwind_fp_is_own(state);
+		err = unwind_make_rule(&query, rule);
+	}
 	unwind_query_end(&query);
 
 	if (!err && rule->method == UNWIND_USER_FP)
@@ -28,23 +37,16 @@ static noinline int find_rule(struct unwind_walk *walk, const struct unwind_user
 	return err;
 }
 
-static enum unwind_user_outcome try_method(struct unwind_walk *walk,
-					   const struct unwind_user_state *state,
-					   const struct unwind_method *fallback,
-					   struct unwind_step *step)
+static enum unwind_user_outcome follow_rule(struct unwind_walk *walk,
+					    const struct unwind_user_state *state,
+					    struct unwind_step *step)
 {
 	enum unwind_user_outcome outcome;
-	int err;
 
-	step->is_fallback = fallback;
-	step->is_replayed = false;
-
-	err = find_rule(walk, state, fallback, &step->rule);
-	if (err)
-		return unwind_outcome_of(err);
 	if (unwind_rule_ends_stack(state, &step->rule))
 		return UNWIND_USER_OUTERMOST;
 
+	step->is_replayed = false;
 	outcome = unwind_apply(state, &step->rule, &step->caller);
 	if (outcome == UNWIND_USER_NO_INFO)
 		outcome = unwind_apply_with_recovery(walk, state, step);
@@ -54,67 +56,39 @@ static enum unwind_user_outcome try_method(struct unwind_walk *walk,
 	return unwind_check_step(walk, state, step, outcome);
 }
 
-static bool is_worth_trying(const struct unwind_method *fallback,
-			    const struct unwind_user_state *state, enum unwind_user_method failed)
+/* Return: what is left of @methods once @failed has had its turn. */
+static unsigned int methods_after(unsigned int methods, const struct unwind_user_state *state,
+				  enum unwind_user_method failed)
 {
 	/* A rule from code counts from SP, unless it is the frame pointer's anyway. */
-	return fallback->id != failed && !(fallback->id == UNWIND_USER_CODE && state->sp_lost);
+	if (state->sp_lost)
+		methods &= ~BIT(UNWIND_USER_CODE);
+
+	/* All of a file's tables come from the same directives. */
+	if (unwind_user_is_table(failed))
+		methods &= ~UNWIND_USER_TABLES;
+	return methods & ~BIT(failed);
 }
 
-/*
- * The frame's table is not in memory, is broken, leads nowhere or is beyond the budget; or the
- * rule from its code has failed the checks. The frame pointer may still be right, and a walk that
- * knows nothing else would follow it. But it may pass over a caller, so the trace is degraded.
- */
-static enum unwind_user_outcome fall_back(struct unwind_walk *walk,
-					  const struct unwind_user_state *state,
-					  enum unwind_object_kind kind,
-					  enum unwind_user_outcome failure, struct unwind_step *step)
+/* Return: the kind of the frame's object. @failure is set if its best methods are out of reach. */
+static enum unwind_object_kind kind_of(struct unwind_walk *walk,
+				       const struct unwind_user_state *state,
+				       struct unwind_failure *failure)
 {
-	const enum unwind_user_method failed = step->rule.method;
-	const struct unwind_method *method;
+	const struct unwind_object *object;
 
-	/* JIT code has no better method to fail. Without SP, a rule from code has only gone unused. */
-	const bool degrades = kind != UNWIND_OBJECT_JIT &&
-			      !(failed == UNWIND_USER_CODE && state->sp_lost);
-
-	for_each_unwind_method(method, unwind_orders[kind].fallbacks) {
-		enum unwind_user_outcome outcome;
-
-		if (!is_worth_trying(method, state, failed))
-			continue;
-
-		outcome = try_method(walk, state, method, step);
-		if (degrades ? outcome == UNWIND_USER_STEPPED : !unwind_is_dead_end(outcome)) {
-			if (degrades)
-				step->degraded_reason = failure;
-			return outcome;
-		}
-		if (kind == UNWIND_OBJECT_JIT && method->id == UNWIND_USER_FP)
-			failure = outcome;
+	object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
+	if (!IS_ERR(object) && object->kind != UNWIND_OBJECT_UNEXAMINED &&
+	    unwind_is_over_budget(&walk->io)) {
+		unwind_objects_forget(&walk->objects);
+		object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
 	}
-	return failure;
-}
+	if (IS_ERR(object))
+		return UNWIND_OBJECT_UNMAPPED;
 
-/*
- * Reading JIT code for each frame would cost a hundred times what a frame pointer does. So only
- * the frame by which a trace enters such code is examined. If that keeps a frame pointer, its
- * callers are taken to do so too.
- */
-static enum unwind_user_outcome try_jit_fp(struct unwind_walk *walk,
-					   const struct unwind_user_state *state,
-					   struct unwind_step *step)
-{
-	bool is_in_chain = state->depth && state->in_jit_chain;
-	enum unwind_user_outcome outcome;
-
-	if (!is_in_chain && !unwind_fp_is_own(state))
-		return UNWIND_USER_NO_INFO;
-
-	outcome = try_method(walk, state, NULL, step);
-	if (!is_in_chain)
-		step->caller.method = UNWIND_USER_CHECKED_FP;
-	return outcome;
+	if (object->kind == UNWIND_OBJECT_PENDING)
+		failure->outcome = unwind_outcome_of(object->err);
+	return object->kind;
 }
 
 /**
@@ -123,37 +97,38 @@ static enum unwind_user_outcome try_jit_fp(struct unwind_walk *walk,
  * @state: the frame, which was recorded last
  * @step: the result. It has a caller after %UNWIND_USER_STEPPED and %UNWIND_USER_INTERRUPTED.
  *
- * Return: the outcome.
+ * Return: the outcome. If all methods fail, it is that of the first.
  */
 enum unwind_user_outcome unwind_step(struct unwind_walk *walk,
 				     const struct unwind_user_state *state,
 				     struct unwind_step *step)
 {
-	const struct unwind_object *object;
-	enum unwind_user_outcome outcome;
-	enum unwind_object_kind kind;
+	struct unwind_failure failure = { .outcome = UNWIND_USER_STEPPED };
+	const enum unwind_object_kind kind = kind_of(walk, state, &failure);
+	unsigned int methods = unwind_methods_for(walk, !state->depth);
 
 	step->degraded_reason = UNWIND_USER_STEPPED;
-	step->rule.method = UNWIND_USER_NONE;
+	step->zero_slot = 0;
 
-	object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
-	if (!IS_ERR(object) && object->kind != UNWIND_OBJECT_UNEXAMINED &&
-	    unwind_is_over_budget(&walk->io)) {
-		unwind_objects_forget(&walk->objects);
-		object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
-	}
-	kind = IS_ERR(object) ? UNWIND_OBJECT_JIT : object->kind;
+	do {
+		int err = find_rule(walk, state, methods, &step->rule);
+		enum unwind_user_outcome outcome = err ? unwind_outcome_of(err) :
+							 follow_rule(walk, state, step);
 
-	if (kind == UNWIND_OBJECT_PENDING)
-		outcome = unwind_outcome_of(object->err);
-	else if (kind == UNWIND_OBJECT_JIT)
-		outcome = try_jit_fp(walk, state, step);
-	else
-		outcome = try_method(walk, state, NULL, step);
+		if (!unwind_is_dead_end(outcome)) {
+			if (outcome != UNWIND_USER_OUTERMOST &&
+			    unwind_is_degraded(state, kind, &failure, step))
+				step->degraded_reason = failure.outcome;
+			return outcome;
+		}
 
-	if (unwind_is_dead_end(outcome) && unwind_may_fall_back(state, kind, step, outcome))
-		outcome = fall_back(walk, state, kind, outcome, step);
+		/* Where there can be no table, the frame pointer's failure tells the most. */
+		if (failure.outcome == UNWIND_USER_STEPPED ||
+		    (kind >= UNWIND_OBJECT_JIT && step->rule.method == UNWIND_USER_FP))
+			failure = (struct unwind_failure) { outcome, step->rule.method, !err };
 
-	step->caller.in_jit_chain = kind == UNWIND_OBJECT_JIT && unwind_user_is_fp(step->caller.method);
-	return outcome;
+		methods = methods_after(methods, state, step->rule.method);
+	} while (step->rule.method && unwind_may_fall_back(state, step->rule.method, &failure));
+
+	return failure.outcome;
 }

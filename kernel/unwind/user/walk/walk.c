@@ -19,6 +19,10 @@
 #include "step.h"
 #include "uprobe.h"
 
+/* The sysctl cannot turn these off. */
+#define UNNAMED_METHODS \
+	(BIT(UNWIND_USER_SIGNAL) | BIT(UNWIND_USER_END) | BIT(UNWIND_USER_CHECKED_FP))
+
 unsigned int unwind_user_methods __read_mostly;
 bool unwind_user_is_prepared __read_mostly;
 
@@ -70,11 +74,11 @@ static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 {
 	struct unwind_user_state *state = &walk->state;
 	int err = unwind_uprobe_fix_interrupted(state);
+	bool is_recordable = unwind_is_recordable(state->ip);
 	enum unwind_user_outcome outcome;
 
-	if (!unwind_is_recordable(state->ip))
-		return UNWIND_USER_BAD_FRAME;
-	if (!unwind_record(walk, &state->frame))
+	/* After a call through a null pointer, the trace starts with the caller. */
+	if (is_recordable && !unwind_record(walk, &state->frame))
 		return UNWIND_USER_DEPTH;
 
 	if (err)
@@ -85,6 +89,16 @@ static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 	if (state->regs)
 		state->ip -= arch_unwind_user_in_sigreturn(unwind_io_task(&walk->io), state->regs);
 	state->stack_low = state->sp;
+
+	if (unlikely(!is_recordable)) {
+		outcome = advance(walk);
+		if (outcome != UNWIND_USER_STEPPED)
+			return unwind_is_dead_end(outcome) ? UNWIND_USER_BAD_FRAME : outcome;
+
+		/* No replay can start from a frame that is not in the trace. */
+		state->regs = NULL;
+		state->signal_regs = 0;
+	}
 
 	do {
 		outcome = unwind_advance_fast(walk);
@@ -112,32 +126,30 @@ static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
 
 /**
  * unwind_walk - trace a task's user stack
- * @walk: memory for its state, which need not be initialised. It keeps the statistics.
+ * @walk: its state, of which only &unwind_walk.io need be initialised. It keeps the statistics.
  * @regs: the task's user registers
- * @abi: its calling convention
- * @waiter: allows the trace to sleep, or NULL. The task is the current one unless this
- *	    names another.
  * @trace: receives the addresses
  * @max_entries: the room in @trace
  *
- * Context: Any in which user memory can be read and RCU is watching, if @waiter is NULL.
+ * Context: Any in which user memory can be read and RCU is watching, if the trace has no waiter.
  * Return: why the trace ended.
  */
 enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *regs,
-				     const struct unwind_abi *abi, struct unwind_waiter *waiter,
 				     struct unwind_stacktrace *trace, unsigned int max_entries)
 {
 	enum unwind_user_outcome outcome = UNWIND_USER_FAULT;
 
-	walk->state = (struct unwind_user_state) { .regs = regs, .abi = abi, .io = &walk->io };
+	walk->state = (struct unwind_user_state) {
+		.regs = regs, .abi = walk->io.abi, .io = &walk->io,
+	};
+	walk->first_entry = trace->entries;
 	walk->next_entry = trace->entries;
 	walk->end_entry = trace->entries + max_entries;
-	walk->methods = READ_ONCE(unwind_user_methods);
+	walk->methods = READ_ONCE(unwind_user_methods) | UNNAMED_METHODS;
 	walk->degraded_reason = UNWIND_USER_STEPPED;
 	walk->stats = (struct unwind_user_stats) {};
 	walk->objects.any_unexamined = false;
 	unwind_objects_forget(&walk->objects);
-	unwind_io_init(&walk->io, abi, waiter, waiter ? waiter->remote : NULL);
 
 	pagefault_disable();
 	rcu_read_lock();

@@ -16,23 +16,24 @@
  * struct unwind_step - the result of a step
  * @caller: the frame that it has found
  * @rule: the rule that it went by
+ * @zero_slot: where an earlier method has found a return address of zero, or 0
  * @degraded_reason: why a better method has failed, or %UNWIND_USER_STEPPED if none has
- * @is_fallback: @rule is not the one that the frame's object prefers
  * @is_replayed: @rule rests on a register that earlier steps were replayed for
  */
 struct unwind_step {
 	struct unwind_user_state	caller;
 	struct unwind_rule		rule;
+	unsigned long			zero_slot;
 	u8				degraded_reason;
-	bool				is_fallback;
 	bool				is_replayed;
 };
 
 /**
  * struct unwind_walk - one trace
  * @state: the cursor, at the frame that was recorded last
+ * @first_entry: the start of the room for addresses
  * @next_entry: where the next address goes
- * @end_entry: the end of the room for addresses
+ * @end_entry: its end
  * @methods: a bit for each &enum unwind_user_method that this trace may use
  * @degraded_reason: that of the last step which had one
  * @stats: for the unwind_user_end event
@@ -42,6 +43,7 @@ struct unwind_step {
  */
 struct unwind_walk {
 	struct unwind_user_state	state;
+	unsigned long			*first_entry;
 	unsigned long			*next_entry;
 	unsigned long			*end_entry;
 	u16				methods;
@@ -89,7 +91,6 @@ static __always_inline bool unwind_record(struct unwind_walk *walk,
 }
 
 enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *regs,
-				     const struct unwind_abi *abi, struct unwind_waiter *waiter,
 				     struct unwind_stacktrace *trace, unsigned int max_entries);
 
 #endif /* _KERNEL_UNWIND_USER_WALK_H */

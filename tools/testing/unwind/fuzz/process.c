@@ -132,6 +132,7 @@ void process_start(const struct process *input, size_t file_size, bool is_cold)
 		filemap_fetch(file, 0, 0, FILE_PAGES);
 
 	mm.map_count = 0;
+	mm.unwind_id = 0;
 	map_jit_code();
 	map_file();
 	map_stack(is_cold);
@@ -143,6 +144,7 @@ void process_settle(void)
 {
 	run_workers();
 	jiffies += 3600 * HZ;
+	current->se.sum_exec_runtime += 3600 * NSEC_PER_SEC;
 
 	for (int i = 0; i < STACK_PAGES; i++)
 		stack_pages[i].state = PAGE_MAPPED;

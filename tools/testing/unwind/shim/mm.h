@@ -136,6 +136,7 @@ struct vm_area_struct {
 struct mm_struct {
 	struct vm_area_struct	mm_mt[256];	/* sorted */
 	int			map_count;
+	u64			unwind_id;
 	unsigned long		start_stack, end_code;
 	struct {
 		const struct vdso_image	*vdso_image;

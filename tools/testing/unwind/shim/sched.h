@@ -11,7 +11,14 @@ enum { PF_EXITING = 1, PF_KTHREAD = 2, PF_POSTCOREDUMP = 4 };
 enum { SIGNAL_GROUP_EXIT = 1, JOBCTL_TRAP_FREEZE = 1 };
 enum { TASK_INTERRUPTIBLE, TASK_KILLABLE };
 
+struct unwind_task_info {
+	long	debt;
+	u64	debt_runtime;
+};
+
 struct task_struct {
+	struct unwind_task_info	unwind_info;
+	struct { u64 sum_exec_runtime; } se;
 	struct pt_regs		regs;
 	struct mm_struct	*mm;
 	unsigned int		flags;

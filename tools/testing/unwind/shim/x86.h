@@ -35,6 +35,7 @@ struct vdso_image {
 #define is_uprobe_at_func_entry(...)	false
 
 #define CALL_INSN_SIZE			5
+#define RET_INSN_OPCODE			0xc3
 #define CALL_INSN_OPCODE		0xe8
 
 #endif /* _TOOLS_UNWIND_SHIM_X86_H */

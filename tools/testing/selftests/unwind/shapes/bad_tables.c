@@ -190,7 +190,7 @@ CASE(rule_leads_nowhere)
 		travel_blindly(with_wrong_rule);
 		trace = trap_trace();
 		compare_frames(trace, &trap_stack, trap_stack.nr);
-		require(trace->end.reason != END_OUTERMOST && trace->end.steps[FP] == 1);
+		require(trace->end.reason == END_OUTERMOST && trace->end.steps[FP] == 1);
 	}
 
 	use_only_tables();

@@ -50,7 +50,7 @@ static void return_to(unsigned long address, unsigned int reason)
 
 CASE(return_address_zero)
 {
-	return_to(0, END_OUTERMOST);
+	return_to(0, END_NO_INFO);
 }
 
 CASE(return_address_minus_one)
@@ -168,7 +168,7 @@ CASE(link_to_device_memory)
 	char *ring = pages_up_the_stack();
 
 	map_at(ring, 2 * getpagesize(), PROT_READ, open_event(dummy, 0));
-	link_to(ring + getpagesize(), END_FAULT | END_OUTERMOST);
+	link_to(ring + getpagesize(), END_FAULT | END_NO_INFO);
 }
 
 /* A link may lead to another stack, but this one has no return address in any slot. */
@@ -188,7 +188,7 @@ CASE(link_misaligned)
 
 CASE(link_zero)
 {
-	link_to(NULL, END_OUTERMOST);
+	link_to(NULL, END_NO_INFO);
 }
 
 static void link_to_itself(void)
