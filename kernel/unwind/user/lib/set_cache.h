@@ -60,11 +60,27 @@ static __always_inline bool set_cache_matches(const struct set_cache_tag *tag,
 			 likely(tag->key.id == key.id));
 }
 
+/* As set_cache_find(). For a hot loop: the compiler cannot tell that no tag is NULL. */
+static __always_inline bool __set_cache_find(struct set_cache_set set, struct set_cache_key key,
+					     bool has_spans, struct set_cache_tag **tag, u32 *seq)
+{
+#pragma GCC unroll 2
+	for (unsigned int way = 0; way < set.ways; way++) {
+		*tag = set_cache_way(set, way);
+
+		/* Pairs with the release in set_cache_write_end(). No odd count will match. */
+		*seq = smp_load_acquire(&(*tag)->seq) & ~1;
+		if (set_cache_matches(*tag, key, has_spans))
+			return true;
+	}
+	return false;
+}
+
 /**
  * set_cache_find - find an entry, to read it in place
  * @set: the set of @key
  * @key: what to find
- * @has_spans: false if no entry of this cache has a span, which saves a load
+ * @has_spans: false if no entry of this cache has a span
  * @seq: receives the value for set_cache_validate()
  *
  * Return: the entry's tag, or NULL.
@@ -73,16 +89,9 @@ static __always_inline struct set_cache_tag *set_cache_find(struct set_cache_set
 							    struct set_cache_key key,
 							    bool has_spans, u32 *seq)
 {
-#pragma GCC unroll 2
-	for (unsigned int way = 0; way < set.ways; way++) {
-		struct set_cache_tag *tag = set_cache_way(set, way);
+	struct set_cache_tag *tag;
 
-		/* Pairs with the release in set_cache_write_end(). No odd count will match. */
-		*seq = smp_load_acquire(&tag->seq) & ~1;
-		if (set_cache_matches(tag, key, has_spans))
-			return tag;
-	}
-	return NULL;
+	return __set_cache_find(set, key, has_spans, &tag, seq) ? tag : NULL;
 }
 
 /* Return: whether all that was read from an entry since set_cache_find() belongs together. */

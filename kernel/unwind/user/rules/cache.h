@@ -2,6 +2,7 @@
 #ifndef _KERNEL_UNWIND_USER_CACHE_H
 #define _KERNEL_UNWIND_USER_CACHE_H
 
+#include <linux/container_of.h>
 #include <linux/hash.h>
 #include <linux/sizes.h>
 
@@ -86,12 +87,13 @@ static __always_inline bool unwind_cache_fast_rule(struct unwind_rule_cache *cac
 						   struct unwind_fast_rule *rule, u32 *anchor)
 {
 	const struct unwind_cache_entry *entry;
+	struct set_cache_tag *tag;
 	u32 seq;
 
-	entry = (void *)set_cache_find(unwind_cache_set(cache, key), key, false, &seq);
-	if (unlikely(!entry))
+	if (unlikely(!__set_cache_find(unwind_cache_set(cache, key), key, false, &tag, &seq)))
 		return false;
 
+	entry = container_of(tag, struct unwind_cache_entry, tag);
 	data_race(*rule = entry->value.fast);
 	*anchor = data_race(entry->tag.span);
 	return set_cache_validate(&entry->tag, seq);

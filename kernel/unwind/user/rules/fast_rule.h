@@ -35,7 +35,7 @@
  * @method: as in the rule, or %UNWIND_USER_END for any that is %UNWIND_RULE_OUTERMOST
  * @fp_gap: how far the saved frame pointer is below the return address, or 0 if none is saved
  * @aux_offset: where &unwind_abi.aux is saved, from the CFA, or FAST_AUX_*
- * @ra_offset: where the return address is, from the caller's SP
+ * @slot_offset: where the lower of those two is, from the caller's SP
  * @sp_offset: what to add for the caller's SP
  */
 struct unwind_fast_rule {
@@ -43,7 +43,7 @@ struct unwind_fast_rule {
 	u8	method;
 	u8	fp_gap;
 	s8	aux_offset;
-	s16	ra_offset;
+	s16	slot_offset;
 	s16	sp_offset;
 };
 
@@ -64,7 +64,7 @@ static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
 		fast->flags |= FAST_SP_LOADED;
 		offset = rule->cfa.offset;
 	} else if (rule->cfa.reg == abi->sp) {
-		if (offset <= 0 || offset % abi->word_size || (rule->flags & UNWIND_RULE_CFA_BOUND))
+		if (offset <= 0 || (rule->flags & UNWIND_RULE_CFA_BOUND))
 			return false;
 		fast->flags |= FAST_FROM_SP;
 	}
@@ -72,8 +72,9 @@ static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
 	if (rule->flags & UNWIND_RULE_CFA_BOUND)
 		fast->flags |= FAST_CFA_BOUND;
 
+	/* With whole words, a lost frame pointer gives a misaligned SP and needs no test of its own. */
 	fast->sp_offset = offset;
-	return fast->sp_offset == offset;
+	return fast->sp_offset == offset && !(offset % abi->word_size);
 }
 
 static __always_inline bool fast_set_ra_and_fp(const struct unwind_abi *abi,
@@ -91,21 +92,21 @@ static __always_inline bool fast_set_ra_and_fp(const struct unwind_abi *abi,
 		return false;
 	}
 
-	fast->ra_offset = offset;
-	if (fast->ra_offset != offset)
-		return false;
-
-	if (rule->fp.how == UNWIND_SAME)
-		return true;
 	if (rule->fp.how == UNWIND_LOST) {
 		fast->flags |= FAST_FP_LOST;
 		/* The checks may find it in the frame record. */
-		return rule->method != UNWIND_USER_CODE || abi->fp_rule.fp.how == UNWIND_LOST;
+		if (rule->method == UNWIND_USER_CODE && abi->fp_rule.fp.how != UNWIND_LOST)
+			return false;
+	} else if (rule->fp.how != UNWIND_SAME) {
+		if (rule->fp.how != rule->ra.how || rule->fp.reg != rule->ra.reg || gap <= 0 ||
+		    gap > U8_MAX)
+			return false;
+		fast->fp_gap = gap;
+		offset -= gap;
 	}
 
-	fast->fp_gap = gap;
-	return rule->fp.how == rule->ra.how && rule->fp.reg == rule->ra.reg &&
-	       gap && fast->fp_gap == gap;
+	fast->slot_offset = offset;
+	return fast->slot_offset == offset;
 }
 
 static __always_inline bool fast_set_aux(const struct unwind_rule *rule,

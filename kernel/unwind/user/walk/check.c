@@ -174,7 +174,7 @@ static bool check_guess(struct unwind_walk *walk, const struct unwind_user_state
 	caller->method = unwind_method_of_guess(walk, agrees);
 	if (!agrees)
 		return follows_call(walk, caller) &&
-		       !unwind_guess_overruns_chain(&state->frame, caller->fp);
+		       (!unwind_has_ended_chain(&state->frame) || caller->fp);
 
 	/* The frame record has what the code may not show, and keeps the chain going. */
 	if (step->rule.fp.how == UNWIND_LOST && fp_rule->fp.how == UNWIND_AT_CFA &&

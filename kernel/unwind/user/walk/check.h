@@ -73,14 +73,13 @@ static inline enum unwind_user_method unwind_method_of_guess(const struct unwind
 }
 
 /*
- * Return: whether a guess leads on from a frame that has ended a chain of frame pointers, and
- * will not undo that. Go's scheduler starts so on a stack that has been used before. Its code
- * shows a way to a return, which finds what an earlier call has left there.
+ * Return: whether a chain of frame pointers has ended in the frame. A guess must not lead on from
+ * there, unless it restores a frame pointer. Go's scheduler starts so on a stack that has been used
+ * before. Its code shows a way to a return, which finds what an earlier call has left there.
  */
-static __always_inline bool unwind_guess_overruns_chain(const struct unwind_user_frame *frame,
-							unsigned long caller_fp)
+static __always_inline bool unwind_has_ended_chain(const struct unwind_user_frame *frame)
 {
-	return !frame->fp && !caller_fp && unwind_user_is_fp(frame->method);
+	return !frame->fp && unwind_user_is_fp(frame->method);
 }
 
 bool unwind_rule_ends_stack(const struct unwind_user_state *state, const struct unwind_rule *rule);

@@ -59,13 +59,13 @@ static __always_inline bool load_rule(const struct unwind_abi *abi, const struct
 	       load_fp_rule(abi, walk, rule);
 }
 
-/* As unwind_apply_fast(), with what check_guess() adds. The cursor is at @frame. */
+/* As unwind_apply_fast(), with what check_guess() adds. */
 static __always_inline bool step_by_guess(const struct unwind_abi *abi,
 					  const struct unwind_walk *walk,
 					  struct unwind_fast_rule rule,
 					  struct unwind_user_frame *frame)
 {
-	const struct unwind_user_frame *callee = &walk->state.frame;
+	const bool has_ended_chain = unwind_has_ended_chain(frame);
 	unsigned long ra_slot, link = frame->fp;
 	bool agrees;
 
@@ -79,7 +79,7 @@ static __always_inline bool step_by_guess(const struct unwind_abi *abi,
 
 	agrees = ra_slot == unwind_cfa_of_link(abi, link) + abi->fp_rule.ra.offset;
 	frame->method = unwind_method_of_guess(walk, agrees);
-	return agrees || !unwind_guess_overruns_chain(callee, frame->fp);
+	return agrees || !has_ended_chain || frame->fp;
 }
 
 static __always_inline bool step_by(const struct unwind_abi *abi, const struct unwind_walk *walk,
@@ -93,17 +93,29 @@ static __always_inline bool step_by(const struct unwind_abi *abi, const struct u
 				    unwind_apply_fast(abi, rule, frame, &ra_slot);
 }
 
-/* By member, so that @from can stay in registers. */
+/* By member, so that @from can stay in registers. The address and the method are left out. */
 static __always_inline void store_frame(const struct unwind_abi *abi, struct unwind_user_frame *to,
 					const struct unwind_user_frame *from)
 {
 	to->sp = from->sp;
 	to->fp = from->fp;
-	to->method = from->method;
 	if (abi->aux != UNWIND_REG_NONE)
 		to->aux_slot = from->aux_slot;
 	if (abi->can_lose_sp)
 		to->sp_lost = from->sp_lost;
+}
+
+/* Count the frames that were recorded before @entry, all by @method, and move the cursor to them. */
+static __always_inline void count_frames(struct unwind_walk *walk, unsigned long *entry, u8 method)
+{
+	if (entry == walk->next_entry)
+		return;
+
+	walk->state.ip = entry[-1];
+	walk->state.method = method;
+	walk->state.depth += entry - walk->next_entry;
+	walk->stats.frames[method] += entry - walk->next_entry;
+	walk->next_entry = entry;
 }
 
 enum run_end { RUN_STOPPED, RUN_LEFT, RUN_OUTERMOST };
@@ -129,44 +141,43 @@ static __always_inline enum run_end run(const struct unwind_abi *abi, bool is_el
 
 	store_frame(abi, &frame, caller);
 	frame.ip = caller->ip;
+	frame.method = caller->method;
 
-	while (likely(load_rule(abi, walk, cache, is_elf, object, id, bias, frame.ip, &rule))) {
+	while (likely(load_rule(abi, walk, cache, is_elf, object, id, bias, frame.ip, &rule) &&
+		      (rule.flags & FAST_IS_RETURN))) {
+		const u8 method = frame.method;
 		bool has_stepped;
 
-#define record_and_step(flags) ({			\
-	*entry++ = frame.ip;				\
-	walk->stats.frames[frame.method]++;		\
-	store_frame(abi, &walk->state.frame, &frame);	\
-	step_by(abi, walk, rule, flags, &frame);	\
-})
+		*entry++ = frame.ip;
+		store_frame(abi, &walk->state.frame, &frame);
+
 		/* For the two usual forms the flags are constants, and all tests of them fold away. */
 		if (likely(rule.flags == by_sp))
-			has_stepped = record_and_step(by_sp);
+			has_stepped = step_by(abi, walk, rule, by_sp, &frame);
 		else if (likely(rule.flags == by_fp))
-			has_stepped = record_and_step(by_fp);
-		else if (rule.flags & FAST_IS_RETURN)
-			has_stepped = record_and_step(rule.flags);
+			has_stepped = step_by(abi, walk, rule, by_fp, &frame);
 		else
-			break;
-#undef record_and_step
+			has_stepped = step_by(abi, walk, rule, rule.flags, &frame);
 
 		if (unlikely(!has_stepped)) {
-			result = rule.method == UNWIND_USER_END ? RUN_OUTERMOST : RUN_STOPPED;
-			break;
+			count_frames(walk, entry, method);
+			return rule.method == UNWIND_USER_END ? RUN_OUTERMOST : RUN_STOPPED;
 		}
+
+		/* Frames come in long runs by one method. */
+		if (unlikely(frame.method != method))
+			count_frames(walk, entry, method);
+
 		if (unlikely(frame.ip - first_ip >= size || entry == end)) {
 			store_frame(abi, caller, &frame);
 			caller->ip = frame.ip;
+			caller->method = frame.method;
 			result = RUN_LEFT;
 			break;
 		}
 	}
 
-	if (entry != walk->next_entry) {
-		walk->state.ip = entry[-1];
-		walk->state.depth += entry - walk->next_entry;
-		walk->next_entry = entry;
-	}
+	count_frames(walk, entry, frame.method);
 	return result;
 }
 

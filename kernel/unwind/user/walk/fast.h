@@ -32,14 +32,13 @@ static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
 		slot = sp;
 		frame->sp_lost = false;
 	} else {
-		if (rule.flags & FAST_FROM_FP ? fp == UNWIND_USER_FP_LOST :
-						!(rule.flags & FAST_SP_LOADED))
+		if (!(rule.flags & (FAST_FROM_FP | FAST_SP_LOADED)))
 			return false;
 
 		sp = (rule.flags & FAST_FROM_FP ? fp : frame->sp) + rule.sp_offset;
 		slot = sp;
 		if (rule.flags & FAST_SP_LOADED) {
-			if (!unwind_try_word(slot, abi->word_size, &sp))
+			if (slot % abi->word_size || !unwind_try_word(slot, abi->word_size, &sp))
 				return false;
 			if (!(rule.flags & FAST_BESIDE_SP))
 				slot = sp;
@@ -50,9 +49,9 @@ static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
 		frame->sp_lost = abi->can_lose_sp && (rule.flags & FAST_CFA_BOUND);
 	}
 
-	slot += rule.ra_offset;
+	slot += rule.slot_offset;
 	if (rule.fp_gap) {
-		if (!unwind_try_pair(slot - rule.fp_gap, rule.fp_gap, abi->word_size, &fp, &ra))
+		if (!unwind_try_pair(slot, rule.fp_gap, abi->word_size, &fp, &ra))
 			return false;
 	} else {
 		if (!unwind_try_word(slot, abi->word_size, &ra))
@@ -61,7 +60,7 @@ static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
 			fp = UNWIND_USER_FP_LOST;
 	}
 
-	*ra_slot = slot;
+	*ra_slot = slot + rule.fp_gap;
 	frame->ip = arch_unwind_user_strip(ra);
 	frame->sp = sp;
 	frame->fp = fp;
