@@ -97,7 +97,6 @@ static inline void leave_preempt(void **unused)
 #define atomic64_t			u64
 #define ATOMIC64_INIT(value)		(value)
 #define atomic64_fetch_add(n, counter)	__sync_fetch_and_add(counter, n)
-#define cmpxchg				__sync_val_compare_and_swap
 #define test_bit_acquire		test_bit
 
 /* Another CPU can always have been quicker. */
