@@ -120,6 +120,7 @@ $(call fuzzed,$(SHIMS) fuzz/process fuzz/walk): CFLAGS += -fno-sanitize=fuzzer
 $(call plain,bench/chain): CPPFLAGS += -I$(O)
 $(call plain,bench/chain): $(O)/links.h
 
+$(O)/compare_code: $(call plain,faulty_cfi)
 $(O)/compare_libdw: $(call plain,caller)
 $(COMPARISONS) $(O)/speed: $(call plain,object)
 $(COMPARISONS): LDLIBS := -ldw -lelf

@@ -2,7 +2,7 @@
 /*
  * Compare the rules that are read from code with those of .eh_frame, at instructions and
  * at return addresses. The output is a table with a line for each ABI and kind of frame.
- * It fails if too few are answered at instructions, or too many wrongly.
+ * It fails if in any line too few are answered, or too many wrongly.
  */
 #include <err.h>
 #include <ftw.h>
@@ -14,21 +14,35 @@
 #include <linux/unaligned.h>
 
 #include "code_internal.h"
-#include "object.h"
+#include "faulty_cfi.h"
 #include "../tests/abis.h"
 
-/* In percent. They leave room for other files, whose tables have faults of their own. */
-#define MIN_ANSWERED	87
-#define MAX_WRONG	0.1
+/* Most frames of a stack are return addresses, but few instructions are calls. */
+#define CALL_DENSITY	4
+
+/* In percent, by ABI, and at return addresses and then at any instruction. */
+static const struct limits {
+	const char	*abi;
+	double		min_answered[2];
+	double		max_wrong[2];
+} limits[ARRAY_SIZE(test_abis)] = {
+	{ "x86_64",	{ 85, 88 }, { 0.12, 0.05 } },
+	{ "arm64",	{ 92, 93 }, { 0.02, 0.02 } },
+	{ "s390",	{ 92, 91 }, { 0.02, 0.02 } },
+	{ "i386",	{ 65, 81 }, { 0.90, 0.50 } },
+};
 
 /*
  * RIGHT rules give the same CFA, and the same return address and registers or none.
  * UNCHECKED ones take the CFA from another register or stack slot than the table does, and
- * agree with it on everything that is relative to the CFA.
+ * agree with it on everything that is relative to the CFA. Any other is WRONG, unless the
+ * function's table contradicts its instructions: then that is BAD_CFI.
  */
-enum verdict { UNANSWERED, RIGHT, UNCHECKED, WRONG, NR_VERDICTS };
+enum verdict { UNANSWERED, RIGHT, UNCHECKED, WRONG, BAD_CFI, NR_VERDICTS };
 
-static const char *const verdict_names[] = { "unanswered", "right", "unchecked", "wrong" };
+static const char *const verdict_names[] = {
+	"unanswered", "right", "unchecked", "wrong", "bad-cfi",
+};
 
 struct tally {
 	unsigned long	verdicts[NR_VERDICTS];
@@ -138,6 +152,45 @@ static bool is_undescribed_epilogue(const struct unwind_abi *abi, struct unwind_
 	       before[0] == 0xeb && (before[1] & 15) == 15 && before[5] == 0x04;
 }
 
+/* Decode the instruction at &unwind_path.ip into the scratch memory, and move on past it. */
+static enum unwind_flow decode_next(struct unwind_memory *text, struct unwind_path *path,
+				    unsigned long end)
+{
+	struct unwind_insn *insn = &scratch.insn;
+	enum unwind_flow flow;
+
+	scratch.mem = text;
+	scratch.text_size = 0;
+	text->work_left = INT_MAX;
+	insn->bytes = (const u8 *)(path->ip + text->window_bias);
+	insn->size = min(end - path->ip, 16UL);
+	insn->length = 0;
+	flow = arch_unwind_code_step(path, insn);
+	path->ip += insn->length;
+	return flow;
+}
+
+static bool has_bad_cfi(struct object *object, const struct eh_frame_table *table,
+			struct unwind_memory *text, const struct eh_frame_func *func)
+{
+	const unsigned long end = func->start + func->size;
+	const struct unwind_insn *insn = &scratch.insn;
+	struct unwind_path path;
+
+	unwind_path_init(&path, object->abi, func->start);
+	for (unsigned long ip = path.ip; ip < end; ip = path.ip) {
+		enum unwind_flow flow = decode_next(text, &path, end);
+		bool jumps = flow == UNWIND_FLOW_JUMP || flow == UNWIND_FLOW_BRANCH;
+
+		if (!insn->length)
+			break;
+		if (cfi_contradicts_insn(object, table, ip, insn->bytes, insn->length,
+					 jumps ? insn->target : 0))
+			return true;
+	}
+	return false;
+}
+
 static void compare_at(struct object *object, const struct eh_frame_table *table,
 		       struct unwind_memory *text, unsigned long ip, bool interrupted)
 {
@@ -164,6 +217,9 @@ static void compare_at(struct object *object, const struct eh_frame_table *table
 		verdict = judge(object->abi, rule, &row.rule);
 	work = INT_MAX - text->work_left;
 
+	if (verdict == WRONG && has_bad_cfi(object, table, text, &cfi_scratch.func))
+		verdict = BAD_CFI;
+
 	for (int i = 0; i < ARRAY_SIZE(test_abis); i++) {
 		if (test_abis[i]->elf_machine == object->abi->elf_machine)
 			tally = &tallies[i][interrupted];
@@ -183,9 +239,9 @@ static void compare_at(struct object *object, const struct eh_frame_table *table
 }
 
 /* The same frames on every run, and none of the patterns that a fixed step would fall into. */
-static bool is_sampled(unsigned long ip)
+static bool is_sampled(unsigned long ip, unsigned int one_in)
 {
-	return (ip * 0x9e3779b97f4a7c15 >> 32) % stride == 0;
+	return one_in <= 1 || (ip * 0x9e3779b97f4a7c15 >> 32) % one_in == 0;
 }
 
 static bool is_filler(const struct unwind_abi *abi, const u8 *code)
@@ -214,28 +270,19 @@ static void compare_function(struct object *object, const struct eh_frame_table 
 	unwind_path_init(&path, object->abi, ip);
 	for (; ip < end; ip = path.ip) {
 		const u8 *code = (const u8 *)(ip + text->window_bias);
-		enum unwind_flow flow;
+		enum unwind_flow flow = decode_next(text, &path, end);
 
-		scratch.mem = text;
-		scratch.text_size = 0;
-		text->work_left = INT_MAX;
-		insn->bytes = code;
-		insn->size = min(end - ip, 16UL);
-		insn->length = 0;
-		flow = arch_unwind_code_step(&path, insn);
 		if (!insn->length)
 			break;
-		path.ip += insn->length;
 
 		if (!reached && is_filler(object->abi, code))
 			continue;
 		reached = flow == UNWIND_FLOW_NEXT || flow == UNWIND_FLOW_BRANCH ||
 			  flow == UNWIND_FLOW_PADDING || flow == UNWIND_FLOW_MAY_RETURN;
 
-		if (!is_sampled(ip))
-			continue;
-		compare_at(object, table, text, ip, true);
-		if (flow == UNWIND_FLOW_CALL)
+		if (is_sampled(ip, stride))
+			compare_at(object, table, text, ip, true);
+		if (flow == UNWIND_FLOW_CALL && is_sampled(ip, stride / CALL_DENSITY))
 			compare_at(object, table, text, path.ip, false);
 	}
 }
@@ -291,11 +338,10 @@ static int visit(const char *path, const struct stat *stat, int type, struct FTW
 /* Return: whether there were frames, and the rules for them are good enough. */
 static bool report(void)
 {
-	static const char *const abi_names[] = { "x86_64", "arm64", "s390", "i386" };
 	bool found = false, good = true;
 
-	printf("%-7s %-11s %9s %9s %10s %7s %9s %10s\n", "abi", "frame", "frames", "answered%",
-	       "unchecked%", "wrong%", "mean-work", "worst-work");
+	printf("%-7s %-11s %9s %9s %10s %7s %8s %9s %10s\n", "abi", "frame", "frames", "answered%",
+	       "unchecked%", "wrong%", "bad-cfi%", "mean-work", "worst-work");
 
 	for (int i = 0; i < ARRAY_SIZE(tallies); i++) {
 		for (int interrupted = 1; interrupted >= 0; interrupted--) {
@@ -304,19 +350,17 @@ static bool report(void)
 
 			if (!tally->frames)
 				continue;
-			printf("%-7s %-11s %9lu %9.2f %10.2f %7.4f %9lu %10ld\n", abi_names[i],
+			printf("%-7s %-11s %9lu %9.2f %10.2f %7.4f %8.4f %9lu %10ld\n", limits[i].abi,
 			       interrupted ? "interrupted" : "return", tally->frames,
 			       100 - tally->verdicts[UNANSWERED] / percent,
 			       tally->verdicts[UNCHECKED] / percent,
-			       tally->verdicts[WRONG] / percent, tally->work / tally->frames,
-			       tally->worst_work);
+			       tally->verdicts[WRONG] / percent, tally->verdicts[BAD_CFI] / percent,
+			       tally->work / tally->frames, tally->worst_work);
 
-			/* The tables of glibc's i386 assembly are too often wrong. */
-			if (!interrupted || test_abis[i]->word_size == 4)
-				continue;
 			found = true;
-			good &= tally->verdicts[UNANSWERED] <= (100 - MIN_ANSWERED) * percent &&
-				tally->verdicts[WRONG] <= MAX_WRONG * percent;
+			good &= tally->frames - tally->verdicts[UNANSWERED] >=
+				limits[i].min_answered[interrupted] * percent;
+			good &= tally->verdicts[WRONG] <= limits[i].max_wrong[interrupted] * percent;
 		}
 	}
 	return found && good;
@@ -332,7 +376,7 @@ int main(int argc, char **argv)
 		else if (option == 's' && atoi(optarg) > 0)
 			stride = atoi(optarg);
 		else
-			errx(2, "usage: [-s one-in] [-l wrong,unanswered,unchecked] path...");
+			errx(2, "usage: [-s one-in] [-l wrong,unanswered,unchecked,bad-cfi] path...");
 	}
 
 	for (; optind < argc; optind++) {
