@@ -5,6 +5,11 @@
 
 readonly KERNEL_TROUBLE='WARNING:|BUG:|kernel BUG|Oops|Kernel panic|UBSAN:|detected stall|blocked for more than'
 
+# Otherwise QEMU interrupts only between blocks of instructions, and a timer hardly ever hits a
+# prologue or an epilogue. An instruction takes 8 ns, which is about the speed of plain emulation.
+# shellcheck disable=SC2034
+readonly SAMPLE_ANYWHERE="-icount shift=3,sleep=off"
+
 need_guest()
 {
 	need_guest_root

@@ -109,6 +109,7 @@ target_demo()
 	[[ ${workloads[*]} != *sframe* ]] ||
 		stage "build kallsyms with SFrame" /build/log/demo.log build_sframe_workload
 	: "${DURATION:=4}" "${TIMEOUT:=$((${#workloads[@]} * (600 + 60 * DURATION)))}"
+	QEMU_ARGS="$SAMPLE_ANYWHERE ${QEMU_ARGS:-}"
 	boot_guest "$job" "OBJ=$OBJ AUDITOR=$AUDITOR /checkout/scripts/guest/demo $DURATION \
 		'$call_graphs' ${workloads[*]}"
 	keep_output "$job" "$out"

@@ -2,11 +2,12 @@
 /*
  * Check the kernel's stacks of running programs against what those go on to do.
  *
- * Usage: audit [--defer] [--old] PID
+ * Usage: audit [--defer] [--old] [--claims] [--stacks=N] PID
  *
- * Until SIGTERM, it keeps stopping a running descendant of PID for a moment. It takes an
- * immediate trace there, or with --defer a deferred one, and asks oracle.c. With --old, the
- * architecture's own walker traces the same instant. One line is printed for each:
+ * It keeps stopping a running descendant of PID for a moment, until SIGTERM or until N stacks have
+ * been checked. It takes an immediate trace there, or with --defer a deferred one, and asks
+ * oracle.c. With --old, the architecture's own walker traces the same instant. One line is printed
+ * for each:
  *
  *	tid=ID copy=ID from=US to=US [verdict=WORD returns=N frames=N [old=WORD lost=N]
  *		[reason=N unchecked=N] at=FILE+N]
@@ -19,6 +20,11 @@
  *	wrong	the trace differs from them
  *	short	the trace agrees, but ends before they do
  *	right	the trace has them all
+ *
+ * With --claims it also samples a thread between the stops, and prints how many stacks that claim
+ * to be complete end at each address:
+ *
+ *	claims=N end=FILE+N
  */
 #include <err.h>
 #include <signal.h>
@@ -26,6 +32,7 @@
 #include <time.h>
 
 #include "capture.h"
+#include "claims.h"
 #include "files.h"
 #include "oracle.h"
 #include "runner.h"
@@ -35,7 +42,8 @@
 #define PATIENCE_MS	1500
 
 static struct perf_event_attr switch_event;
-static bool defer, with_old;
+static bool defer, with_old, with_claims;
+static unsigned long nr_checked, nr_wanted = -1;
 static sig_atomic_t done;
 
 /* The selftests' library reports through these two. */
@@ -166,6 +174,7 @@ static void audit_thread(pid_t tid)
 
 	printf("tid=%d copy=%d from=%ld to=%ld", tid, thread.child, from, microseconds());
 	if (ok && trace.nr && trace.ip[0] == thread.regs.of[REG_IP]) {
+		nr_checked += returns.nr > 0;
 		printf(" verdict=%s returns=%u frames=%u", verdict(&trace, &returns), returns.nr,
 		       trace.nr);
 		if (with_old)
@@ -195,11 +204,13 @@ int main(int argc, char **argv)
 			defer = true;
 		else if (!strcmp(argv[i], "--old"))
 			with_old = true;
-		else
+		else if (!strcmp(argv[i], "--claims"))
+			with_claims = true;
+		else if (sscanf(argv[i], "--stacks=%lu", &nr_wanted) != 1)
 			root = 0;
 	}
 	if (root <= 0)
-		errx(2, "usage: audit [--defer] [--old] PID");
+		errx(2, "usage: audit [--defer] [--old] [--claims] [--stacks=N] PID");
 
 	signal(SIGTERM, finish);
 	signal(SIGINT, finish);
@@ -213,10 +224,15 @@ int main(int argc, char **argv)
 	kept.disabled = 1;
 	open_event(kept, 0);
 
-	while (!done && !kill(root, 0)) {
-		pid_t tid;
+	while (!done && nr_checked < nr_wanted && !kill(root, 0)) {
+		const unsigned int pause = PAUSE_US / 2 + rand() % PAUSE_US;
+		pid_t tid = with_claims ? pick_running_thread(root) : 0;
 
-		usleep(PAUSE_US / 2 + rand() % PAUSE_US);
+		if (tid)
+			sample_claims(tid, pause);
+		/* This also gets a thread away from where it was just stopped. */
+		usleep(tid ? pause / 10 : pause);
+
 		tid = pick_running_thread(root);
 		if (tid)
 			audit_thread(tid);

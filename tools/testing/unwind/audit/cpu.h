@@ -91,6 +91,20 @@ static inline unsigned long without_signature(unsigned long addr)
 #endif
 }
 
+/*
+ * Frames that longjmp() leaves never return, and would count against a trace that has them. glibc
+ * scrambles a jmp_buf with a word in the thread's control block. Change that, and the task crashes
+ * there instead.
+ */
+static inline void spoil_longjmp(pid_t tid, const struct regs *regs)
+{
+#ifdef __x86_64__
+	const int reg_fs_base = 21, pointer_guard = 0x30;
+
+	ptrace(PTRACE_POKEDATA, tid, regs->of[reg_fs_base] + pointer_guard, 0L);
+#endif
+}
+
 /* Let the task return to addresses that it has not signed, if it signs any. */
 static inline void ignore_signatures(pid_t tid)
 {

@@ -150,6 +150,7 @@ static void follow_copy(const struct thread *thread, pid_t copy, struct returns 
 	if (HAS_LINK)
 		*link = mark(thread, *link, LINK_INDEX);
 	ignore_signatures(copy);
+	spoil_longjmp(copy, &regs);
 
 	for (int faults = 0; faults < MAX_RETURNS && run_to_fault(copy, &regs); faults++) {
 		unsigned long index = (regs.of[REG_IP] - FIRST_MARK) / MARK_STEP;

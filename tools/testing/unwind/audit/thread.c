@@ -96,7 +96,7 @@ pid_t pick_running_thread(pid_t root)
 	return chosen;
 }
 
-static bool read_mappings(struct thread *thread)
+bool thread_read_mappings(struct thread *thread)
 {
 	char line[PATH_MAX + 128];
 	FILE *file;
@@ -213,7 +213,7 @@ bool thread_stop(struct thread *thread, pid_t tid)
 	snprintf(path, sizeof(path), "/proc/%d/mem", tid);
 	thread->memory = open(path, O_RDONLY);
 	if (!ptrace(PTRACE_SETSIGMASK, tid, sizeof(all_signals), &all_signals) &&
-	    read_mappings(thread) && find_syscall_insn(thread))
+	    thread_read_mappings(thread) && find_syscall_insn(thread))
 		return true;
 
 	thread_release(thread);

@@ -42,6 +42,9 @@ long thread_syscall(struct thread *thread, pid_t tid, long nr, long a, long b, l
 
 void thread_release(struct thread *thread);
 
+/* thread_stop() does this itself. */
+bool thread_read_mappings(struct thread *thread);
+
 const struct mapping *thread_mapping(const struct thread *thread, unsigned long addr);
 
 #endif /* AUDIT_THREAD_H */

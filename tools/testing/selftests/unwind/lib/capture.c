@@ -287,7 +287,8 @@ bool capture_read(struct capture *capture, struct trace *trace)
 			return true;
 		}
 
-		if (capture->among_others && record.header.type == PERF_RECORD_LOST)
+		/* Such as those for lost samples, and for throttling. */
+		if (capture->among_others && record.header.type != PERF_RECORD_SAMPLE)
 			continue;
 
 		require(record.header.type == PERF_RECORD_SAMPLE);
@@ -303,6 +304,9 @@ bool capture_read(struct capture *capture, struct trace *trace)
 			require(!cookie || cookie == record.ip[1] || capture->among_others);
 			cookie = record.ip[1];
 		} else {
+			/* A task that is exiting or between programs has no user stack. */
+			if (capture->among_others && !record.nr)
+				continue;
 			take_immediate(trace, &record);
 			trace->has_end = capture->immediate && ends;
 			trace->twin = NULL;
