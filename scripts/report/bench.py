@@ -11,7 +11,8 @@ from itertools import product
 from math import isnan
 from pathlib import Path
 
-Figures = dict[str, float]
+from bounds import MAX_STACK_BYTES, MAX_WALK_INSTRUCTIONS, attacks, bounded
+from figures import Figures, read_figures
 
 SHALLOW, DEEP = 20, 84
 METHODS = ("sframe", "eh_frame", "code", "fp")
@@ -27,7 +28,8 @@ def per_frame(figures: Figures, series: str) -> float:
 
 def frame_costs(figures: Figures) -> Iterator[str]:
     for method in (*METHODS, "unpatched", *(f"immediate.{m}" for m in METHODS), "old_walker"):
-        if f"{method}.depth.{DEEP}" in figures:
+        series = product(("depth", "churn"), (SHALLOW, DEEP))
+        if figures.has(*(f"{method}.{mode}.{depth}" for mode, depth in series)):
             quiet, churn = (per_frame(figures, f"{method}.{mode}") for mode in ("depth", "churn"))
             whole, churned = (figures[f"{method}.{mode}.{SHALLOW}"] for mode in ("depth", "churn"))
             yield (
@@ -58,17 +60,13 @@ def pairs() -> Iterator[tuple[str, str, str, str]]:
         yield f"a warm trace of {depth}, {unit}", ours, theirs, other
 
 
-def attacks(figures: Figures) -> list[tuple[float, str]]:
-    """The cost and name of each hostile walk, dearest first."""
-    names = (name for name in figures if name.startswith("hostile.") and name + ".frames" in figures)
-    return sorted(((figures[name], name) for name in names), reverse=True)
-
-
 def hostile_costs(figures: Figures) -> Iterator[str]:
     """The dearest attack of each kind."""
     kinds: dict[str, str] = {}
     for _, name in attacks(figures):
         kinds.setdefault(name.partition(":")[0], name)
+    if not kinds:
+        figures.has("hostile.*")
     for name in kinds.values():
         yield f"{name:<42}{figures[name]:>12,.0f} for {figures[name + '.frames']:.0f} frames"
 
@@ -83,6 +81,8 @@ def program_costs(figures: Figures) -> Iterator[str]:
     columns = f"{'mean':>8}{'worst':>9}{'frames':>7}{'whole':>8}"
     if programs(figures):
         yield f"{'program':<12}{columns}{'checked':>9}   7.3:{columns}"
+    else:
+        figures.has("program.*")
     for program in programs(figures):
         prefix = f"program.{program}."
         f = {name.removeprefix(prefix): value for name, value in figures.items()}
@@ -138,8 +138,8 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
     yield "KiB from vmalloc before any trace", lambda: f["memory.untraced"], 0
     yield "KiB for the first tracer", lambda: f["memory.shared"], None
     yield "KiB with 2,000 traced processes", lambda: f["memory.total"], 16 * 1024
-    yield "the worst hostile walk", lambda: attacks(f)[0][0], 300_000
-    yield "bytes of kernel stack for a walk", lambda: f["stack.bytes"], 1536
+    yield "the worst hostile walk", lambda: attacks(f)[0][0], MAX_WALK_INSTRUCTIONS
+    yield "bytes of kernel stack for a walk", lambda: f["stack.bytes"], MAX_STACK_BYTES
     yield "livepatch transitions under load", lambda: f["livepatch.transitions"], None
     yield "  still open after 5 s", lambda: f["livepatch.late"], 0
     yield "  milliseconds, median", lambda: f["livepatch.median"], None
@@ -150,7 +150,7 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
 
 def verdicts(figures: Figures) -> Iterator[str]:
     for title, work_out, most in targets(figures):
-        # A part that was not run has left no figures.
+        # A part that was not run has left no figures. One that was is noted in figures.lost.
         with suppress(LookupError):
             result = work_out()
             line = f"{title:<42}{result:>12,.{1 if result < 200 else 0}f}"
@@ -164,24 +164,32 @@ def report(figures: Figures) -> Iterator[str]:
     yield from hostile_costs(figures)
     yield from program_costs(figures)
     for title, ours, other, name in pairs():
-        if ours in figures and other in figures:
+        if figures.has(ours, other):
             yield ratio(title, figures[ours], figures[other], name)
     for program in ("python3", "c++"):
-        if f"{program}.frames" in figures:
+        if figures.has(*(f"{program}.{count}" for count in ("frames", "misses", "traces"))):
             hits = 1 - figures[f"{program}.misses"] / figures[f"{program}.frames"]
             yield f"cache hits, {program}: {hits:.1%} in {figures[f'{program}.traces']:,.0f} traces"
     yield from verdicts(figures)
 
 
+def failures(figures: Figures) -> Iterator[str]:
+    """Call this after report(), which finds what is lost."""
+    yield from (f"could not measure {name}" for name, value in figures.items() if isnan(value))
+    yield from (f"the run has not measured {name}; was it renamed?" for name in sorted(figures.lost))
+    for name, value, bound in bounded(figures):
+        if value > bound:
+            yield f"{name} is {value:,.0f}, and its bound is {bound:,}"
+
+
 def main(paths: list[str]) -> None:
-    failed = []
-    for path in map(Path, paths):
-        lines = map(str.split, path.read_text().splitlines())
-        figures = {name: float(value) for name, value in lines}
-        print(f"== {path.name}", *report(figures), sep="\n")
-        failed += [f"{name} on {path.name}" for name, value in figures.items() if isnan(value)]
-    if failed:
-        sys.exit(f"error: could not measure {', '.join(failed)}")
+    errors = []
+    for path in paths:
+        figures = read_figures(path)
+        print(f"== {Path(path).name}", *report(figures), sep="\n")
+        errors += [f"error: {Path(path).name}: {failure}" for failure in failures(figures)]
+    if errors:
+        sys.exit("\n".join(errors))
 
 
 if __name__ == "__main__":

@@ -2,11 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """Find how much kernel stack an immediate walk can use.
 
-usage: objdump --disassemble --no-show-raw-insn vmlinux | stack_usage.py
+usage: objdump --disassemble --no-show-raw-insn vmlinux | stack_usage.py KERNEL-TREE
 
 Adds up the frames on the deepest path of calls from the walker's entry points. A
 frame is all that its function ever takes from the stack pointer, and every path counts, whether
-or not a trace can take it. So the sum is an upper bound.
+or not a trace can take it. So the sum is an upper bound. The source tells where a call through a
+pointer can lead.
 
 Prints a "name value" line, and the path on stderr.
 """
@@ -15,20 +16,30 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 # The walker's entry points are what these call, if its name has "unwind_user".
 CALLERS = re.compile(r"get_perf_callchain|stack_trace_save_user")
-# Waiting and reading another task, which no immediate trace does; reports of bugs; other tracers;
-# and work that the end of a critical section lets in, as the caller's own would just the same.
+# Waiting, as workers do too, and reading another task, which no immediate trace does; reports of bugs;
+# other tracers; and work that the end of a critical section lets in, as the caller's own would just the same.
 NOT_FOLLOWED = re.compile(
-    r"^unwind_wait$|^read_other_task$|printk|panic|warn|__stack_chk_fail|__fortify|__fentry__|mcount"
+    r"^(unwind_wait|wait_for_piece|read_other_task)\b"
+    r"|printk|panic|warn|__stack_chk_fail|__fortify|__fentry__|mcount"
     r"|_clear_bad$|__traceiter_|__SCT__|preempt_schedule|rcu_read_unlock"
 )
 
-# The decoders and their callers read, and keep checkpoints, through pointers to these.
-THROUGH_POINTERS = re.compile(r"read_(source|file_text|task_text|task_image)|(load|store)_checkpoint")
-INDIRECT_CALL = re.compile(r"call +\*|blr\t|basr\t%r14")
-INDIRECT_JUMP = re.compile(r"jmp +\*|br\t(?!%r14)")
+# For each kind of pointer to a function: how the source calls through it, and how it names a target.
+# Reads are inline, so any function may make one.
+POINTERS = {
+    r"->find_rule\(": r"\.find_rule\s*= (\w+)",
+    r"->find_row\(": r"\.find_row\s*= (\w+)",
+    r"checkpoints->(load|store)\(": r"\.(?:load|store)\s*= (\w+)",
+}
+READER = r"int (\w+)\(struct unwind_memory \*mem, void \*dst,"
+DEFINITION = r"(?m)^[a-z].*?(\w+)\("
+
+INDIRECT_CALL = re.compile(r"call +(\*|\w+ <__x86_indirect)|blr\t|basr\t%r14|brasl.*<__s390_indirect")
+INDIRECT_JUMP = re.compile(r"jmp +(\*|\w+ <__x86_indirect)|br\t(?!%r14)")
 
 FUNCTION = re.compile(r"([0-9a-f]+) <(.+)>:")
 TARGET = r"\s(?:.*[ ,\t])?([0-9a-f]+) <([^+]+)>"
@@ -77,18 +88,43 @@ def read_functions(lines: Iterable[str]) -> dict[int, Function]:
             function = functions[int(match[1], 16)] = Function(match[2], return_address)
         elif "file format elf64-x86-64" in line:
             return_address = 8
-
-    targets = {at for at, target in functions.items() if THROUGH_POINTERS.fullmatch(target.name)}
-    # What those call has other uses for pointers, and so has the raising of an interrupt.
-    below: dict[int, list[Function]] = {}
-    raisers = {at for at, raiser in functions.items() if raiser.name == "irq_work_queue"}
-    deepest_path(functions, targets | raisers, below)
-    for address, function in functions.items():
-        if function.calls_indirectly and address not in below:
-            function.callees |= targets
-        if function.jumps_indirectly and address not in below:
-            function.successors |= targets
     return functions
+
+
+def source_name(function: Function) -> str:
+    """Without a suffix such as ".isra.0"."""
+    return function.name.partition(".")[0]
+
+
+def link_pointers(functions: dict[int, Function], tree: Path) -> None:
+    """Add the targets of each indirect call and jump."""
+    sources = [path.read_text() for path in (tree / "kernel/unwind/user").rglob("*.c")]
+    decoders = [path.read_text() for path in (tree / "kernel/unwind/decode").glob("*.c")]
+
+    def find(pattern: str, texts: list[str]) -> set[int]:
+        names = {name for text in texts for name in re.findall(pattern, text)}
+        if not names:
+            sys.exit(f"error: no function in {tree} fits {pattern} any more")
+        return {at for at, function in functions.items() if source_name(function) in names}
+
+    def link(callers: Iterable[int], targets: set[int]) -> None:
+        for function in map(functions.__getitem__, callers):
+            if function.calls_indirectly:
+                function.callees |= targets
+            if function.jumps_indirectly:
+                function.successors |= targets
+
+    # What a reader calls has other uses for pointers, and so has the raising of an interrupt.
+    readers = find(READER, sources)
+    raisers = {at for at, raiser in functions.items() if raiser.name == "irq_work_queue"}
+    below: dict[int, list[Function]] = {}
+    deepest_path(functions, readers | raisers, below)
+    link(functions.keys() - below.keys(), readers)
+
+    # The compiler may have moved a call into any function of the same file.
+    for call, target in POINTERS.items():
+        callers = [text for text in sources + decoders if re.search(call, text)]
+        link(find(DEFINITION, callers), find(target, sources))
 
 
 def size_of(path: list[Function]) -> int:
@@ -115,7 +151,7 @@ def deepest_path(
     return max(paths, key=size_of, default=[])
 
 
-def main() -> None:
+def main(tree: str) -> None:
     functions = read_functions(sys.stdin)
     entries = [
         address
@@ -127,10 +163,11 @@ def main() -> None:
     if not entries:
         print("  this kernel has no immediate walk", file=sys.stderr)
         return
+    link_pointers(functions, Path(tree))
     path = deepest_path(functions, entries, {})
     print(*(f"  {function.frame:8} {function.name}" for function in path), sep="\n", file=sys.stderr)
     print("stack.bytes", size_of(path))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

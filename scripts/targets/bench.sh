@@ -64,14 +64,21 @@ count_instructions()
 	boot_counting "/checkout/scripts/guest/bench $BENCH/$ARCH $*" >>"$BENCH/figures/$ARCH"
 }
 
-bench_stack()
+measure_stack()
 {
 	need_kernel
 	[[ -e $OBJ/vmlinux ]] || die "$(host_path "$OBJ") has no vmlinux"
 	say "  measure the kernel stack in $TARGET's vmlinux"
 	"${CROSS_COMPILE}objdump" --disassemble --no-show-raw-insn --section=.text "$OBJ/vmlinux" |
-		scripts/report/stack_usage.py >>"$BENCH/figures/$ARCH"
+		scripts/report/stack_usage.py "$TREE"
 }
+
+bench_stack()
+{
+	measure_stack
+	echo "ran.stack 1"
+	! grep -qx CONFIG_UNWIND_USER_IMMEDIATE=y "$OBJ/.config" || echo "has.immediate 1"
+} >>"$BENCH/figures/$ARCH"
 
 bench_baseline()
 (
@@ -114,7 +121,7 @@ bench_programs()
 	compile_programs
 	select_arch "$ARCH"
 	build_benchmarks
-	boot_counting "/checkout/scripts/guest/bench-programs $BENCH/$ARCH/program_cost \
+	boot_counting "echo ran.programs 1; /checkout/scripts/guest/bench-programs $BENCH/$ARCH/program_cost \
 		       $BENCH/compiled ${WORKLOAD:-$all}" |
 		scripts/report/stack_ends.py "$GUEST_ROOT" >>"$BENCH/figures/$ARCH"
 )
@@ -129,7 +136,7 @@ bench_livepatch()
 	stage "build livepatch for $ARCH" "/build/log/suite-$ARCH-livepatch.log" build
 	say "  boot $TARGET"
 	KERNEL_ARGS+=" kunit.enable=0" TIMEOUT=3600 boot_guest "/build/run/$TARGET" \
-		"cd $OUT/livepatch && ./bench-transitions.sh" >>"$BENCH/figures/$ARCH"
+		"echo ran.livepatch 1; cd $OUT/livepatch && ./bench-transitions.sh" >>"$BENCH/figures/$ARCH"
 )
 
 # Callgrind's count for ROUNDS more traces, so that start-up drops out.
@@ -158,6 +165,7 @@ bench_native()
 			echo "$tracer.$depth.instructions $(walk_instructions $tracer $depth)"
 		done
 	done >"$BENCH/figures/native"
+	echo "ran.native 1" >>"$BENCH/figures/native"
 	make -s -C "$TREE/tools/testing/unwind" O="$BENCH/native" speed >"$BENCH/native/lookups"
 }
 
