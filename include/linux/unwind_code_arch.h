@@ -6,6 +6,9 @@
  * every value is stated in terms of the registers and the stack that the path started
  * with. The architecture's hook applies one instruction to that state. Registers go by
  * their DWARF numbers.
+ *
+ * Any process chooses the instructions, so an index that comes from one must be in range
+ * under speculation too: a bit field that is too narrow to overflow, or array_index_nospec().
  */
 #ifndef _LINUX_UNWIND_CODE_ARCH_H
 #define _LINUX_UNWIND_CODE_ARCH_H

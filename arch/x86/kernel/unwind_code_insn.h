@@ -10,6 +10,7 @@
 #ifndef _X86_KERNEL_UNWIND_CODE_INSN_H
 #define _X86_KERNEL_UNWIND_CODE_INSN_H
 
+#include <linux/nospec.h>
 #include <linux/string.h>
 #include <linux/unaligned.h>
 
@@ -116,7 +117,8 @@ static __always_inline bool x86_insn_decode_usual(struct x86_insn *x, int word_s
 	*x = (struct x86_insn) { .operand_size = 4, .word_size = word_size };
 
 	if (inat_last_prefix_id(attr)) {
-		x->prefix = inat_last_prefix_id(attr);
+		/* It is an index into the tables of escapes and groups. */
+		x->prefix = array_index_nospec(inat_last_prefix_id(attr), INAT_LSTPFX_MAX + 1);
 		if (x->prefix == INAT_PFX_OPNDSZ)
 			x->operand_size = 2;
 		attr = inat_get_opcode_attribute(*++p);

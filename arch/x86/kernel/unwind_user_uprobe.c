@@ -4,6 +4,7 @@
  * SP and have no tables. The offsets here follow the code there.
  */
 #include <linux/mm.h>
+#include <linux/nospec.h>
 #include <linux/sched.h>
 #include <linux/unaligned.h>
 #include <linux/unwind_user_arch.h>
@@ -27,9 +28,13 @@ static const u8 uprobe_pushed[] = {
 	[1] = 1, [3] = 2, [4] = 3, [11] = 3, [13] = 3, [14] = 2, [16] = 1, [17] = 0,
 };
 
+/* The task chooses @offset. */
+#define bytes_pushed(table, offset) \
+	((table)[array_index_nospec(offset, ARRAY_SIZE(table))] * sizeof(long))
+
 static int leave_uretprobe_trampoline(struct unwind_user_state *state, unsigned long offset)
 {
-	state->sp += uretprobe_pushed[offset] * sizeof(long);
+	state->sp += bytes_pushed(uretprobe_pushed, offset);
 	state->ip -= offset;
 	if (offset < AFTER_SYSCALL)
 		return 0;
@@ -40,7 +45,7 @@ static int leave_uretprobe_trampoline(struct unwind_user_state *state, unsigned 
 
 static int leave_uprobe_trampoline(struct unwind_user_state *state, unsigned long offset)
 {
-	unsigned long slot = state->sp + uprobe_pushed[offset] * sizeof(long);
+	unsigned long slot = state->sp + bytes_pushed(uprobe_pushed, offset);
 	unsigned long ret;
 	int err;
 

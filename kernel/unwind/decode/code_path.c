@@ -116,7 +116,8 @@ void unwind_path_store(struct unwind_path *path, struct unwind_value addr,
 		}
 	}
 	if (path->nr_saves < ARRAY_SIZE(path->saves) && is_worth_saving(abi, value))
-		path->saves[path->nr_saves++] = (struct unwind_save) { addr, value };
+		path->saves[array_index_nospec(path->nr_saves++, UNWIND_CODE_NR_SAVES)] =
+			(struct unwind_save) { addr, value };
 }
 
 /*

@@ -62,8 +62,8 @@ const u8 *unwind_code_peek(struct unwind_insn *insn, unsigned long addr, u32 len
 	struct unwind_code_scratch *scan = container_of(insn, struct unwind_code_scratch, insn);
 	unsigned long offset = addr - scan->text_addr;
 
-	if (offset < scan->text_size && len <= scan->text_size - offset)
-		return scan->text + offset;
+	if (likely(offset < scan->text_size && len <= scan->text_size - offset))
+		return scan->text + (offset & unwind_range_mask(offset, len, scan->text_size));
 	if (read_code(scan, scan->peeked, addr, len))
 		return scan->peeked;
 
@@ -108,12 +108,13 @@ static enum unwind_flow run_straight(struct unwind_code_scratch *scan, struct un
 	enum unwind_flow flow;
 	int work = 0;
 
-	if (offset >= scan->text_size || scan->text_size - offset < MAX_INSN_LENGTH) {
+	if (unlikely(offset >= scan->text_size || scan->text_size - offset < MAX_INSN_LENGTH)) {
 		if (!refill(scan, path->ip))
 			return UNWIND_FLOW_STOP;
 		offset = 0;
 	}
 
+	offset = array_index_nospec(offset, sizeof(scan->text));
 	insn->bytes = scan->text + offset;
 	insn->size = scan->text_size - offset;
 	insn->link = scan->abi->ra;
@@ -178,7 +179,7 @@ static struct unwind_path *fork_path(struct unwind_code_scratch *scan, unsigned 
 
 	unwind_search_spend(scan, WORK_PER_FORK);
 	if (unused < ARRAY_SIZE(scan->paths)) {
-		copy = &scan->paths[unused];
+		copy = &scan->paths[array_index_nospec(unused, ARRAY_SIZE(scan->paths))];
 	} else {
 		unwind_search_spend(scan, WORK_PER_CHOICE);
 		for_each_live_path(path, scan) {

@@ -266,9 +266,10 @@ static int read_cie(struct eh_frame_func *func, u64 offset)
 	if (version != 1 && version != 3 && version != 4)
 		return unwind_reader_fail(reader, -EOPNOTSUPP);
 
-	for (int i = 0; (augmentation[i] = unwind_read_u8(reader)); i++) {
-		if (i == MAX_AUGMENTATION)
+	for (u32 i = 0; (augmentation[i] = unwind_read_u8(reader));) {
+		if (unlikely(i == MAX_AUGMENTATION))
 			return unwind_reader_fail(reader, -EOPNOTSUPP);
+		i = array_index_nospec(i + 1, sizeof(augmentation));
 	}
 
 	/* The sizes of an address and of a segment selector. */

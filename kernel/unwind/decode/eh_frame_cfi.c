@@ -33,12 +33,17 @@ static __always_inline enum cfi_column column_of(const struct eh_frame_scratch *
 	return NR_COLUMNS;
 }
 
+static __always_inline struct unwind_loc *loc_in(struct unwind_loc *columns, unsigned int column)
+{
+	return &columns[array_index_nospec(column, NR_COLUMNS)];
+}
+
 static __always_inline void set_loc(struct eh_frame_scratch *state, u64 reg, struct unwind_loc loc)
 {
 	enum cfi_column column = column_of(state, reg);
 
 	if (column != NR_COLUMNS)
-		state->now.row.columns[column] = loc;
+		*loc_in(state->now.row.columns, column) = loc;
 }
 
 static __always_inline void set_offset(struct eh_frame_scratch *state, u64 reg, u8 how,
@@ -47,7 +52,7 @@ static __always_inline void set_offset(struct eh_frame_scratch *state, u64 reg, 
 	enum cfi_column column = column_of(state, reg);
 
 	if (column != NR_COLUMNS)
-		state->now.row.columns[column] =
+		*loc_in(state->now.row.columns, column) =
 			make_loc(how, 0, factored * state->func.data_align);
 }
 
@@ -56,7 +61,12 @@ static __always_inline void restore(struct eh_frame_scratch *state, u64 reg)
 	enum cfi_column column = column_of(state, reg);
 
 	if (column != NR_COLUMNS)
-		state->now.row.columns[column] = state->initial[column];
+		*loc_in(state->now.row.columns, column) = *loc_in(state->initial, column);
+}
+
+static __always_inline struct cfi_row *remembered_row(struct eh_frame_scratch *state, u32 depth)
+{
+	return &state->now.remembered[array_index_nospec(depth, EH_FRAME_MAX_STATE_DEPTH)];
 }
 
 static void set_cfa_reg(struct cfi_row *row, u64 reg)
@@ -106,7 +116,7 @@ static void set_loc_expr(struct eh_frame_scratch *state, struct unwind_reader *r
 	}
 
 	eh_frame_read_expr(reader, &state->expr);
-	state->now.row.columns[column] = eh_frame_match_loc(&state->expr, is_value);
+	*loc_in(state->now.row.columns, column) = eh_frame_match_loc(&state->expr, is_value);
 }
 
 /* Return: false if the next row starts after the address that is wanted. */
@@ -234,14 +244,14 @@ static __always_inline bool run_op(struct eh_frame_scratch *state, struct unwind
 		break;
 	case DW_CFA_remember_state:
 		unwind_spend(reader->mem, 2 * WORK_PER_ROW);
-		if (state->now.depth < EH_FRAME_MAX_STATE_DEPTH)
-			state->now.remembered[state->now.depth++] = *row;
+		if (likely(state->now.depth < EH_FRAME_MAX_STATE_DEPTH))
+			*remembered_row(state, state->now.depth++) = *row;
 		else
 			unwind_reader_fail(reader, -E2BIG);
 		break;
 	case DW_CFA_restore_state:
-		if (state->now.depth)
-			*row = state->now.remembered[--state->now.depth];
+		if (likely(state->now.depth))
+			*row = *remembered_row(state, --state->now.depth);
 		else
 			unwind_reader_fail(reader, -EINVAL);
 		break;

@@ -19,12 +19,15 @@
 
 static bool append(struct cfi_expr *expr, char letter, u64 reg, s64 value)
 {
+	unsigned int at = array_index_nospec(expr->len, CFI_MAX_LETTERS);
+
 	if (expr->len == CFI_MAX_LETTERS || !unwind_reg_fits(reg) || !unwind_offset_fits(value))
 		return false;
 
-	expr->letters[expr->len] = letter;
-	expr->regs[expr->len] = reg;
-	expr->values[expr->len++] = value;
+	expr->letters[at] = letter;
+	expr->regs[at] = reg;
+	expr->values[at] = value;
+	expr->len++;
 	return true;
 }
 

@@ -166,6 +166,7 @@ int eh_frame_build_index(struct eh_frame_table *table, struct unwind_memory *mem
 			continue;
 		if (count == max_entries)
 			return -E2BIG;
+		count = array_index_nospec(count, max_entries);
 
 		err = entries ? make_entry(mem, abi, image, section, offset, &entries[count]) : 0;
 		if (!err)

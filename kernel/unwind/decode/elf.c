@@ -113,7 +113,7 @@ static void add_segment(struct unwind_elf *elf, const struct unwind_elf_segment 
 	    elf->nr_segments == UNWIND_ELF_MAX_SEGMENTS)
 		return;
 
-	*next = *segment;
+	elf->segments[array_index_nospec(elf->nr_segments, UNWIND_ELF_MAX_SEGMENTS)] = *segment;
 	elf->nr_segments++;
 }
 

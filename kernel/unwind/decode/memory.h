@@ -8,6 +8,7 @@
 #include <linux/compiler.h>
 #include <linux/errno.h>
 #include <linux/limits.h>
+#include <linux/nospec.h>
 #include <linux/string.h>
 #include <linux/types.h>
 
@@ -40,16 +41,28 @@ static inline int unwind_spend(struct unwind_memory *mem, long work)
 	return mem->work_left < 0 ? -E2BIG : 0;
 }
 
+/*
+ * Return: all ones if the @len bytes at @offset lie within @size bytes, or else zero. Unlike a
+ * comparison, this also holds after a mispredicted branch; see array_index_nospec().
+ */
+static __always_inline unsigned long unwind_range_mask(unsigned long offset, unsigned long len,
+						       unsigned long size)
+{
+	return array_index_mask_nospec(offset, size) & ~array_index_mask_nospec(size - offset, len);
+}
+
 /* Two reads of the same bytes may differ. Return: as &unwind_memory.read. */
 static __always_inline int unwind_read(struct unwind_memory *mem, void *dst,
 				       unsigned long addr, u32 len)
 {
-	unsigned long offset = addr - mem->window_start;
+	unsigned long offset = addr - mem->window_start, src = addr + mem->window_bias;
 
 	if (unlikely(offset >= mem->window_size || len > mem->window_size - offset))
 		return mem->read(mem, dst, addr, len);
 
-	memcpy(dst, (const void *)(addr + mem->window_bias), len);
+	/* Mask the pointer, not the offset: an empty window has no byte that may be read. */
+	src &= unwind_range_mask(offset, len, mem->window_size);
+	memcpy(dst, (const void *)src, len);
 	/* Keep the compiler from going back to the original, which can change. */
 	barrier();
 	return 0;

@@ -19,6 +19,8 @@
  * struct unwind_reader - a position in a table
  * @mem: the memory that holds the table
  * @span: the table. Offsets count from its start.
+ * @buf: a copy of part of the table. A speculative load can reach 7 bytes past it, so it
+ *	 is followed by members that are no secret.
  * @pos: the offset of the next value. Parsers may set it to anything.
  * @end: the offset at which the record ends; 0 after an error
  * @buf_pos: the offset that @buf was filled from
@@ -26,11 +28,11 @@
  * @chunk: how much the next refill asks for
  * @err: the first error
  * @big_endian: the byte order of the table
- * @buf: a copy of part of the table
  */
 struct unwind_reader {
 	struct unwind_memory		*mem;
 	const struct unwind_span	*span;
+	u8				buf[64] __aligned(8);
 	u32				pos;
 	u32				end;
 	u32				buf_pos;
@@ -38,7 +40,6 @@ struct unwind_reader {
 	u32				chunk;
 	int				err;
 	bool				big_endian;
-	u8				buf[64] __aligned(8);
 };
 
 void unwind_reader_refill(struct unwind_reader *reader, u32 needed);
@@ -121,6 +122,13 @@ static __always_inline u64 unwind_read_unsigned(struct unwind_reader *reader, u3
 		index = 0;
 	}
 	reader->pos += size;
+
+	/*
+	 * The table chooses the index, so bound it under speculation too. This runs for every
+	 * byte, and one AND is cheaper than array_index_nospec().
+	 */
+	OPTIMIZER_HIDE_VAR(index);
+	index %= sizeof(reader->buf);
 	return unwind_load(reader->buf + index, size, reader->big_endian);
 }
 

@@ -65,7 +65,7 @@ include samples/samples.mk
 
 check: check-decoders check-walk
 
-check-decoders: $(COMPARISONS) $(O)/speed $(SAMPLES) $(DECODER_FUZZER)
+check-decoders: $(COMPARISONS) $(O)/mispredict $(O)/speed $(SAMPLES) $(DECODER_FUZZER)
 	@./check_decoders.sh $(O) $(SAMPLES) -- $(ROOTS)
 
 check-walk: $(O)/bench_walk $(WALK_FUZZER)
@@ -82,7 +82,7 @@ fuzz: $(DECODER_FUZZER) $(WALK_FUZZER)
 # The fuzzers' corpora and findings stay.
 clean:
 	$(RM) -r $(addprefix $(O)/,include plain fuzzed samples links.h walk_seeds) \
-		$(PROGRAMS) $(DECODER_FUZZER) $(WALK_FUZZER)
+		$(PROGRAMS) $(O)/mispredict $(DECODER_FUZZER) $(WALK_FUZZER)
 
 $(O)/include/made: Makefile
 	@rm -rf $(@D)
@@ -129,6 +129,10 @@ $(O)/bench_walk: $(call plain,bench/chain $(WALKER) $(SHIMS))
 $(O)/bench_walk: LDLIBS := -lunwind
 $(PROGRAMS): $(O)/%: $(O)/plain/%.o $(call plain,$(DECODERS))
 	$(CC) -o $@ $^ $(LDLIBS)
+
+# It includes the two files that are left out here.
+$(O)/mispredict: $(call plain,mispredict $(filter-out %/code_search %/eh_frame_cfi,$(DECODERS)))
+	$(CC) -o $@ $^
 
 $(O)/fuzz/decoders/fuzzer: $(call fuzzed,$(addprefix fuzz/,decoders code eh_frame elf index sframe))
 $(O)/fuzz/walk/fuzzer: $(call fuzzed,fuzz/walk fuzz/process $(WALKER) $(SHIMS))

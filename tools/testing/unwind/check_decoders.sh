@@ -35,6 +35,7 @@ for root; do
 done
 
 check "random tables decode to their rules" "$out/round_trip" 1 2000
+check "a mispredicted bounds check leads nowhere" "$out/mispredict"
 check "a short seeded pass of the fuzzer" fuzz/run.sh "$out/fuzz/decoders" -runs=50000
 
 finish

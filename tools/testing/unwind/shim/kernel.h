@@ -33,7 +33,12 @@
 #define U8_MAX			UINT8_MAX
 #define U32_MAX			UINT32_MAX
 #define umin(a, b)		min((u64)(a), (u64)(b))
-#define array_index_nospec(index, ...)	(index)
+#define array_index_mask_nospec(index, size)	(-(unsigned long)((u64)(index) < (u64)(size)))
+#define array_index_nospec(index, size) ({				\
+	typeof(index) __index = (index);				\
+									\
+	(typeof(__index))(__index & array_index_mask_nospec(__index, size));	\
+})
 
 #ifndef PT_GNU_SFRAME
 #define PT_GNU_SFRAME		0x6474e554
