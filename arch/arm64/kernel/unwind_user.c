@@ -10,6 +10,7 @@
 #include <linux/unwind_user_arch.h>
 
 #include <asm/cpufeature.h>
+#include <asm/current_mm.h>
 #include <asm/insn.h>
 #include <asm/ptrace.h>
 #include <asm/syscall.h>
@@ -71,6 +72,11 @@ int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg
 
 	*value = *(u64 *)((void *)&state->regs->user_regs + offset);
 	return 0;
+}
+
+bool arch_unwind_user_can_walk_now(struct pt_regs *regs)
+{
+	return current_mm_is_loaded();
 }
 
 static u32 insn_at(const u8 *code, int index)

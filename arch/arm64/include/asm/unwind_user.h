@@ -14,6 +14,9 @@ static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_r
 	return compat_user_mode(regs) ? NULL : &unwind_abi_arm64;
 }
 
+bool arch_unwind_user_can_walk_now(struct pt_regs *regs);
+#define arch_unwind_user_can_walk_now arch_unwind_user_can_walk_now
+
 /* Always, since a frame record does not say whether its address is signed. */
 static __always_inline unsigned long arch_unwind_user_strip(unsigned long ip)
 {

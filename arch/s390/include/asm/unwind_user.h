@@ -18,6 +18,11 @@ static __always_inline const struct unwind_abi *arch_unwind_user_abi(struct pt_r
 	return &unwind_abi_s390x;
 }
 
+/*
+ * There is no need for arch_unwind_user_can_walk_now(). From switch_mm_irqs_off() until the next
+ * task is current, %cr7 has an invalid ASCE, so a user access faults and reads nobody's memory.
+ */
+
 void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 				   struct unwind_rule *rule);
 #define arch_unwind_user_correct_rule arch_unwind_user_correct_rule
