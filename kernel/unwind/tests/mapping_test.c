@@ -4,8 +4,8 @@
  */
 #include <linux/file.h>
 #include <linux/mm.h>
-
 #include <linux/vma_snapshot.h>
+
 #include "fixture.h"
 
 #define SIZE	(2 * PAGE_SIZE)
@@ -87,28 +87,27 @@ static void in_the_middle_of_a_split(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, mapping.is_moving);
 }
 
-static int get_file_at(unsigned long addr, struct file *file)
-{
-	guard(rcu)();
-	return vma_snapshot_get_file(current->mm, addr, file, file->f_mapping);
-}
-
 static void file_must_still_be_mapped(struct kunit *test)
 {
-	struct file *file = test->priv, *other = unwind_test_tmpfs_file(test, 0);
+	struct file *file = test->priv;
 	unsigned long start = map_text(test), count = file_count(file);
+	struct vma_snapshot mapping;
 
-	KUNIT_EXPECT_EQ(test, get_file_at(start, file), 0);
+	KUNIT_ASSERT_EQ(test, find(start, &mapping), 0);
+	KUNIT_EXPECT_EQ(test, vma_snapshot_get_file(current->mm, file, &mapping.seq), 0);
 	KUNIT_ASSERT_EQ(test, file_count(file), count + 1);
 	fput(file);
 
-	KUNIT_EXPECT_EQ(test, get_file_at(start, other), -ESTALE);
-	KUNIT_ASSERT_EQ(test, file_count(other), 2);
-	fput(other);
+	/* The same file at the same address: its memory could have been reused twice. */
+	unwind_test_map(test, file, start, SIZE, PROT_READ | PROT_EXEC, OFFSET);
+	KUNIT_EXPECT_EQ(test, vma_snapshot_get_file(current->mm, file, &mapping.seq), -ESTALE);
+	KUNIT_ASSERT_EQ(test, file_count(file), count + 1);
+	fput(file);
 }
 
 static int mapping_init(struct kunit *test)
 {
+	vma_snapshot_enable();
 	test->priv = unwind_test_tmpfs_file(test, OFFSET + SIZE);
 	return 0;
 }

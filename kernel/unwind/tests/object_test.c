@@ -3,7 +3,9 @@
  * Whole traces by tables: which file an address belongs to, and what processes share of it.
  */
 #include <linux/mm.h>
+#include <linux/unwind_user_tracer.h>
 
+#include "../user/object/handle.h"
 #include "program.h"
 
 #define OTHER_FRAME_SIZE	(PROGRAM_FRAME_SIZE + 0x40)
@@ -67,6 +69,46 @@ static void rewritten_file_has_new_rules(struct kunit *test)
 	EXPECT_WHOLE(test, old, IMMEDIATE);
 	unwind_test_write(test, file, 0, make_program(test, OTHER_FRAME_SIZE), PROGRAM_SIZE);
 	EXPECT_WHOLE(test, new, IMMEDIATE);
+}
+
+static int read_first_byte(struct unwind_io *io, const struct unwind_object *object)
+{
+	struct unwind_handle *handle = unwind_handle_open(io, object);
+	u8 byte;
+	int err;
+
+	if (IS_ERR(handle))
+		return PTR_ERR(handle);
+
+	err = unwind_read(unwind_source_file(&handle->source), &byte, 0, sizeof(byte));
+	unwind_handle_close(handle);
+	return err;
+}
+
+/*
+ * Once a file is unmapped, XFS can give its inode to another one, also while a trace is in its RCU
+ * section. Here the test's own reference stands in for that section.
+ */
+static void unmapped_file_gives_no_byte_and_no_id(struct kunit *test)
+{
+	unsigned long base = load_program(test, usual_file(test));
+	struct unwind_object object = {}, again = {};
+	struct vma_snapshot mapping;
+	struct unwind_io io;
+	int err;
+
+	unwind_user_prepare();
+	unwind_io_init(&io, NATIVE_ABI, NULL, NULL);
+	scoped_guard(rcu)
+		err = unwind_find_mapping(&io, base + PROGRAM_TEXT, &mapping);
+	KUNIT_ASSERT_EQ(test, err ?: unwind_identify_file(&io, &mapping, &object), 0);
+
+	map_user(test, PAGE_SIZE, PROT_READ);
+	KUNIT_EXPECT_EQ(test, read_first_byte(&io, &object), 0);
+
+	KUNIT_ASSERT_EQ(test, vm_munmap(base, PROGRAM_SIZE), 0);
+	KUNIT_EXPECT_EQ(test, read_first_byte(&io, &object), -EAGAIN);
+	KUNIT_EXPECT_EQ(test, unwind_identify_file(&io, &mapping, &again), -EAGAIN);
 }
 
 static void tables_in_the_task_do_not_count(struct kunit *test)
@@ -167,6 +209,7 @@ static struct kunit_case object_cases[] = {
 	KUNIT_CASE(rules_serve_any_mapping_of_the_file),
 	KUNIT_CASE(trace_inside_mmap_is_whole),
 	KUNIT_CASE(rewritten_file_has_new_rules),
+	KUNIT_CASE(unmapped_file_gives_no_byte_and_no_id),
 	KUNIT_CASE(tables_in_the_task_do_not_count),
 	KUNIT_CASE(moved_text_has_the_tables_of_its_file),
 	KUNIT_CASE(text_that_wraps_around_is_not_believed),

@@ -36,7 +36,7 @@ static bool try_find_place(struct mm_struct *mm, unsigned long addr,
 		return false;
 
 	place->offset = mapping.offset;
-	err = vma_snapshot_get_file(mm, addr, mapping.file, mapping.contents);
+	err = vma_snapshot_get_file(mm, mapping.file, &mapping.seq);
 	if (err != -ENOENT)
 		place->file = mapping.file;
 	return !err;

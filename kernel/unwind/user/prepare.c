@@ -5,6 +5,7 @@
  */
 #include <linux/mutex.h>
 #include <linux/unwind_user_tracer.h>
+#include <linux/vma_snapshot.h>
 
 #include "immediate.h"
 #include "io/fetch.h"
@@ -48,6 +49,7 @@ void unwind_user_prepare(void)
 		return;
 
 	guard(mutex)(&prepare_mutex);
+	vma_snapshot_enable();
 	if (allocate_all())
 		return;
 

@@ -33,7 +33,7 @@ SHIMS := $(filter-out $(DECODERS),$(basename $(wildcard shim/*.c)))
 BASIC := $(addprefix linux/,array_size minmax nospec sort) asm/dis-defs
 SHIMMED := $(addprefix linux/,cache cred file freezer fs highmem init irq_work jiffies mm mm_types \
 	     mmu_context mutex pagemap percpu preempt rcupdate sched sched/rt sched/signal \
-	     sched/task_stack shmem_fs shrinker slab sysctl uaccess uidgid uprobes vmalloc wait \
+	     sched/task_stack shmem_fs shrinker slab smp sysctl uaccess uidgid uprobes vmalloc wait \
 	     workqueue) \
 	   $(addprefix asm/,ia32 perf_event ptrace sigframe syscall text-patching tlbflush \
 	     uprobes vdso) trace/events/unwind

@@ -307,8 +307,7 @@ static bool hand_over(struct unwind_io *io, struct unwind_ticket claimed,
 	int err = 0;
 
 	if (job->file.contents)
-		err = vma_snapshot_get_file(io->mm, job->file.addr, job->file.file,
-					    job->file.contents);
+		err = vma_snapshot_get_file(io->mm, job->file.file, &job->file.seq);
 	if (err == -ENOENT) {
 		atomic_set_release(&fetch->state, next_idle(claimed.state));
 		return false;

@@ -6,6 +6,7 @@
 #define _KERNEL_UNWIND_USER_JOB_H
 
 #include <linux/types.h>
+#include <linux/vma_snapshot.h>
 
 struct address_space;
 struct file;
@@ -16,15 +17,16 @@ struct unwind_job;
  * struct unwind_file - a mapped file
  * @contents: its page cache, or NULL if there is no file
  * @file: only for vma_snapshot_get_file(), or for a worker
- * @addr: an address at which it is mapped
+ * @seq: of the VMA that maps it
  * @start: where in it the ELF file starts: 0, or a whole number of pages for a member of an archive
  *
- * This holds no reference, and is valid until the RCU read-side section ends.
+ * This holds no reference. It can be read until the RCU read-side section ends, but what was read
+ * may be another file's unless @seq is checked afterwards.
  */
 struct unwind_file {
 	struct address_space	*contents;
 	struct file		*file;
-	unsigned long		addr;
+	struct vma_seq		seq;
 	unsigned long		start;
 };
 

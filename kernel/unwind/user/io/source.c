@@ -60,6 +60,11 @@ static int peek_folio(struct unwind_source *source, unsigned long offset, struct
 		return -E2BIG;
 
 	folio = filemap_peek(&source->peek, file->contents, (offset + file->start) >> PAGE_SHIFT);
+
+	/* A worker has a reference to the file. A trace has none, so it may be another one by now. */
+	if (source->io && unlikely(vma_seq_retry(source->io->mm, &file->seq)))
+		return -EBUSY;
+
 	err = PTR_ERR_OR_ZERO(folio);
 	if (err == -ENOENT || err == -EBUSY)
 		return err;
@@ -165,6 +170,7 @@ static int read_file(struct unwind_memory *mem, void *dst, unsigned long addr, u
 
 	for (offset = addr - distance; len;) {
 		struct piece piece;
+		unsigned long at;
 		u32 chunk;
 		int err;
 
@@ -176,7 +182,8 @@ static int read_file(struct unwind_memory *mem, void *dst, unsigned long addr, u
 		set_window(mem, &piece, segment, distance);
 
 		chunk = umin(len, piece.offset + piece.size - offset);
-		memcpy(dst, piece.data + (offset - piece.offset), chunk);
+		at = offset - piece.offset;
+		memcpy(dst, piece.data + (at & unwind_range_mask(at, chunk, piece.size)), chunk);
 		dst += chunk;
 		offset += chunk;
 		len -= chunk;

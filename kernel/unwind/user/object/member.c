@@ -76,10 +76,8 @@ noinline int unwind_find_member(struct unwind_io *io, const struct vma_snapshot 
 
 	for (int i = 0; i < MAX_MAPPINGS; i++) {
 		err = i ? unwind_find_mapping(io, below.start - 1, &below) : 0;
-		if (err == -EAGAIN || (!err && below.is_moving)) {
-			unwind_note_retry(io, UNWIND_RETRY_BUSY);
-			return -EAGAIN;
-		}
+		if (err == -EAGAIN || (!err && below.is_moving))
+			goto busy;
 		if (err || !below.contents)
 			continue;
 		if (below.contents != text->contents || !below.offset || below.offset > text->offset)
@@ -87,8 +85,13 @@ noinline int unwind_find_member(struct unwind_io *io, const struct vma_snapshot 
 
 		unwind_set_file(object, text, below.offset);
 		err = identify_member(io, object);
+		if (vma_seq_retry(io->mm, &text->seq))
+			goto busy;
 		if (err != -ENOENT)
 			return err ?: unwind_has_text_from(io, object, text->offset - below.offset);
 	}
 	return -ENOENT;
+busy:
+	unwind_note_retry(io, UNWIND_RETRY_BUSY);
+	return -EAGAIN;
 }

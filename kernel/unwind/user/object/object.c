@@ -53,7 +53,7 @@ void unwind_set_file(struct unwind_object *object, const struct vma_snapshot *ma
 	object->kind = UNWIND_OBJECT_FILE;
 	object->backing.origin = mapping->start - mapping->offset + start;
 	object->backing.file = (struct unwind_file) {
-		mapping->contents, mapping->file, mapping->start, start
+		mapping->contents, mapping->file, mapping->seq, start
 	};
 	object->backing.image = NULL;
 }
@@ -82,17 +82,24 @@ static int identify_new_file(struct unwind_io *io, struct unwind_object *object)
 int unwind_identify_file(struct unwind_io *io, const struct vma_snapshot *mapping,
 			 struct unwind_object *object)
 {
+	int err;
+
 	if (!mapping->contents || (mapping->flags & (VM_IO | VM_PFNMAP)))
 		return -ENOENT;
 
-	if (unlikely(mapping->is_moving)) {
-		unwind_note_retry(io, UNWIND_RETRY_BUSY);
-		return -EAGAIN;
-	}
+	if (unlikely(mapping->is_moving))
+		goto busy;
 
 	unwind_set_file(object, mapping, 0);
 	object->id = unwind_file_id_lookup(unwind_file_ids, mapping->contents);
-	return likely(object->id) ? 0 : identify_new_file(io, object);
+	err = likely(object->id) ? 0 : identify_new_file(io, object);
+
+	/* With another file's ID, the trace would get that file's cached rules. */
+	if (likely(!vma_seq_retry(io->mm, &mapping->seq)))
+		return err;
+busy:
+	unwind_note_retry(io, UNWIND_RETRY_BUSY);
+	return -EAGAIN;
 }
 
 static int identify_vdso(struct unwind_io *io, struct unwind_object *object)

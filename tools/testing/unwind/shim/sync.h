@@ -94,6 +94,8 @@ static inline void leave_preempt(void **unused)
 #define smp_mb__after_atomic		barrier
 #define atomic_read_acquire		atomic_read
 #define atomic_set_release		atomic_set
+#define atomic_fetch_inc		atomic_inc
+#define kick_all_cpus_sync		might_sleep
 #define atomic64_t			u64
 #define ATOMIC64_INIT(value)		(value)
 #define atomic64_fetch_add(n, counter)	__sync_fetch_and_add(counter, n)
