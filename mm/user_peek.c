@@ -10,6 +10,7 @@
 #include <linux/mempolicy.h>
 #include <linux/mm.h>
 #include <linux/mmu_context.h>
+#include <linux/nospec.h>
 #include <linux/pagemap.h>
 #include <linux/peek.h>
 #include <linux/secretmem.h>
@@ -19,9 +20,14 @@
 #include "internal.h"
 #include "swap.h"
 
+static bool is_readable_ram(vm_flags_t flags)
+{
+	return (flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) == VM_READ;
+}
+
 static bool may_peek(struct vm_area_struct *vma)
 {
-	if ((vma->vm_flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) != VM_READ)
+	if (!is_readable_ram(vma->vm_flags))
 		return false;
 
 	/* The last one checks the current task's protection keys, if the memory is its own. */
@@ -178,9 +184,25 @@ struct page *peek_user_page(struct mm_struct *mm, unsigned long addr, swp_entry_
 	return page;
 }
 
+/**
+ * peek_anon_user_allowed - may peek_anon_user_page() be used in a VMA?
+ * @flags: the VMA's flags
+ *
+ * The VMA has to decide, because a page table entry that NUMA balancing has marked is like one of
+ * PROT_NONE, and has lost its protection key. So ask about the entry that a fault would restore.
+ *
+ * Context: Any, including NMI.
+ * Return: whether it is ordinary memory, and readable with the current task's protection keys.
+ */
+bool peek_anon_user_allowed(vm_flags_t flags)
+{
+	return is_readable_ram(flags) &&
+	       pte_access_permitted(pfn_pte(0, vm_get_page_prot(flags)), false);
+}
+
 /*
  * Interrupts are off, which keeps page tables from being freed, as it does for GUP-fast.
- * Return: the page at @addr if the task may read it, or NULL.
+ * Return: the page at @addr, whatever its protection, or NULL.
  */
 static struct page *find_page_lockless(struct mm_struct *mm, unsigned long addr)
 {
@@ -206,21 +228,22 @@ static struct page *find_page_lockless(struct mm_struct *mm, unsigned long addr)
 	pmd = pmdp_get_lockless(pmd_offset_lockless(pudp, pud, addr));
 	if (!pmd_present(pmd))
 		return NULL;
-	if (pmd_leaf(pmd)) {
-		if (pmd_special(pmd) || !pmd_access_permitted(pmd, false))
-			return NULL;
-		return pmd_page(pmd) + pte_index(addr);
-	}
+	if (pmd_leaf(pmd))
+		return pmd_special(pmd) ? NULL : pmd_page(pmd) + pte_index(addr);
 
 	ptep = pte_offset_map(&pmd, addr);
 	if (!ptep)
 		return NULL;
-	pte = ptep_get_lockless(ptep);
+	/*
+	 * Not ptep_get_lockless(). On arm64 that spins until all entries of a contpte block agree,
+	 * and their writer may be the very code that this has interrupted. Without the lock,
+	 * ptep_get() can be wrong only about the accessed and dirty bits, which are not used here.
+	 */
+	BUILD_BUG_ON(IS_ENABLED(CONFIG_GUP_GET_PXX_LOW_HIGH));
+	pte = ptep_get(ptep);
 	pte_unmap(ptep);
 
-	if (!pte_present(pte) || pte_special(pte) || !pte_access_permitted(pte, false))
-		return NULL;
-	return pte_page(pte);
+	return pte_present(pte) && !pte_special(pte) ? pte_page(pte) : NULL;
 }
 
 /* The reference can turn out to be the last, just as one from the page cache can. */
@@ -237,23 +260,26 @@ static bool copy_from_anon_page(struct filemap_peek *peek, struct mm_struct *mm,
 		return false;
 
 	return page_folio(page) == folio && find_page_lockless(mm, addr) == page &&
-	       folio_test_anon(folio) && !is_zone_device_page(page) && !PageHWPoison(page) &&
+	       (folio_test_anon(folio) || folio_test_swapbacked(folio)) &&
+	       !is_zone_device_page(page) && !PageHWPoison(page) &&
 	       !copy_from_kernel_nofault(dst, page_address(page) + offset_in_page(addr), len);
 }
 
 /**
- * peek_anon_user_page - read anonymous memory through the page tables, without a lock
+ * peek_anon_user_page - read anonymous or shared memory through the page tables, without a lock
  * @mm: the current task's address space or, with CONFIG_MMU_GATHER_RCU_TABLE_FREE, any that
  *	the caller is a user of
  * @dst: receives the bytes
- * @addr: their address, in a VMA that the caller has seen to be readable
+ * @addr: their address, in a VMA that peek_anon_user_allowed() has agreed to
  * @len: how many there are, all in one page
  *
  * This serves for another process, even while that holds its mmap lock. It also serves for the
- * current one where an access would fault: without arch_has_hw_pte_young(), a page that has not
- * been used lately does. After fork(), that is every page of the child.
+ * current one where an access would fault only to be noticed: on a NUMA hint or, without
+ * arch_has_hw_pte_young(), on a page that has not been used lately. After fork(), that is every
+ * page of the child. The entry stays as it is, so the task's own next access is still noticed.
  *
- * Context: Any, including NMI. Preemption must be off from here to peek_anon_user_flush().
+ * Context: Any, including NMI. This never spins. Preemption must be off from here to
+ *	    peek_anon_user_flush().
  * Return: whether there was such a page.
  */
 bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
@@ -265,6 +291,9 @@ bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, si
 
 	if (this_cpu_xchg(anon_page_peek_in_use, true))
 		return false;
+
+	/* The page tables can have the kernel's half too, which speculation must not reach. */
+	addr = array_index_nospec(addr, TASK_SIZE_MAX);
 
 	peek = this_cpu_ptr(&anon_page_peek);
 	done = copy_from_anon_page(peek, mm, dst, addr, len);

@@ -4,10 +4,12 @@
  */
 #include <linux/file.h>
 #include <linux/fs_context.h>
+#include <linux/kthread.h>
 #include <linux/magic.h>
 #include <linux/mount.h>
 #include <linux/pagemap.h>
 #include <linux/pseudo_fs.h>
+#include <linux/sched/mm.h>
 #include <linux/shmem_fs.h>
 #include <linux/unwind_user_tracer.h>
 #include <linux/vmalloc.h>
@@ -19,6 +21,7 @@
 KUNIT_DEFINE_ACTION_WRAPPER(free_memory, vfree, const void *);
 KUNIT_DEFINE_ACTION_WRAPPER(close_file, fput, struct file *);
 KUNIT_DEFINE_ACTION_WRAPPER(unmount, kern_unmount, struct vfsmount *);
+KUNIT_DEFINE_ACTION_WRAPPER(put_mm, mmput, struct mm_struct *);
 
 /* Return: zeroed memory that starts a page, however large. */
 void *unwind_test_alloc(struct kunit *test, size_t size)
@@ -40,6 +43,17 @@ unsigned long unwind_test_map(struct kunit *test, struct file *file, unsigned lo
 	addr = vm_mmap(file, addr, size, prot, flags, offset);
 	KUNIT_ASSERT_FALSE(test, IS_ERR_VALUE(addr));
 	return addr;
+}
+
+/* Move to a new, empty address space. Return: the old one, which now is another process's. */
+struct mm_struct *unwind_test_leave_mm(struct kunit *test)
+{
+	struct mm_struct *mm = current->mm;
+
+	kthread_unuse_mm(mm);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, put_mm, mm), 0);
+	KUNIT_ASSERT_EQ(test, kunit_attach_mm(), 0);
+	return mm;
 }
 
 /* Return: a file that is one hole. */

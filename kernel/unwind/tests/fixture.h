@@ -43,6 +43,8 @@ static inline void put_call(void *end)
 		memcpy(end - 2, "\xff\xd0", 2);		/* call *%rax */
 }
 
+struct mm_struct *unwind_test_leave_mm(struct kunit *test);
+
 struct file *unwind_test_tmpfs_file(struct kunit *test, loff_t size);
 void unwind_test_write(struct kunit *test, struct file *file, loff_t pos, const void *data,
 		       size_t size);

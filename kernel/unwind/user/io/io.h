@@ -65,7 +65,8 @@ struct unwind_ticket {
  *		   less may not finish it, and its task would then never save up for it.
  * @skipped_code: some code was not read, to save budget
  * @needs_job: the current step has failed for want of @job
- * @readable_page: the last page whose VMA was seen to be readable
+ * @readable_start: the last VMA that was seen to be readable
+ * @readable_size: its size, or 0
  * @retry_addr: the address, for %UNWIND_RETRY_TASK_PAGE
  * @retry_ticket: the fetch, for %UNWIND_RETRY_FETCH
  * @job: what the current step has for a worker to do, unless its type is NULL
@@ -82,7 +83,8 @@ struct unwind_io {
 	bool				may_read_code;
 	bool				skipped_code;
 	bool				needs_job;
-	unsigned long			readable_page;
+	unsigned long			readable_start;
+	unsigned long			readable_size;
 	unsigned long			retry_addr;
 	struct unwind_ticket		retry_ticket;
 	struct unwind_job		job;
@@ -103,7 +105,8 @@ static __always_inline void unwind_io_init(struct unwind_io *io, const struct un
 	io->may_read_code = budget >= UNWIND_IMMEDIATE_BUDGET - UNWIND_EARNED_PER_TRACE;
 	io->skipped_code = false;
 	io->needs_job = false;
-	io->readable_page = ULONG_MAX;
+	io->readable_start = 0;
+	io->readable_size = 0;
 	io->job.type = NULL;
 }
 

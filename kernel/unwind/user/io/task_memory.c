@@ -50,13 +50,13 @@ static bool is_readable(struct unwind_io *io, unsigned long addr)
 {
 	struct vma_snapshot mapping;
 
-	if (io->readable_page == (addr & PAGE_MASK))
+	if (addr - io->readable_start < io->readable_size)
 		return true;
-	if (unwind_find_mapping(io, addr, &mapping) ||
-	    (mapping.flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) != VM_READ)
+	if (unwind_find_mapping(io, addr, &mapping) || !peek_anon_user_allowed(mapping.flags))
 		return false;
 
-	io->readable_page = addr & PAGE_MASK;
+	io->readable_start = mapping.start;
+	io->readable_size = mapping.end - mapping.start;
 	return true;
 }
 
@@ -69,11 +69,13 @@ static bool read_by_page_tables(struct unwind_io *io, void *dst, unsigned long a
 	return peek_anon_user_page(io->mm, dst, addr, len);
 }
 
-/* Some processors fault on a page only because it has not been used lately. */
+/*
+ * A page that has not been used lately can fault only so that its next use is noticed: by NUMA
+ * balancing, or by reclaim on a processor with no accessed bit. A stack's outer frames lie in those.
+ */
 static bool read_old_page(struct unwind_io *io, void *dst, unsigned long addr, u32 len)
 {
-	return !arch_has_hw_pte_young() && !unwind_is_over_budget(io) &&
-	       read_by_page_tables(io, dst, addr, len);
+	return !unwind_is_over_budget(io) && read_by_page_tables(io, dst, addr, len);
 }
 
 static int note_missing_page(struct unwind_io *io, unsigned long addr)

@@ -58,7 +58,7 @@ static void fetch_shared_page(struct unwind_io *io, unsigned long addr)
 	    mapping.is_moving || !shmem_mapping(mapping.contents))
 		return;
 
-	job.file = (struct unwind_file) { mapping.contents, mapping.file, addr };
+	job.file = (struct unwind_file) { mapping.contents, mapping.file, mapping.seq };
 	job.range = UNWIND_JOB_FOR((addr - mapping.start + mapping.offset) >> PAGE_SHIFT);
 	unwind_fetch_start(io, &job, true);
 }
@@ -116,7 +116,7 @@ bool unwind_wait(struct unwind_io *io)
 						  !may_sleep)
 		return false;
 
-	io->readable_page = ULONG_MAX;
+	io->readable_size = 0;
 	rcu_read_unlock();
 	pagefault_enable();
 

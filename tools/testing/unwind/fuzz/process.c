@@ -112,7 +112,6 @@ static void set_up_task(void)
 	current->regs.syscall_nr = process->syscall_nr;
 
 	unwind_user_methods = process->methods & GENMASK(UNWIND_USER_FP, UNWIND_USER_SFRAME);
-	has_hw_pte_young = !process->old_pages_fault;
 }
 
 /**

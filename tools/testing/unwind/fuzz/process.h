@@ -49,7 +49,6 @@ struct trouble {
  * @trouble: see there
  * @methods: kernel.unwind_user_methods
  * @is_32bit: the task is
- * @old_pages_fault: as on processors that do not mark pages as accessed
  * @syscall_nr: the system call that the task is in
  * @stack_states: an &enum page_state for each page of the stack, when it is cold
  * @room: how many frames the trace has room for, less one
@@ -61,7 +60,7 @@ struct trouble {
 struct process {
 	struct trouble	trouble;
 	u8		methods;
-	u8		is_32bit:1, old_pages_fault:1;
+	u8		is_32bit:1;
 	u8		syscall_nr;
 	u8		stack_states[STACK_PAGES];
 	u16		room;

@@ -76,7 +76,6 @@ static struct process make_process(int seed, bool is_32bit)
 		},
 		.methods	 = seed % 2 ? U8_MAX : 2 * (1 + seed % 7),
 		.is_32bit	 = is_32bit,
-		.old_pages_fault = rand(),
 		.stack_states	 = { rand(), rand(), rand() },
 		.room		 = seed % 16 ? 40 : MAX_FRAMES - 1,
 	};

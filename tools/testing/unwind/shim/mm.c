@@ -4,8 +4,6 @@
  */
 #include <linux/peek.h>
 
-bool has_hw_pte_young = true;
-
 /* Add them in the order of their addresses. */
 struct vm_area_struct *mm_add_vma(struct mm_struct *mm, unsigned long start, unsigned long end,
 				  vm_flags_t flags)
@@ -98,6 +96,11 @@ unsigned long __copy_from_user_inatomic(void *dst, const void *src, unsigned lon
 
 void peek_anon_user_flush(void)
 {
+}
+
+bool peek_anon_user_allowed(vm_flags_t flags)
+{
+	return (flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) == VM_READ;
 }
 
 bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)

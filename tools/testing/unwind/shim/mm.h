@@ -152,8 +152,8 @@ struct ma_state {
 #define MA_STATE(name, tree, first, end) \
 	struct ma_state name = { container_of(tree, struct mm_struct, mm_mt), first, end }
 
-#define mmap_lock_speculate_try_begin(mm, seq)	(*(seq) = (mm)->map_count, !mishap())
-#define mmap_lock_speculate_retry(mm, seq)	((mm)->map_count != (seq))
+#define mmap_lock_speculate_try_begin(mm, seq)	(*(seq) = 2 * (mm)->map_count, !mishap())
+#define mmap_lock_speculate_retry(mm, seq)	(2 * (mm)->map_count != (seq))
 
 struct vm_area_struct *mas_walk(struct ma_state *mas);
 struct vm_area_struct *mm_add_vma(struct mm_struct *mm, unsigned long start, unsigned long end,
@@ -161,10 +161,6 @@ struct vm_area_struct *mm_add_vma(struct mm_struct *mm, unsigned long start, uns
 
 /* The task's memory */
 
-/* It is true on x86. A fuzzer clears it to get at what other processors need. */
-extern bool has_hw_pte_young;
-
-#define arch_has_hw_pte_young()		has_hw_pte_young
 #define access_ok(ptr, len)		((unsigned long)(ptr) <= TASK_SIZE - (len))
 #define put_page(page)			((page)->refs--)
 #define memcpy_from_page(dst, page, offset, len)	memcpy(dst, (page)->data + (offset), len)
