@@ -10,7 +10,8 @@ include $(UNWIND_LIB)/library.mk
 
 TABLES := -fomit-frame-pointer -Wa,--gsframe,--no-warn
 
-$(OUTPUT)/stress: stress.c honest.c hostile.c unmount.c $(UNWIND_LIB)/hop_lib.c stress.h $(unwind_lib_native)
+$(OUTPUT)/stress: stress.c honest.c hostile.c numa.c unmount.c $(UNWIND_LIB)/hop_lib.c stress.h \
+		  $(unwind_lib_native)
 	$(CC) $(CFLAGS) $(TABLES) -o $@ $(filter-out %.h,$^)
 
 $(OUTPUT)/libhop_big.so: CFLAGS += -DFRAME_SIZE=1024

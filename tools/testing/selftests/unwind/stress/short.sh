@@ -29,7 +29,6 @@ if ((EUID)) || ! type perf &>/dev/null; then
 	exit "$KSFT_SKIP"
 fi
 data=$(mktemp) all_methods=$(<$METHODS)
-ktap_set_plan 2
 
 ktap_test_result "deferred traces" sampled_round fp,defer
 
@@ -38,5 +37,10 @@ echo sframe,eh_frame >$METHODS
 IMMEDIATE=1 ktap_test_result "immediate traces" sampled_round fp
 echo "$all_methods" >$METHODS
 
+if [[ $(cat /proc/sys/kernel/numa_balancing 2>/dev/null) == 1 ]]; then
+	ktap_test_result "immediate traces through NUMA hints" ./round.sh numa_hints
+fi
+
+ktap_set_plan $((KTAP_TESTNO - 1))
 rm -f "$data"{,.old}
 ktap_finished
