@@ -98,7 +98,7 @@ static void unmapped_file_gives_no_byte_and_no_id(struct kunit *test)
 	int err;
 
 	unwind_user_prepare();
-	unwind_io_init(&io, NATIVE_ABI, NULL, NULL);
+	unwind_io_init(&io, NATIVE_ABI, NULL, NULL, UNWIND_IMMEDIATE_BUDGET);
 	scoped_guard(rcu)
 		err = unwind_find_mapping(&io, base + PROGRAM_TEXT, &mapping);
 	KUNIT_ASSERT_EQ(test, err ?: unwind_identify_file(&io, &mapping, &object), 0);

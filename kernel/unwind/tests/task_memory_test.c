@@ -31,7 +31,7 @@ static unsigned long read_word(unsigned long addr)
 
 	guard(pagefault)();
 	guard(rcu)();
-	unwind_io_init(&io, NATIVE_ABI, NULL, NULL);
+	unwind_io_init(&io, NATIVE_ABI, NULL, NULL, UNWIND_IMMEDIATE_BUDGET);
 	return unwind_task_read(&io, &word, addr, sizeof(word)) ? 0 : word;
 }
 
