@@ -158,6 +158,23 @@ bool arch_unwind_user_syscall_follows(const u8 *code);
  */
 const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long start, u32 *size);
 
+/**
+ * arch_unwind_user_shadow_stack - find the newest entry of a task's shadow stack
+ * @task: a task that has one, and is either the current one or off its CPU
+ *
+ * Return: its user address, at which ordinary loads see it; or 0 if that is not certain now.
+ */
+unsigned long arch_unwind_user_shadow_stack(struct task_struct *task);
+
+/**
+ * arch_unwind_user_is_own_shadow_stack - tell a thread's shadow stack from that of a context
+ * @task: the task
+ * @addr: an address on a shadow stack
+ *
+ * Return: whether that is the one which the kernel has allocated for the task.
+ */
+bool arch_unwind_user_is_own_shadow_stack(struct task_struct *task, unsigned long addr);
+
 /*
  * Defines ARCH_UNWIND_USER_NATIVE_ABI and arch_unwind_user_abi(), and overrides
  * any of the hooks below.
@@ -175,6 +192,23 @@ const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long star
  */
 #ifndef ARCH_UNWIND_USER_COPY_GAP
 #define ARCH_UNWIND_USER_COPY_GAP	0
+#endif
+
+#ifndef CONFIG_UNWIND_USER_SHADOW_STACK
+/**
+ * arch_unwind_user_has_shadow_stack - does the hardware keep a task's return addresses?
+ * @task: the task
+ *
+ * An architecture that selects HAVE_UNWIND_USER_SHADOW_STACK defines this inline, since every trace
+ * asks. It also defines arch_unwind_user_is_shadow_token(word, addr): whether a word in the same
+ * 4 KiB as addr is no return address, but what the delivery of a signal has left.
+ *
+ * Return: whether it does.
+ */
+static inline bool arch_unwind_user_has_shadow_stack(struct task_struct *task)
+{
+	return false;
+}
 #endif
 
 #ifndef arch_unwind_user_can_walk_now

@@ -39,6 +39,7 @@ TRACE_EVENT(unwind_user_end,
 		__field(u8,		immediate)
 		__field(u16,		unchecked)
 		__field(u16,		code)
+		__field(u16,		shadow_stack)
 	),
 
 	TP_fast_assign(
@@ -53,9 +54,10 @@ TRACE_EVENT(unwind_user_end,
 		__entry->immediate	= immediate;
 		__entry->unchecked	= stats->frames[UNWIND_USER_FP];
 		__entry->code		= stats->frames[UNWIND_USER_CODE];
+		__entry->shadow_stack	= stats->frames[UNWIND_USER_SHADOW_STACK];
 	),
 
-	TP_printk("reason=%s ip=0x%lx frames=%u sframe=%u eh_frame=%u fp=%u signal=%u misses=%u immediate=%u unchecked=%u code=%u",
+	TP_printk("reason=%s ip=0x%lx frames=%u sframe=%u eh_frame=%u fp=%u signal=%u misses=%u immediate=%u unchecked=%u code=%u shadow_stack=%u",
 		  __print_symbolic(__entry->reason,
 				   { UNWIND_USER_OUTERMOST,	"outermost" },
 				   { UNWIND_USER_NO_INFO,	"no_info" },
@@ -68,7 +70,7 @@ TRACE_EVENT(unwind_user_end,
 				   { UNWIND_USER_NOT_RESIDENT,	"not_resident" }),
 		  __entry->ip, __entry->frames, __entry->sframe, __entry->eh_frame,
 		  __entry->fp, __entry->signal, __entry->misses, __entry->immediate,
-		  __entry->unchecked, __entry->code)
+		  __entry->unchecked, __entry->code, __entry->shadow_stack)
 );
 
 #endif /* _TRACE_UNWIND_H */

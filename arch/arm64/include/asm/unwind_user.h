@@ -33,4 +33,20 @@ int arch_unwind_user_recover_sp(const struct unwind_user_state *state,
 				const struct unwind_row *row, unsigned long *sp);
 #define arch_unwind_user_recover_sp arch_unwind_user_recover_sp
 
+#ifdef CONFIG_UNWIND_USER_SHADOW_STACK
+#include <linux/prctl.h>
+#include <linux/sched.h>
+
+static __always_inline bool arch_unwind_user_has_shadow_stack(struct task_struct *task)
+{
+	return task->thread.gcs_el0_mode & PR_SHADOW_STACK_ENABLE;
+}
+
+/* A cap has its own address, but for the low bits. */
+static __always_inline bool arch_unwind_user_is_shadow_token(unsigned long word, unsigned long addr)
+{
+	return !((word ^ addr) & GCS_CAP_ADDR_MASK);
+}
+#endif
+
 #endif /* __ASM_UNWIND_USER_H */

@@ -153,8 +153,7 @@ static void identify(struct unwind_io *io, const struct vma_snapshot *mapping, u
 }
 
 /* @object is left as it was after an error. */
-static noinline int find_object(struct unwind_io *io, unsigned long pc,
-				struct unwind_object *object)
+static int find_object(struct unwind_io *io, unsigned long pc, struct unwind_object *object)
 {
 	struct vma_snapshot mapping __uninitialized;
 	int err = 0;
@@ -182,28 +181,13 @@ static noinline int find_object(struct unwind_io *io, unsigned long pc,
 	return 0;
 }
 
-/**
- * unwind_object_at - find the object at an address
- * @io: the trace
- * @objects: those that it has met
- * @pc: the address
- *
- * Return: the object, which stays in @objects until %UNWIND_RECENT_OBJECTS others have come; or an
- * error pointer: -ENOENT if @pc is not executable, or -EAGAIN if its mapping keeps changing.
- */
-const struct unwind_object *unwind_object_at(struct unwind_io *io, struct unwind_objects *objects,
-					     unsigned long pc)
+/* As unwind_object_at(), for an address that none of the recent objects has. */
+const struct unwind_object *unwind_add_object(struct unwind_io *io, struct unwind_objects *objects,
+					      unsigned long pc)
 {
-	struct unwind_object *object, *end;
+	struct unwind_object *object = &objects->recent[objects->nr % UNWIND_RECENT_OBJECTS];
 	int err;
 
-	end = objects->recent + umin(objects->nr, UNWIND_RECENT_OBJECTS);
-	for (object = objects->recent; object < end; object++) {
-		if (unwind_object_holds(object, pc))
-			return object;
-	}
-
-	object = &objects->recent[objects->nr % UNWIND_RECENT_OBJECTS];
 	err = find_object(io, pc, object);
 	if (unlikely(err))
 		return ERR_PTR(err);

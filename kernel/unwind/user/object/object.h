@@ -87,8 +87,35 @@ static inline void unwind_objects_forget(struct unwind_objects *objects)
 	objects->nr = 0;
 }
 
-const struct unwind_object *unwind_object_at(struct unwind_io *io, struct unwind_objects *objects,
-					     unsigned long pc);
+/* Return: the recent object that has @pc, or NULL. */
+static inline const struct unwind_object *unwind_recent_object(const struct unwind_objects *objects,
+							       unsigned long pc)
+{
+	for (unsigned int i = 0; i < umin(objects->nr, UNWIND_RECENT_OBJECTS); i++) {
+		if (unwind_object_holds(&objects->recent[i], pc))
+			return &objects->recent[i];
+	}
+	return NULL;
+}
+
+const struct unwind_object *unwind_add_object(struct unwind_io *io, struct unwind_objects *objects,
+					      unsigned long pc);
+
+/**
+ * unwind_object_at - find the object at an address
+ * @io: the trace
+ * @objects: those that it has met
+ * @pc: the address
+ *
+ * Return: the object, which stays in @objects until %UNWIND_RECENT_OBJECTS others have come; or an
+ * error pointer: -ENOENT if @pc is not executable, or -EAGAIN if its mapping keeps changing.
+ */
+static inline const struct unwind_object *unwind_object_at(struct unwind_io *io,
+							   struct unwind_objects *objects,
+							   unsigned long pc)
+{
+	return unwind_recent_object(objects, pc) ?: unwind_add_object(io, objects, pc);
+}
 
 /* For this folder only. */
 int unwind_check_magic(struct unwind_io *io, const struct unwind_object *object);

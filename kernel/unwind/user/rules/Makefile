@@ -6,3 +6,4 @@ obj-y					+= context_end.o entry.o fp.o signal.o thunk.o
 obj-$(CONFIG_UNWIND_USER_CODE)		+= code.o
 obj-$(CONFIG_UNWIND_USER_EH_FRAME)	+= checkpoints.o eh_frame.o index.o
 obj-$(CONFIG_UNWIND_USER_SFRAME)	+= sframe.o
+obj-$(CONFIG_UNWIND_USER_SHADOW_STACK)	+= shadow_stack.o

@@ -89,7 +89,7 @@ static int ask_method(struct unwind_query *query, const struct unwind_method *me
 	int err = -ENOENT;
 
 	*rule = (struct unwind_rule) {};
-	if (unwind_is_enabled(query, method))
+	if (unwind_is_enabled(query, method) && !method->find_callers)
 		err = method->find_row ? ask_table(query, method, rule) :
 					 method->find_rule(query, rule);
 

@@ -55,7 +55,7 @@ static __always_inline bool load_rule(const struct unwind_abi *abi, const struct
 		return load_jit_rule(cache, id, ip, rule);
 
 	/* The trampoline of uretprobes would pass for a caller here. */
-	return object->kind == UNWIND_OBJECT_UNEXAMINED && !unwind_utask(&walk->io) &&
+	return object->kind == UNWIND_OBJECT_UNEXAMINED && !unwind_uprobe_is_pending(&walk->io) &&
 	       load_fp_rule(abi, walk, rule);
 }
 

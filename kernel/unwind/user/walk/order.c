@@ -12,6 +12,9 @@
 #endif
 
 const struct unwind_method *const unwind_all_methods[] = {
+#ifdef CONFIG_UNWIND_USER_SHADOW_STACK
+	&unwind_shadow_stack_method,
+#endif
 	/* These come before the tables, which say nothing or the wrong thing about them. */
 	&unwind_signal_method,
 	&unwind_thunk_method,

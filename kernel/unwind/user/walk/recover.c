@@ -12,11 +12,14 @@
 int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsigned long addr,
 			  u32 len)
 {
-	struct unwind_query query __uninitialized;
-	int err = unwind_query_begin(&query, container_of(state->io, struct unwind_walk, io), state);
+	struct unwind_walk *walk = container_of(state->io, struct unwind_walk, io);
+	struct unwind_query query = {
+		.io = state->io, .object = unwind_recent_object(&walk->objects, unwind_pc(state)),
+	};
+	int err;
 
-	if (err)
-		return err;
+	if (!query.object)
+		return -ENOENT;
 
 	err = unwind_query_read_code(&query, dst, addr, len);
 	unwind_query_end(&query);

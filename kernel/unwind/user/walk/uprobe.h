@@ -4,15 +4,24 @@
 
 #include <linux/mm.h>
 #include <linux/unwind_user_arch.h>
+#include <linux/uprobes.h>
 
 #include "../io/io.h"
 
 #ifdef CONFIG_UPROBES
 
-/* Return: the task's uprobe state. With none, no return address of it has been replaced. */
+/* Return: the task's uprobe state. With none, no return address of it is ever replaced. */
 static inline const struct uprobe_task *unwind_utask(const struct unwind_io *io)
 {
 	return io->remote ? io->remote->utask : current->utask;
+}
+
+/* Return: whether one has been replaced now. */
+static inline bool unwind_uprobe_is_pending(const struct unwind_io *io)
+{
+	const struct uprobe_task *utask = unwind_utask(io);
+
+	return utask && (utask->return_instances || utask->xol_vaddr);
 }
 
 int unwind_uprobe_fix_return(struct unwind_user_state *state);
@@ -27,9 +36,9 @@ static inline int unwind_uprobe_fix_interrupted(struct unwind_user_state *state)
 
 #else
 
-static inline const struct uprobe_task *unwind_utask(const struct unwind_io *io)
+static inline bool unwind_uprobe_is_pending(const struct unwind_io *io)
 {
-	return NULL;
+	return false;
 }
 
 static inline int unwind_uprobe_fix_return(struct unwind_user_state *state)

@@ -13,6 +13,7 @@
 
 #include "../io/fetch.h"
 #include "../io/wait.h"
+#include "../rules/method.h"
 #include "apply.h"
 #include "check.h"
 #include "fast.h"
@@ -69,6 +70,31 @@ static enum unwind_user_outcome advance(struct unwind_walk *walk)
 	return outcome;
 }
 
+/* Return: the trace's outcome, or %UNWIND_USER_STEPPED if it is up to rules to find the callers. */
+static noinline enum unwind_user_outcome record_all_callers(struct unwind_walk *walk)
+{
+	struct unwind_callers callers = {
+		walk->next_entry, walk->end_entry - walk->next_entry, .position = walk->position
+	};
+	const struct unwind_method *method = &unwind_shadow_stack_method;
+	enum unwind_user_outcome outcome = UNWIND_USER_NO_INFO;
+
+	/* Only SP tells which call a uretprobe has taken the return address of. */
+	if ((walk->methods & BIT(method->id)) && !unwind_uprobe_is_pending(&walk->io))
+		outcome = method->find_callers(&walk->io, &callers);
+	walk->position = outcome == UNWIND_USER_INTERRUPTED ? callers.position : 0;
+	walk->io.retry = UNWIND_RETRY_NONE;
+
+	if (outcome != UNWIND_USER_OUTERMOST && outcome != UNWIND_USER_DEPTH) {
+		memset(callers.entries, 0, callers.nr * sizeof(*callers.entries));
+		return UNWIND_USER_STEPPED;
+	}
+
+	walk->next_entry += callers.nr;
+	walk->stats.frames[method->id] += callers.nr;
+	return outcome;
+}
+
 /* Record the interrupted frame at the cursor, and its callers. */
 static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 {
@@ -85,6 +111,12 @@ static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 		return unwind_outcome_of(err);
 	if (!unwind_is_prepared())
 		return UNWIND_USER_NO_MEMORY;
+
+	if (unlikely(arch_unwind_user_has_shadow_stack(unwind_io_task(&walk->io)))) {
+		outcome = record_all_callers(walk);
+		if (outcome != UNWIND_USER_STEPPED)
+			return outcome;
+	}
 
 	if (state->regs)
 		state->ip -= arch_unwind_user_in_sigreturn(unwind_io_task(&walk->io), state->regs);
@@ -145,6 +177,7 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 	walk->first_entry = trace->entries;
 	walk->next_entry = trace->entries;
 	walk->end_entry = trace->entries + max_entries;
+	walk->position = UNWIND_CALLERS_START;
 	walk->methods = READ_ONCE(unwind_user_methods) | UNNAMED_METHODS;
 	walk->degraded_reason = UNWIND_USER_STEPPED;
 	walk->stats = (struct unwind_user_stats) {};

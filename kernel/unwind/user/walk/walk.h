@@ -34,6 +34,7 @@ struct unwind_step {
  * @first_entry: the start of the room for addresses
  * @next_entry: where the next address goes
  * @end_entry: its end
+ * @position: for &unwind_callers.position
  * @methods: a bit for each &enum unwind_user_method that this trace may use
  * @degraded_reason: that of the last step which had one
  * @stats: for the unwind_user_end event
@@ -46,6 +47,7 @@ struct unwind_walk {
 	unsigned long			*first_entry;
 	unsigned long			*next_entry;
 	unsigned long			*end_entry;
+	unsigned long			position;
 	u16				methods;
 	u8				degraded_reason;
 	struct unwind_user_stats	stats;

@@ -40,12 +40,12 @@ static struct trace trace_getppid(void)
 static void expect_end(const struct trace *trace, const char *reason, int immediate)
 {
 	const char *text = instance_text();
-	char start[128], end[48];
+	char start[128], end[64];
 
 	require(count_in(text, END_ENTRY) == 1);
 	snprintf(start, sizeof(start), END_ENTRY "reason=%s ip=%#llx frames=%u ", reason,
 		 (unsigned long long)trace->ip[trace->nr - 1], trace->nr);
-	snprintf(end, sizeof(end), " immediate=%d unchecked=0 code=0", immediate);
+	snprintf(end, sizeof(end), " immediate=%d unchecked=0 code=0 shadow_stack=0", immediate);
 
 	text = strstr(text, END_ENTRY);
 	if (strncmp(text, start, strlen(start)) || !strstr(text, " fp=0 signal=0 misses=") ||

@@ -22,7 +22,7 @@ struct field {
 };
 
 static struct {
-	struct field ip, frames, steps[NR_METHODS], unchecked, misses, reason, immediate;
+	struct field ip, frames, steps[NR_METHODS], unchecked, shadow_stack, misses, reason, immediate;
 } end_fields;
 
 static struct perf_event_attr end_event, signal_event;
@@ -95,6 +95,7 @@ void capture_init(void)
 	end_fields.ip = find_field(format, "ip");
 	end_fields.frames = find_field(format, "frames");
 	end_fields.unchecked = find_field(format, "unchecked");
+	end_fields.shadow_stack = find_field(format, "shadow_stack");
 	end_fields.misses = find_field(format, "misses");
 	end_fields.reason = find_field(format, "reason");
 	if (strstr(format, " immediate;"))
@@ -233,6 +234,7 @@ static void take_end(struct trace *trace, const struct record *record)
 	trace->end.ip = get_field(record, end_fields.ip);
 	trace->end.frames = get_field(record, end_fields.frames);
 	trace->end.unchecked = get_field(record, end_fields.unchecked);
+	trace->end.shadow_stack = get_field(record, end_fields.shadow_stack);
 	trace->end.misses = get_field(record, end_fields.misses);
 	trace->end.reason = 1 << get_field(record, end_fields.reason);
 	for (int method = 0; method < NR_METHODS; method++)

@@ -41,6 +41,7 @@ struct trace {
 		unsigned int	frames;
 		unsigned int	steps[NR_METHODS];
 		unsigned int	unchecked;
+		unsigned int	shadow_stack;
 		unsigned int	misses;
 		unsigned int	reason;
 	} end;

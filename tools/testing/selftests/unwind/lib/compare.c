@@ -93,7 +93,8 @@ void compare_trace(const struct trace *trace, const struct stack *stack, unsigne
 	if (!(trace->end.reason & reasons))
 		mismatch(trace, stack, "wrong end reason");
 
-	for (unsigned int i = 0; i + 1 < frames; i++)
+	/* A shadow stack gives the last frames. */
+	for (unsigned int i = 0; i + 1 + trace->end.shadow_stack < frames; i++)
 		steps[method_from(stack, i)]++;
 
 	/* No table tells which of these two it is. */

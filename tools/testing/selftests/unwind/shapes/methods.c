@@ -20,7 +20,8 @@ static bool sysctl_reads(const char *expected)
 
 CASE(sysctl_default)
 {
-	require(sysctl_reads("sframe,eh_frame,code,fp"));
+	require(sysctl_reads("sframe,eh_frame,code,fp") ||
+		sysctl_reads("shadow_stack,sframe,eh_frame,code,fp"));
 }
 
 CASE(sysctl_reads_back_in_order_of_use)

@@ -68,7 +68,8 @@ static inline unsigned int own_steps(const struct trace *trace)
 {
 	const enum method own = BUILD_METHOD;
 
-	return trace->end.steps[own] + (own == FP ? trace->end.steps[CODE] : 0);
+	return trace->end.shadow_stack + trace->end.steps[own] +
+	       (own == FP ? trace->end.steps[CODE] : 0);
 }
 
 /* The trace is complete, and the build's method gave at least @steps of it. */
@@ -87,6 +88,7 @@ static inline const struct trace *expect_own(unsigned int steps)
  */
 static __opaque __maybe_unused void cold_and_warm(void (*shape)(void), unsigned int steps)
 {
+	const struct trace *warm;
 	unsigned int cold_misses;
 
 	forget_own_rules();
@@ -94,7 +96,8 @@ static __opaque __maybe_unused void cold_and_warm(void (*shape)(void), unsigned 
 	shape();
 	cold_misses = expect_own(steps)->end.misses;
 	shape();
-	require(expect_own(steps)->end.misses < cold_misses);
+	warm = expect_own(steps);
+	require(warm->end.misses < cold_misses || warm->end.shadow_stack == warm->nr - 1);
 
 	capture_close(&trap_capture);
 	forget_own_rules();
