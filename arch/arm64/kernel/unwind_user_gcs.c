@@ -3,6 +3,7 @@
  * The Guarded Control Stack, as the shadow stack of user stack traces.
  */
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 #include <linux/unwind_user_arch.h>
 
 #include <asm/gcs.h>
