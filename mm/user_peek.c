@@ -185,7 +185,7 @@ struct page *peek_user_page(struct mm_struct *mm, unsigned long addr, swp_entry_
 }
 
 /**
- * peek_anon_user_allowed - may peek_anon_user_page() be used in a VMA?
+ * peek_anon_user_allowed - may peek_anon_user_hold() be used in a VMA?
  * @flags: the VMA's flags
  *
  * The VMA has to decide, because a page table entry that NUMA balancing has marked is like one of
@@ -246,63 +246,78 @@ static struct page *find_page_lockless(struct mm_struct *mm, unsigned long addr)
 	return pte_present(pte) && !pte_special(pte) ? pte_page(pte) : NULL;
 }
 
-/* The reference can turn out to be the last, just as one from the page cache can. */
-static DEFINE_PER_CPU(struct filemap_peek, anon_page_peek);
-static DEFINE_PER_CPU(bool, anon_page_peek_in_use);
-
-static bool copy_from_anon_page(struct filemap_peek *peek, struct mm_struct *mm, void *dst,
-				unsigned long addr, size_t len)
-{
-	struct page *page = find_page_lockless(mm, addr);
-	struct folio *folio = page ? page_folio(page) : NULL;
-
-	if (!folio || !filemap_peek_hold(peek, folio))
-		return false;
-
-	return page_folio(page) == folio && find_page_lockless(mm, addr) == page &&
-	       (folio_test_anon(folio) || folio_test_swapbacked(folio)) &&
-	       !is_zone_device_page(page) && !PageHWPoison(page) &&
-	       !copy_from_kernel_nofault(dst, page_address(page) + offset_in_page(addr), len);
-}
-
 /**
- * peek_anon_user_page - read anonymous or shared memory through the page tables, without a lock
+ * peek_anon_user_hold - find a page of anonymous or shared memory, without a lock
+ * @peek: holds the page until the next call, or until filemap_peek_end()
  * @mm: the current task's address space or, with CONFIG_MMU_GATHER_RCU_TABLE_FREE, any that
  *	the caller is a user of
- * @dst: receives the bytes
- * @addr: their address, in a VMA that peek_anon_user_allowed() has agreed to
- * @len: how many there are, all in one page
+ * @addr: an address in a VMA that peek_anon_user_allowed() has agreed to
  *
  * This serves for another process, even while that holds its mmap lock. It also serves for the
  * current one where an access would fault only to be noticed: on a NUMA hint or, without
  * arch_has_hw_pte_young(), on a page that has not been used lately. After fork(), that is every
  * page of the child. The entry stays as it is, so the task's own next access is still noticed.
  *
- * Context: Any, including NMI. This never spins. Preemption must be off from here to
- *	    peek_anon_user_flush().
+ * Context: Any, including NMI. This never spins.
+ * Return: the kernel's address of the page, or NULL if there is no such page.
+ */
+const void *peek_anon_user_hold(struct filemap_peek *peek, struct mm_struct *mm, unsigned long addr)
+{
+	struct folio *folio;
+	struct page *page;
+
+	guard(irqsave)();
+	filemap_peek_drop(peek);
+
+	/* The page tables can have the kernel's half too, which speculation must not reach. */
+	addr = array_index_nospec(addr, TASK_SIZE_MAX);
+
+	page = find_page_lockless(mm, addr);
+	folio = page ? page_folio(page) : NULL;
+	if (!folio || !filemap_peek_hold(peek, folio) || page_folio(page) != folio ||
+	    find_page_lockless(mm, addr) != page)
+		return NULL;
+
+	if (!(folio_test_anon(folio) || folio_test_swapbacked(folio)) ||
+	    is_zone_device_page(page) || PageHWPoison(page))
+		return NULL;
+	return page_address(page);
+}
+
+/* The reference can turn out to be the last, just as one from the page cache can. */
+static DEFINE_PER_CPU(struct filemap_peek, anon_page_peek);
+static DEFINE_PER_CPU(bool, anon_page_peek_in_use);
+
+/**
+ * peek_anon_user_page - copy from the page that peek_anon_user_hold() finds
+ * @mm: as for that
+ * @dst: receives the bytes
+ * @addr: their address
+ * @len: how many there are, all in one page
+ *
+ * Context: Any, including NMI. Preemption must be off from here to peek_anon_user_flush().
  * Return: whether there was such a page.
  */
 bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
 {
 	struct filemap_peek *peek;
-	bool done;
+	const void *data;
 
 	guard(irqsave)();
 
 	if (this_cpu_xchg(anon_page_peek_in_use, true))
 		return false;
 
-	/* The page tables can have the kernel's half too, which speculation must not reach. */
-	addr = array_index_nospec(addr, TASK_SIZE_MAX);
-
 	peek = this_cpu_ptr(&anon_page_peek);
-	done = copy_from_anon_page(peek, mm, dst, addr, len);
+	data = peek_anon_user_hold(peek, mm, addr);
+	if (data)
+		memcpy(dst, data + offset_in_page(addr), len);
 	filemap_peek_drop(peek);
 
 	/* An NMI can take the holder from here on. */
 	barrier();
 	this_cpu_write(anon_page_peek_in_use, false);
-	return done;
+	return data;
 }
 
 /* End a run of peek_anon_user_page(). Context: Any. */

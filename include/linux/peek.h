@@ -35,6 +35,8 @@ int filemap_fetch(struct file *file, pgoff_t index, pgoff_t first, pgoff_t last)
 
 struct page *peek_user_page(struct mm_struct *mm, unsigned long addr, swp_entry_t *swap);
 bool peek_anon_user_allowed(vm_flags_t flags);
+const void *peek_anon_user_hold(struct filemap_peek *peek, struct mm_struct *mm,
+				unsigned long addr);
 bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len);
 void peek_anon_user_flush(void);
 int swap_fetch(swp_entry_t entry);

@@ -196,6 +196,7 @@ enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 {
 	const struct unwind_remote remote = { .task = current, .mm = current->mm };
 	struct unwind_stacktrace found = { .entries = trace->entries };
+	struct unwind_held_page held[UNWIND_HELD_PAGES];
 	enum unwind_user_outcome outcome;
 	struct unwind_waiter waiter;
 	struct pt_regs regs = {};
@@ -214,11 +215,16 @@ enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 	else
 		unwind_io_init(&walk.io, NATIVE_ABI, &waiter, mode == REMOTE ? &remote : NULL,
 			       UNWIND_DEFERRED_BUDGET);
+	unwind_held_pages_init(held);
+	walk.io.held = mode == IMMEDIATE ? held : NULL;
 	outcome = unwind_walk(&walk, &regs, &found, trace->room ?: TEST_MAX_FRAMES);
+	for (int i = 0; i < UNWIND_HELD_PAGES; i++)
+		filemap_peek_destroy(&held[i].peek);
 	unwind_return_pages(&waiter.borrowed);
 
 	trace->nr = found.nr;
 	trace->stats = walk.stats;
+	trace->work_left = walk.io.work_left;
 	return outcome;
 }
 

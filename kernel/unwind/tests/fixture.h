@@ -77,6 +77,7 @@ struct file *unwind_test_disk_file(struct kunit *test, struct unwind_test_disk *
  * @entries: the addresses that the trace has found
  * @nr: how many of those there are
  * @stats: what went into it
+ * @work_left: what was left of its budget
  */
 struct unwind_test_trace {
 	unsigned long			sp;
@@ -87,6 +88,7 @@ struct unwind_test_trace {
 	unsigned long			entries[TEST_MAX_FRAMES];
 	unsigned int			nr;
 	struct unwind_user_stats	stats;
+	long				work_left;
 };
 
 /* A REMOTE trace reads the test's memory as it would read another task's. */

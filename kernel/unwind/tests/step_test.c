@@ -196,7 +196,7 @@ static bool step_fast(const struct unwind_user_state *state, const struct unwind
 
 	guard(pagefault)();
 	*caller = state->frame;
-	return unwind_apply_fast(state->abi, fast, caller, &ra_slot);
+	return unwind_apply_fast(state->abi, NULL, fast, caller, &ra_slot);
 }
 
 /* Return: whether @rule gives a fast step, which must then be the same as the slow one. */

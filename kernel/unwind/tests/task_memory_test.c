@@ -13,7 +13,10 @@
 #include "../user/io/task_memory.h"
 #include "fixture.h"
 
-#define MARK	0x1122334455667788UL
+#define MARK		0x1122334455667788UL
+
+#define CHAIN_FRAMES	127
+#define CHAIN_STEP	256
 
 static unsigned long marked_page(struct kunit *test)
 {
@@ -84,6 +87,48 @@ static void numa_hint_in_shared_memory(struct kunit *test)
 	addr = vm_mmap(NULL, 0, PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, 0);
 	poke_user(test, addr, MARK);
 	expect_read_through_hint(test, addr);
+}
+
+/* A chain of frame pointers, or a back chain, that returns to one place in JIT code. */
+static void build_chain(struct kunit *test, struct unwind_test_trace *trace, unsigned long code)
+{
+	const struct unwind_rule rule = NATIVE_ABI->fp_rule;
+	u8 call[16] = {};
+
+	put_call(call + sizeof(call));
+	KUNIT_ASSERT_EQ(test, copy_to_user((void __user *)code, call, sizeof(call)), 0);
+
+	trace->sp = map_user(test, (CHAIN_FRAMES + 2) * CHAIN_STEP, PROT_READ | PROT_WRITE);
+	trace->fp = trace->sp;
+	trace->room = CHAIN_FRAMES;
+
+	for (int i = 0; i <= CHAIN_FRAMES; i++) {
+		unsigned long frame = trace->sp + i * CHAIN_STEP, next = frame + CHAIN_STEP;
+
+		trace->want[i] = code + sizeof(call);
+		poke_user(test, frame, next);
+		poke_user(test, rule.ra.offset + (rule.flags & UNWIND_RULE_CFA_LOADED ?
+						  next + rule.cfa.addend : frame + rule.cfa.offset),
+			  trace->want[i]);
+	}
+}
+
+/* Or else the task would run into debt, and its later traces would be short. */
+static void deep_stack_under_hints_costs_less_than_a_trace_earns(struct kunit *test)
+{
+	unsigned long code = map_user(test, PAGE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC);
+	struct unwind_test_trace *trace = unwind_test_alloc(test, sizeof(*trace));
+
+	build_chain(test, trace, code);
+	EXPECT_TRACE(test, trace, IMMEDIATE, CHAIN_FRAMES, UNWIND_USER_DEPTH);
+
+	set_numa_hint(code);
+	for (unsigned long at = 0; at <= CHAIN_FRAMES * CHAIN_STEP; at += PAGE_SIZE)
+		set_numa_hint(trace->sp + at);
+
+	EXPECT_TRACE(test, trace, IMMEDIATE, CHAIN_FRAMES, UNWIND_USER_DEPTH);
+	KUNIT_EXPECT_LT(test, UNWIND_IMMEDIATE_BUDGET - trace->work_left, UNWIND_EARNED_PER_TRACE);
+	KUNIT_EXPECT_TRUE(test, faults(trace->sp));
 }
 
 /* Its page table entry is just like a hint. */
@@ -167,6 +212,7 @@ static void next_address_space_is_not_read(struct kunit *test)
 static struct kunit_case task_memory_cases[] = {
 	KUNIT_CASE(numa_hint_is_read_through_and_stays),
 	KUNIT_CASE(numa_hint_in_shared_memory),
+	KUNIT_CASE(deep_stack_under_hints_costs_less_than_a_trace_earns),
 	KUNIT_CASE(inaccessible_page_is_not_read),
 	KUNIT_CASE(next_address_space_is_not_read),
 #ifdef CONFIG_ARM64_CONTPTE

@@ -14,12 +14,14 @@
 #include <trace/events/unwind.h>
 
 #include "immediate.h"
+#include "io/task_memory.h"
 #include "walk/walk.h"
 
 /* The trace of one interrupt_context_level(). Its state is too large for an NMI's stack. */
 struct immediate_context {
 	bool			is_walking;
 	struct unwind_walk	walk;
+	struct unwind_held_page	held[UNWIND_HELD_PAGES];
 };
 
 struct cpu_contexts {
@@ -32,9 +34,20 @@ int sysctl_unwind_user_immediate __read_mostly = 1;
 
 int unwind_immediate_init(void)
 {
+	int cpu;
+
+	if (contexts)
+		return 0;
+
+	contexts = alloc_percpu_gfp(struct cpu_contexts, GFP_KERNEL | __GFP_NOWARN);
 	if (!contexts)
-		contexts = alloc_percpu_gfp(struct cpu_contexts, GFP_KERNEL | __GFP_NOWARN);
-	return contexts ? 0 : -ENOMEM;
+		return -ENOMEM;
+
+	for_each_possible_cpu(cpu) {
+		for (int i = 0; i < ARRAY_SIZE(contexts->level); i++)
+			unwind_held_pages_init(per_cpu_ptr(contexts, cpu)->level[i].held);
+	}
+	return 0;
 }
 
 /* A trace that interrupts this can make the task lose track of one trace's cost, and no more. */
@@ -47,10 +60,11 @@ static long earn_budget(struct unwind_task_info *info)
 	return UNWIND_IMMEDIATE_BUDGET - max(info->debt - earned, 0);
 }
 
-static bool walk_now(struct unwind_walk *walk, struct pt_regs *regs,
+static bool walk_now(struct immediate_context *context, struct pt_regs *regs,
 		     struct unwind_stacktrace *trace, unsigned int max_entries)
 {
 	const struct unwind_abi *abi = arch_unwind_user_abi(regs);
+	struct unwind_walk *walk = &context->walk;
 	enum unwind_user_outcome outcome;
 
 	if (!abi || !is_user_task(current) || !user_mode(regs) || !rcu_is_watching() ||
@@ -58,6 +72,7 @@ static bool walk_now(struct unwind_walk *walk, struct pt_regs *regs,
 		return false;
 
 	unwind_io_init(&walk->io, abi, NULL, NULL, earn_budget(&current->unwind_info));
+	walk->io.held = context->held;
 	outcome = unwind_walk(walk, regs, trace, max_entries);
 	current->unwind_info.debt = UNWIND_IMMEDIATE_BUDGET - walk->io.work_left;
 
@@ -96,7 +111,7 @@ notrace bool unwind_user_immediate(struct pt_regs *regs, struct unwind_stacktrac
 	if (!context->is_walking) {
 		context->is_walking = true;
 		barrier();
-		done = walk_now(&context->walk, regs, trace, max_entries);
+		done = walk_now(context, regs, trace, max_entries);
 		barrier();
 		context->is_walking = false;
 	}

@@ -33,7 +33,7 @@
 #define UNWIND_WORK_PER_FOLIO		200	/* peek_folio() */
 #define UNWIND_WORK_PER_WORD		40	/* unwind_user_read_word() */
 #define UNWIND_WORK_PER_TASK_READ	80	/* __unwind_task_read() */
-#define UNWIND_WORK_PER_PAGE_WALK	300	/* read_by_page_tables() */
+#define UNWIND_WORK_PER_PAGE_WALK	300	/* start_page_walk() */
 #define UNWIND_WORK_PER_FAULT		4000	/* read_after_fault() */
 #define UNWIND_WORK_PER_FETCH		5000	/* unwind_fetch_start() */
 

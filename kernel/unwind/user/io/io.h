@@ -13,6 +13,7 @@
 #include "job.h"
 
 struct unwind_fetch;
+struct unwind_held_page;
 struct unwind_waiter;
 struct uprobe_task;
 
@@ -56,6 +57,7 @@ struct unwind_ticket {
  * @abi: the task's calling convention
  * @remote: the traced task, or NULL if that is the current one
  * @waiter: the state of a trace that may sleep, or NULL
+ * @held: %UNWIND_HELD_PAGES holders for unwind_held_word(), or NULL
  * @work_left: the budget, which can go below zero; see budget.h
  * @misses: how many addresses had to be looked up in tables
  * @retry: an &enum unwind_retry, for the current step
@@ -76,6 +78,7 @@ struct unwind_io {
 	const struct unwind_abi		*abi;
 	const struct unwind_remote	*remote;
 	struct unwind_waiter		*waiter;
+	struct unwind_held_page		*held;
 	long				work_left;
 	unsigned int			misses;
 	u8				retry;
@@ -98,6 +101,7 @@ static __always_inline void unwind_io_init(struct unwind_io *io, const struct un
 	io->abi = abi;
 	io->remote = remote;
 	io->waiter = waiter;
+	io->held = NULL;
 	io->work_left = budget;
 	io->misses = 0;
 	io->retry = UNWIND_RETRY_NONE;

@@ -5,6 +5,7 @@
 #include <linux/highmem.h>
 #include <linux/mm.h>
 #include <linux/mmu_context.h>
+#include <linux/nospec.h>
 #include <linux/peek.h>
 
 #include "task_memory.h"
@@ -60,13 +61,65 @@ static bool is_readable(struct unwind_io *io, unsigned long addr)
 	return true;
 }
 
-static bool read_by_page_tables(struct unwind_io *io, void *dst, unsigned long addr, u32 len)
+static bool start_page_walk(struct unwind_io *io, unsigned long addr)
 {
 	if (!is_readable(io, addr))
 		return false;
 
 	unwind_charge(io, UNWIND_WORK_PER_PAGE_WALK);
-	return peek_anon_user_page(io->mm, dst, addr, len);
+	return true;
+}
+
+static bool read_by_page_tables(struct unwind_io *io, void *dst, unsigned long addr, u32 len)
+{
+	return start_page_walk(io, addr) && peek_anon_user_page(io->mm, dst, addr, len);
+}
+
+void unwind_held_pages_init(struct unwind_held_page *held)
+{
+	for (int i = 0; i < UNWIND_HELD_PAGES; i++) {
+		held[i].addr = ULONG_MAX;
+		filemap_peek_init(&held[i].peek);
+	}
+}
+
+void unwind_held_pages_release(struct unwind_held_page *held)
+{
+	for (int i = 0; i < UNWIND_HELD_PAGES; i++) {
+		held[i].addr = ULONG_MAX;
+		filemap_peek_end(&held[i].peek);
+	}
+}
+
+/*
+ * As unwind_try_word(), but through the page tables, which are walked once for a run of words in
+ * one page. Call unwind_held_pages_release() afterwards.
+ */
+bool unwind_held_word(struct unwind_io *io, enum unwind_held_kind kind, unsigned long addr,
+		      unsigned long *word)
+{
+	const unsigned long nr_offsets = PAGE_SIZE - sizeof(*word) + 1;
+	const unsigned long page = untagged_addr(addr) & PAGE_MASK;
+	struct unwind_held_page *held = &io->held[kind];
+
+	if (offset_in_page(addr) >= nr_offsets)
+		return false;
+
+	if (held->addr != page) {
+		if (unwind_is_over_budget(io) || !start_page_walk(io, page))
+			return false;
+
+		held->data = peek_anon_user_hold(&held->peek, io->mm, page);
+		held->addr = held->data ? page : ULONG_MAX;
+		if (!held->data)
+			return false;
+	}
+
+	memcpy(word, held->data + array_index_nospec(offset_in_page(addr), nr_offsets),
+	       sizeof(*word));
+	/* Keep the compiler from going back to the original, which can change. */
+	barrier();
+	return true;
 }
 
 /*

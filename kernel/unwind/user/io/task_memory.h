@@ -9,6 +9,7 @@
 #ifndef _KERNEL_UNWIND_USER_TASK_MEMORY_H
 #define _KERNEL_UNWIND_USER_TASK_MEMORY_H
 
+#include <linux/peek.h>
 #include <linux/uaccess.h>
 #include <linux/unwind_user_arch.h>
 
@@ -31,6 +32,21 @@ struct unwind_borrowed {
 	unsigned long	addrs[UNWIND_BORROWED_PAGES];
 	struct page	*pages[UNWIND_BORROWED_PAGES];
 };
+
+/**
+ * struct unwind_held_page - a page of the task that is read in place, as an access would fault
+ * @addr: its address in the task, or an odd number if there is none
+ * @data: its address in the kernel
+ * @peek: holds it
+ */
+struct unwind_held_page {
+	unsigned long		addr;
+	const void		*data;
+	struct filemap_peek	peek;
+};
+
+/* A walk over JIT frames reads their code and the stack in turns. */
+enum unwind_held_kind { UNWIND_HELD_STACK, UNWIND_HELD_CODE, UNWIND_HELD_PAGES };
 
 /* Read a stack slot inline. If this fails, unwind_task_read() may still succeed. */
 static __always_inline bool unwind_try_word(unsigned long addr, u8 word_size, unsigned long *word)
@@ -93,6 +109,10 @@ fault:
 
 int __unwind_task_read(struct unwind_io *io, void *dst, unsigned long addr, u32 len);
 int unwind_task_read(struct unwind_io *io, void *dst, unsigned long addr, u32 len);
+void unwind_held_pages_init(struct unwind_held_page *held);
+void unwind_held_pages_release(struct unwind_held_page *held);
+bool unwind_held_word(struct unwind_io *io, enum unwind_held_kind kind, unsigned long addr,
+		      unsigned long *word);
 void unwind_borrow_page(struct unwind_borrowed *borrowed, unsigned long addr, struct page *page);
 void unwind_return_pages(struct unwind_borrowed *borrowed);
 

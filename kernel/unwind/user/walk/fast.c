@@ -13,19 +13,21 @@
 #include "uprobe.h"
 
 /* Return: whether the cache has a rule for @ip, of the object with @id, whose witnesses hold. */
-static __always_inline bool load_jit_rule(struct unwind_rule_cache *cache, u64 id, unsigned long ip,
-					  struct unwind_fast_rule *rule)
+static __always_inline bool load_jit_rule(struct unwind_io *paged, struct unwind_rule_cache *cache,
+					  u64 id, unsigned long ip, struct unwind_fast_rule *rule)
 {
 	unsigned long before, after, bytes;
 	u32 anchor;
 
-	if (!unwind_try_pair(ip - sizeof(before), sizeof(before), sizeof(long), &before, &after) ||
+	if (!unwind_fast_pair(paged, UNWIND_HELD_CODE, ip - sizeof(before), sizeof(before),
+			      sizeof(long), &before, &after) ||
 	    !unwind_cache_fast_rule(cache, unwind_slot_key(id, ip + unwind_witness(before, after)),
 				    rule, &anchor))
 		return false;
 
 	return !anchor ||
-	       (unwind_try_word(ip + unwind_anchor_distance(anchor), sizeof(long), &bytes) &&
+	       (unwind_fast_word(paged, UNWIND_HELD_CODE, ip + unwind_anchor_distance(anchor),
+				 sizeof(long), &bytes) &&
 		unwind_anchor(unwind_anchor_distance(anchor), bytes) == anchor);
 }
 
@@ -40,7 +42,8 @@ static __always_inline bool load_fp_rule(const struct unwind_abi *abi,
 }
 
 /* @bias is the position in the key of address 0, for an ELF file. */
-static __always_inline bool load_rule(const struct unwind_abi *abi, const struct unwind_walk *walk,
+static __always_inline bool load_rule(const struct unwind_abi *abi, struct unwind_io *paged,
+				      const struct unwind_walk *walk,
 				      struct unwind_rule_cache *cache, bool is_elf,
 				      const struct unwind_object *object, u64 id, u64 bias,
 				      unsigned long ip, struct unwind_fast_rule *rule)
@@ -52,7 +55,7 @@ static __always_inline bool load_rule(const struct unwind_abi *abi, const struct
 					      (struct set_cache_key) { id, ip * GOLDEN_RATIO_64 + bias },
 					      rule, &unused);
 	if (likely(object->kind == UNWIND_OBJECT_JIT))
-		return load_jit_rule(cache, id, ip, rule);
+		return load_jit_rule(paged, cache, id, ip, rule);
 
 	/* The trampoline of uretprobes would pass for a caller here. */
 	return object->kind == UNWIND_OBJECT_UNEXAMINED && !unwind_uprobe_is_pending(&walk->io) &&
@@ -60,7 +63,7 @@ static __always_inline bool load_rule(const struct unwind_abi *abi, const struct
 }
 
 /* As unwind_apply_fast(), with what check_guess() adds. */
-static __always_inline bool step_by_guess(const struct unwind_abi *abi,
+static __always_inline bool step_by_guess(const struct unwind_abi *abi, struct unwind_io *paged,
 					  const struct unwind_walk *walk,
 					  struct unwind_fast_rule rule,
 					  struct unwind_user_frame *frame)
@@ -71,10 +74,12 @@ static __always_inline bool step_by_guess(const struct unwind_abi *abi,
 
 	/* Without SP such a guess goes unused, and the frame pointer gets its turn. */
 	if (abi->can_lose_sp && frame->sp_lost && (rule.flags & FAST_FROM_SP))
-		return load_fp_rule(abi, walk, &rule) && unwind_apply_fast(abi, rule, frame, &ra_slot);
+		return load_fp_rule(abi, walk, &rule) &&
+		       unwind_apply_fast(abi, paged, rule, frame, &ra_slot);
 
-	if ((unwind_has_back_chain(abi) && !unwind_try_word(frame->sp, abi->word_size, &link)) ||
-	    !unwind_apply_fast(abi, rule, frame, &ra_slot))
+	if ((unwind_has_back_chain(abi) &&
+	     !unwind_fast_word(paged, UNWIND_HELD_STACK, frame->sp, abi->word_size, &link)) ||
+	    !unwind_apply_fast(abi, paged, rule, frame, &ra_slot))
 		return false;
 
 	agrees = ra_slot == unwind_cfa_of_link(abi, link) + abi->fp_rule.ra.offset;
@@ -82,15 +87,15 @@ static __always_inline bool step_by_guess(const struct unwind_abi *abi,
 	return agrees || !has_ended_chain || frame->fp;
 }
 
-static __always_inline bool step_by(const struct unwind_abi *abi, const struct unwind_walk *walk,
-				    struct unwind_fast_rule rule, u8 flags,
-				    struct unwind_user_frame *frame)
+static __always_inline bool step_by(const struct unwind_abi *abi, struct unwind_io *paged,
+				    const struct unwind_walk *walk, struct unwind_fast_rule rule,
+				    u8 flags, struct unwind_user_frame *frame)
 {
 	unsigned long ra_slot;
 
 	rule.flags = flags;
-	return flags & FAST_GUESS ? step_by_guess(abi, walk, rule, frame) :
-				    unwind_apply_fast(abi, rule, frame, &ra_slot);
+	return flags & FAST_GUESS ? step_by_guess(abi, paged, walk, rule, frame) :
+				    unwind_apply_fast(abi, paged, rule, frame, &ra_slot);
 }
 
 /* By member, so that @from can stay in registers. The address and the method are left out. */
@@ -122,10 +127,12 @@ enum run_end { RUN_STOPPED, RUN_LEFT, RUN_OUTERMOST };
 
 /*
  * Record @caller, which is in @object, and its own callers for as long as they are there too. This
- * calls nothing. After %RUN_LEFT, @caller is the next one, which is elsewhere or has no room.
+ * calls nothing unless it is @paged. After %RUN_LEFT, @caller is the next one, which is elsewhere
+ * or has no room.
  */
-static __always_inline enum run_end run(const struct unwind_abi *abi, bool is_elf,
-					struct unwind_walk *walk, const struct unwind_object *object,
+static __always_inline enum run_end run(const struct unwind_abi *abi, struct unwind_io *paged,
+					bool is_elf, struct unwind_walk *walk,
+					const struct unwind_object *object,
 					struct unwind_user_frame *caller)
 {
 	const u8 by_sp = FAST_FROM_SP | FAST_IS_RETURN;
@@ -143,8 +150,8 @@ static __always_inline enum run_end run(const struct unwind_abi *abi, bool is_el
 	frame.ip = caller->ip;
 	frame.method = caller->method;
 
-	while (likely(load_rule(abi, walk, cache, is_elf, object, id, bias, frame.ip, &rule) &&
-		      (rule.flags & FAST_IS_RETURN))) {
+	while (likely(load_rule(abi, paged, walk, cache, is_elf, object, id, bias, frame.ip,
+				&rule) && (rule.flags & FAST_IS_RETURN))) {
 		const u8 method = frame.method;
 		bool has_stepped;
 
@@ -153,11 +160,11 @@ static __always_inline enum run_end run(const struct unwind_abi *abi, bool is_el
 
 		/* For the two usual forms the flags are constants, and all tests of them fold away. */
 		if (likely(rule.flags == by_sp))
-			has_stepped = step_by(abi, walk, rule, by_sp, &frame);
+			has_stepped = step_by(abi, paged, walk, rule, by_sp, &frame);
 		else if (likely(rule.flags == by_fp))
-			has_stepped = step_by(abi, walk, rule, by_fp, &frame);
+			has_stepped = step_by(abi, paged, walk, rule, by_fp, &frame);
 		else
-			has_stepped = step_by(abi, walk, rule, rule.flags, &frame);
+			has_stepped = step_by(abi, paged, walk, rule, rule.flags, &frame);
 
 		if (unlikely(!has_stepped)) {
 			count_frames(walk, entry, method);
@@ -184,19 +191,20 @@ static __always_inline enum run_end run(const struct unwind_abi *abi, bool is_el
 static noinline enum run_end run_in_elf(struct unwind_walk *walk, const struct unwind_object *object,
 					struct unwind_user_frame *caller)
 {
-	return run(ARCH_UNWIND_USER_NATIVE_ABI, true, walk, object, caller);
+	return run(ARCH_UNWIND_USER_NATIVE_ABI, NULL, true, walk, object, caller);
 }
 
 static noinline enum run_end run_in_jit(struct unwind_walk *walk, const struct unwind_object *object,
 					struct unwind_user_frame *caller)
 {
-	return run(ARCH_UNWIND_USER_NATIVE_ABI, false, walk, object, caller);
+	return run(ARCH_UNWIND_USER_NATIVE_ABI, NULL, false, walk, object, caller);
 }
 
 static noinline enum run_end run_compat(struct unwind_walk *walk, const struct unwind_object *object,
 					struct unwind_user_frame *caller)
 {
-	return run(ARCH_UNWIND_USER_COMPAT_ABI, unwind_object_is_elf(object), walk, object, caller);
+	return run(ARCH_UNWIND_USER_COMPAT_ABI, NULL, unwind_object_is_elf(object), walk, object,
+		   caller);
 }
 
 /* Return: the object at @pc, or NULL if the loop cannot work there. */
@@ -209,6 +217,7 @@ static __always_inline const struct unwind_object *enter(struct unwind_walk *wal
 }
 
 static __always_inline enum unwind_user_outcome advance_fast(const struct unwind_abi *abi,
+							     struct unwind_io *paged,
 							     struct unwind_walk *walk)
 {
 	const struct unwind_user_state *state = &walk->state;
@@ -224,10 +233,10 @@ static __always_inline enum unwind_user_outcome advance_fast(const struct unwind
 		return UNWIND_USER_STEPPED;
 
 	id = unwind_rule_id(object->id, abi, unwind_methods_for(walk, !state->depth), !state->depth);
-	if (!load_rule(abi, walk, unwind_rule_cache, unwind_object_is_elf(object), object, id,
-		       unwind_slot_key(id, -object->backing.origin).pos, state->ip, &rule))
+	if (!load_rule(abi, paged, walk, unwind_rule_cache, unwind_object_is_elf(object), object,
+		       id, unwind_slot_key(id, -object->backing.origin).pos, state->ip, &rule))
 		return UNWIND_USER_STEPPED;
-	if (!step_by(abi, walk, rule, rule.flags, &caller))
+	if (!step_by(abi, paged, walk, rule, rule.flags, &caller))
 		return rule.method == UNWIND_USER_END ? UNWIND_USER_OUTERMOST : UNWIND_USER_STEPPED;
 
 	do {
@@ -239,7 +248,9 @@ static __always_inline enum unwind_user_outcome advance_fast(const struct unwind
 		    (object->kind == UNWIND_OBJECT_UNEXAMINED && caller.method != UNWIND_USER_FP))
 			return UNWIND_USER_STEPPED;
 
-		if (abi != ARCH_UNWIND_USER_NATIVE_ABI)
+		if (paged)
+			end = run(abi, paged, unwind_object_is_elf(object), walk, object, &caller);
+		else if (abi != ARCH_UNWIND_USER_NATIVE_ABI)
 			end = run_compat(walk, object, &caller);
 		else if (unwind_object_is_elf(object))
 			end = run_in_elf(walk, object, &caller);
@@ -248,6 +259,23 @@ static __always_inline enum unwind_user_outcome advance_fast(const struct unwind
 	} while (end == RUN_LEFT);
 
 	return end == RUN_OUTERMOST ? UNWIND_USER_OUTERMOST : UNWIND_USER_STEPPED;
+}
+
+/*
+ * Under NUMA balancing, the outer frames of a stack can fault in every trace for hours. Slow steps
+ * would cost more than a task earns. Only immediate traces are that short of budget.
+ */
+static noinline enum unwind_user_outcome advance_paged(struct unwind_walk *walk)
+{
+	struct unwind_io *io = &walk->io;
+	enum unwind_user_outcome outcome;
+
+	if (!io->held || io->abi->word_size != sizeof(long))
+		return UNWIND_USER_STEPPED;
+
+	outcome = advance_fast(ARCH_UNWIND_USER_NATIVE_ABI, io, walk);
+	unwind_held_pages_release(io->held);
+	return outcome;
 }
 
 /**
@@ -260,12 +288,12 @@ enum unwind_user_outcome unwind_advance_fast(struct unwind_walk *walk)
 {
 	const struct unwind_io *io = &walk->io;
 
-	/* The loop reads the current task's memory directly, and does not pay for a fault. */
+	/* The usual loop reads the current task's memory directly, and does not pay for a fault. */
 	if (unlikely(io->expects_faults) && (io->remote || !unwind_is_over_budget(io)))
-		return UNWIND_USER_STEPPED;
+		return advance_paged(walk);
 
 	if (ARCH_UNWIND_USER_COMPAT_ABI != ARCH_UNWIND_USER_NATIVE_ABI &&
 	    unlikely(io->abi->word_size != sizeof(long)))
-		return advance_fast(ARCH_UNWIND_USER_COMPAT_ABI, walk);
-	return advance_fast(ARCH_UNWIND_USER_NATIVE_ABI, walk);
+		return advance_fast(ARCH_UNWIND_USER_COMPAT_ABI, NULL, walk);
+	return advance_fast(ARCH_UNWIND_USER_NATIVE_ABI, NULL, walk);
 }

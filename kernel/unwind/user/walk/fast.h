@@ -8,9 +8,28 @@
 
 static_assert(U8_MAX + sizeof(long) <= UNWIND_MAX_PAIR_SIZE);
 
+/* The loop reads the task's memory directly, or with @paged, through that trace's held pages. */
+static __always_inline bool unwind_fast_word(struct unwind_io *paged, enum unwind_held_kind kind,
+					     unsigned long addr, u8 word_size, unsigned long *word)
+{
+	return paged ? unwind_held_word(paged, kind, addr, word) :
+		       unwind_try_word(addr, word_size, word);
+}
+
+static __always_inline bool unwind_fast_pair(struct unwind_io *paged, enum unwind_held_kind kind,
+					     unsigned long addr, u8 gap, u8 word_size,
+					     unsigned long *low, unsigned long *high)
+{
+	if (!paged)
+		return unwind_try_pair(addr, gap, word_size, low, high);
+	return unwind_held_word(paged, kind, addr, low) &&
+	       unwind_held_word(paged, kind, addr + gap, high);
+}
+
 /**
  * unwind_apply_fast - as unwind_apply(), if all goes well
  * @abi: the task's. If it is a constant, what does not apply to it folds away.
+ * @paged: as for unwind_fast_word()
  * @rule: the rule
  * @frame: a frame of the current task, whose SP is aligned. It becomes its caller, or is spoilt.
  * @ra_slot: receives the place of the return address
@@ -18,7 +37,7 @@ static_assert(U8_MAX + sizeof(long) <= UNWIND_MAX_PAIR_SIZE);
  * Return: false to leave the step to unwind_apply(), which finds out why.
  */
 static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
-					      struct unwind_fast_rule rule,
+					      struct unwind_io *paged, struct unwind_fast_rule rule,
 					      struct unwind_user_frame *frame,
 					      unsigned long *ra_slot)
 {
@@ -38,7 +57,8 @@ static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
 		sp = (rule.flags & FAST_FROM_FP ? fp : frame->sp) + rule.sp_offset;
 		slot = sp;
 		if (rule.flags & FAST_SP_LOADED) {
-			if (slot % abi->word_size || !unwind_try_word(slot, abi->word_size, &sp))
+			if (slot % abi->word_size ||
+			    !unwind_fast_word(paged, UNWIND_HELD_STACK, slot, abi->word_size, &sp))
 				return false;
 			if (!(rule.flags & FAST_BESIDE_SP))
 				slot = sp;
@@ -51,10 +71,11 @@ static __always_inline bool unwind_apply_fast(const struct unwind_abi *abi,
 
 	slot += rule.slot_offset;
 	if (rule.fp_gap) {
-		if (!unwind_try_pair(slot, rule.fp_gap, abi->word_size, &fp, &ra))
+		if (!unwind_fast_pair(paged, UNWIND_HELD_STACK, slot, rule.fp_gap, abi->word_size,
+				      &fp, &ra))
 			return false;
 	} else {
-		if (!unwind_try_word(slot, abi->word_size, &ra))
+		if (!unwind_fast_word(paged, UNWIND_HELD_STACK, slot, abi->word_size, &ra))
 			return false;
 		if (unlikely(rule.flags & FAST_FP_LOST))
 			fp = UNWIND_USER_FP_LOST;

@@ -103,16 +103,21 @@ bool peek_anon_user_allowed(vm_flags_t flags)
 	return (flags & (VM_READ | VM_IO | VM_PFNMAP | VM_MIXEDMAP)) == VM_READ;
 }
 
-bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
+const void *peek_anon_user_hold(struct filemap_peek *peek, struct mm_struct *mm, unsigned long addr)
 {
 	const struct page *page = find_page(mm, addr);
 
-	assert(held.preempt_off && offset_in_page(addr) + len <= PAGE_SIZE);
-	if (!page || page->state > PAGE_OLD || mishap())
-		return false;
+	return !page || page->state > PAGE_OLD || mishap() ? NULL : page->data;
+}
 
-	memcpy_from_page(dst, page, offset_in_page(addr), len);
-	return true;
+bool peek_anon_user_page(struct mm_struct *mm, void *dst, unsigned long addr, size_t len)
+{
+	const void *data = peek_anon_user_hold(NULL, mm, addr);
+
+	assert(held.preempt_off && offset_in_page(addr) + len <= PAGE_SIZE);
+	if (data)
+		memcpy(dst, data + offset_in_page(addr), len);
+	return data;
 }
 
 struct page *peek_user_page(struct mm_struct *mm, unsigned long addr, swp_entry_t *swap)

@@ -11,7 +11,7 @@
 #include "wait.h"
 
 #define DEPTH		100
-#define PADDING		2048
+#define PADDING		1024
 #define NR_TRACES	500
 
 static char *paddings[DEPTH];
