@@ -27,13 +27,14 @@ def per_frame(figures: Figures, series: str) -> float:
 
 
 def frame_costs(figures: Figures) -> Iterator[str]:
-    for method in (*METHODS, "unpatched", *(f"immediate.{m}" for m in METHODS), "old_walker"):
+    immediate = (f"immediate.{method}" for method in (*METHODS, "shadow_stack"))
+    for method in (*METHODS, "unpatched", *immediate, "old_walker"):
         series = product(("depth", "churn"), (SHALLOW, DEEP))
         if figures.has(*(f"{method}.{mode}.{depth}" for mode, depth in series)):
             quiet, churn = (per_frame(figures, f"{method}.{mode}") for mode in ("depth", "churn"))
             whole, churned = (figures[f"{method}.{mode}.{SHALLOW}"] for mode in ("depth", "churn"))
             yield (
-                f"{method:<18} {quiet:5.1f} a frame, {whole:6,.0f} a {SHALLOW}-frame sample;"
+                f"{method:<22} {quiet:5.1f} a frame, {whole:6,.0f} a {SHALLOW}-frame sample;"
                 f" after mmap and munmap {churn:5.1f}, {churned:6,.0f}"
             )
 

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The evidence that a step and the end of a stack need, in whole traces by tables.
+ */
+#include "program.h"
+
+/* An address in the program's inner function that follows no call. */
+#define NOT_AFTER_CALL	(PROGRAM_INNER + 0x80)
+
+struct running {
+	unsigned long			base;
+	struct unwind_test_trace	*trace;
+};
+
+/* Replace the return address that leads to the frame with this number. */
+static void set_return(struct kunit *test, int frame, unsigned long ra)
+{
+	const struct running *running = test->priv;
+
+	poke_user(test, running->trace->sp + frame * PROGRAM_FRAME_SIZE - sizeof(long), ra);
+}
+
+/* The second trace has its rules from the cache, and goes through the fast loop. */
+#define EXPECT_COLD_AND_WARM(test, trace, frames, outcome) do {	\
+	EXPECT_TRACE(test, trace, IMMEDIATE, frames, outcome);	\
+	EXPECT_TRACE(test, trace, IMMEDIATE, frames, outcome);	\
+} while (0)
+
+static void table_must_lead_to_a_call(struct kunit *test)
+{
+	const struct running *running = test->priv;
+
+	set_return(test, 2, running->base + NOT_AFTER_CALL);
+	EXPECT_COLD_AND_WARM(test, running->trace, 2, UNWIND_USER_BAD_FRAME);
+}
+
+static void cached_rule_is_no_evidence(struct kunit *test)
+{
+	const struct running *running = test->priv;
+	struct unwind_test_trace *trace = running->trace;
+
+	trace->want[0] = running->base + NOT_AFTER_CALL;
+	EXPECT_COLD_AND_WARM(test, trace, PROGRAM_DEPTH, UNWIND_USER_OUTERMOST);
+
+	set_return(test, 2, trace->want[0]);
+	EXPECT_COLD_AND_WARM(test, trace, 2, UNWIND_USER_BAD_FRAME);
+}
+
+static void zero_from_a_table_is_not_the_end(struct kunit *test)
+{
+	const struct running *running = test->priv;
+
+	set_return(test, 3, 0);
+	EXPECT_COLD_AND_WARM(test, running->trace, 3, UNWIND_USER_NO_INFO);
+}
+
+static void zero_near_the_initial_sp_is_the_end(struct kunit *test)
+{
+	const struct running *running = test->priv;
+
+	set_return(test, 3, 0);
+	current->mm->start_stack = running->trace->sp + 2 * PROGRAM_FRAME_SIZE + 16 -
+				   NATIVE_ABI->sp_offset;
+	EXPECT_COLD_AND_WARM(test, running->trace, 3, UNWIND_USER_OUTERMOST);
+}
+
+/* Make the top frame call @target, and stop there. Return: the trace from before. */
+static const struct unwind_test_trace *call_unmapped(struct kunit *test, unsigned long target)
+{
+	const struct running *running = test->priv;
+	struct unwind_test_trace *trace = running->trace;
+	struct unwind_test_trace *before = call_program(test, running->base, PROGRAM_FRAME_SIZE);
+
+	/* The inner frames are alike, so the second one can stand for the top one. */
+	trace->sp += PROGRAM_FRAME_SIZE;
+	if (NATIVE_ABI->has_link_register)
+		trace->link = trace->want[1];
+	else
+		trace->sp -= sizeof(long);
+
+	trace->want[0] = target;
+	return before;
+}
+
+static void wild_call_keeps_its_caller(struct kunit *test)
+{
+	const struct running *running = test->priv;
+
+	call_unmapped(test, running->base - PAGE_SIZE);
+	EXPECT_COLD_AND_WARM(test, running->trace, PROGRAM_DEPTH, UNWIND_USER_OUTERMOST);
+}
+
+static void null_call_starts_with_its_caller(struct kunit *test)
+{
+	const struct unwind_test_trace *before = call_unmapped(test, 0);
+	struct unwind_test_trace *trace = ((struct running *)test->priv)->trace;
+
+	KUNIT_EXPECT_EQ(test, unwind_test_walk(trace, IMMEDIATE), UNWIND_USER_OUTERMOST);
+	KUNIT_ASSERT_EQ(test, trace->nr, PROGRAM_DEPTH - 1);
+	KUNIT_EXPECT_MEMEQ(test, trace->entries, before->want + 1, trace->nr * sizeof(long));
+}
+
+static void wild_jump_finds_no_caller(struct kunit *test)
+{
+	const struct running *running = test->priv;
+
+	call_unmapped(test, running->base - PAGE_SIZE);
+	running->trace->link = running->base + NOT_AFTER_CALL;
+	poke_user(test, running->trace->sp, running->trace->link);
+
+	KUNIT_EXPECT_NE(test, unwind_test_walk(running->trace, IMMEDIATE), UNWIND_USER_OUTERMOST);
+	KUNIT_EXPECT_EQ(test, running->trace->nr, 1);
+}
+
+static int check_init(struct kunit *test)
+{
+	struct running *running = kunit_kzalloc(test, sizeof(*running), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, running);
+	running->base = load_program(test, save_program(test, make_program(test, PROGRAM_FRAME_SIZE)));
+	running->trace = call_program(test, running->base, PROGRAM_FRAME_SIZE);
+	test->priv = running;
+	return 0;
+}
+
+static struct kunit_case check_cases[] = {
+	KUNIT_CASE(table_must_lead_to_a_call),
+	KUNIT_CASE(cached_rule_is_no_evidence),
+	KUNIT_CASE(zero_from_a_table_is_not_the_end),
+	KUNIT_CASE(zero_near_the_initial_sp_is_the_end),
+	KUNIT_CASE(wild_call_keeps_its_caller),
+	KUNIT_CASE(null_call_starts_with_its_caller),
+	KUNIT_CASE(wild_jump_finds_no_caller),
+	{}
+};
+
+static struct kunit_suite check_suite = {
+	.name		= "unwind_user_check",
+	.init		= check_init,
+	.test_cases	= check_cases,
+};
+
+kunit_test_suite(check_suite);
