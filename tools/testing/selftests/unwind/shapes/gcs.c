@@ -2,10 +2,9 @@
 /*
  * Makes a program run all its shapes with a Guarded Control Stack, and adds what only that has.
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 
 #include "shape.h"
 
@@ -119,13 +118,13 @@ CASE(gcs_is_whole_where_no_other_method_is)
 	require(trap_trace()->nr == 2);
 }
 
+/* An ordinary store would fault, and glibc has locked the mode that allows GCSSTR. */
 static void write_gcs(unsigned long *entry, unsigned long value)
 {
-	/* gcsstr x1, [x0] */
-	register unsigned long *x0 asm("x0") = entry;
-	register unsigned long x1 asm("x1") = value;
+	int mem = open("/proc/self/mem", O_WRONLY);
 
-	asm volatile(".inst 0xd91f0c01" : : "r"(x0), "r"(x1) : "memory");
+	require(pwrite(mem, &value, sizeof(value), (off_t)entry) == sizeof(value));
+	close(mem);
 }
 
 CASE(gcs_with_garbage_is_left_to_other_methods)
@@ -133,8 +132,7 @@ CASE(gcs_with_garbage_is_left_to_other_methods)
 	static const unsigned long garbage[] = { -1, -4095, 1, 0xffff800080000000 };
 	unsigned long *entry, own;
 
-	require(!prctl(PR_SET_SHADOW_STACK_STATUS, PR_SHADOW_STACK_ENABLE | PR_SHADOW_STACK_WRITE,
-		       0, 0, 0));
+	/* GCSPR_EL0 */
 	asm volatile("mrs %0, S3_3_C2_C5_1" : "=r"(entry));
 	own = *entry;
 

@@ -119,6 +119,7 @@ CASE(too_many_lower_stacks)
 	trap_versus_old = false;
 	hit_below_stacks(MAX_LOWER_STACKS + 2, upwards);
 	trace = trap_trace();
-	compare_trace(trace, &trap_stack, trace->nr, END_BAD_FRAME | END_LIMIT);
+	compare_trace(trace, &trap_stack, trace->nr,
+		      trace->end.shadow_stack ? END_OUTERMOST : END_BAD_FRAME | END_LIMIT);
 	require(trace->nr > 2 * MAX_LOWER_STACKS);
 }
