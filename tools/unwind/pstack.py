@@ -1,41 +1,45 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""Print where each thread of a process is asleep, without stopping it.
+"""Print where each thread of a process is, without stopping it.
 
 Threads with equal stacks are shown together, the rarest stacks first. This needs a kernel
-with CONFIG_UNWIND_USER_REMOTE, and readelf for the names.
+with CONFIG_UNWIND_USER_REMOTE, and elfutils for the names.
 """
 
 import argparse
 import errno
-import functools
 import os
 import re
-import signal
 import sys
-import tempfile
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from symbols import HEX, Elf, print_safely, unescape
+import tool
+from process import Process
+from tool import HEX, escape, print_safely, unescape
 
-FRAME = re.compile(rf"(0x{HEX})(?: (\S+)\+0x({HEX}))?")
+FRAME = re.compile(rf"0x({HEX})(?: (\S+)\+0x({HEX}))?")
 WHOLE = "# outermost"
 RUNNING = "# running"
 NO_STACK = "# no_user_stack"
 
 
 class Thread(NamedTuple):
-    directory: Path
+    tid: int
     name: str
     state: str
-    stack: str
+    stack: str  # As in user_stack.
 
 
-def read_stack(directory: Path) -> str:
+def read(path: str) -> str:
+    with open(path, "rb", buffering=0) as file:
+        return file.read().decode("latin-1")
+
+
+def read_stack(directory: str) -> str:
     try:
-        return (directory / "user_stack").read_text()
+        return read(f"{directory}/user_stack")
     except OSError as error:
         # ESTALE: it has called execve() just now.
         if error.errno in (errno.EBUSY, errno.ESTALE):
@@ -43,102 +47,112 @@ def read_stack(directory: Path) -> str:
         raise
 
 
-def read_thread(directory: Path) -> Thread | None:
+def read_thread(pid: int, tid: int) -> Thread | None:
     """None if it has gone meanwhile."""
+    directory = f"/proc/{pid}/task/{tid}"
     try:
-        stat = (directory / "stat").read_bytes().decode("latin-1")
-        name, _, rest = stat.partition("(")[2].rpartition(") ")
+        name, _, rest = read(f"{directory}/stat").partition("(")[2].rpartition(") ")
         # A zombie's files belong to root.
         stack = NO_STACK if rest[0] in "ZX" else read_stack(directory)
     except (FileNotFoundError, ProcessLookupError):
         return None
-    return Thread(directory, name, rest[0], stack)
+    return Thread(tid, name, rest[0], stack)
 
 
 def read_threads(pid: int) -> list[Thread]:
     try:
-        directories = sorted(Path(f"/proc/{pid}/task").iterdir(), key=lambda d: int(d.name))
+        tids = sorted(map(int, os.listdir(f"/proc/{pid}/task")))
     except (FileNotFoundError, ProcessLookupError):
         return []
-    return [thread for thread in map(read_thread, directories) if thread]
+    return [thread for tid in tids if (thread := read_thread(pid, tid))]
 
 
-def own_vdso() -> Elf | None:
-    """Reading the other process's copy would wait for its mmap lock."""
-    maps = Path("/proc/self/maps").read_bytes().decode("latin-1")
-    match = re.search(rf"(?m)^({HEX})-({HEX}) .* \[vdso\]$", maps)
-    if not match:
-        return None
-    start, end = int(match[1], 16), int(match[2], 16)
-    with open("/proc/self/mem", "rb") as memory, tempfile.NamedTemporaryFile() as copy:
-        copy.write(os.pread(memory.fileno(), end - start, start))
-        copy.flush()
-        return Elf(Path(copy.name))
+def sampled_stack(process: Process, addresses: list[int]) -> Iterator[str]:
+    for address in addresses:
+        mapping = process.mapping(address)
+        if mapping and (mapping.path.startswith("/") or mapping.path == "[vdso]"):
+            yield f"{address:#x} {escape(mapping.path)}+{mapping.offset_of(address):#x}"
+        else:
+            yield f"{address:#x}"
+    yield RUNNING
 
 
-class Files:
-    """Finds the files that the stacks of one process name."""
+def with_samples(pid: int, process: Process, threads: list[Thread]) -> Iterator[Thread]:
+    """The kernel does not trace a running thread for others, but a timer's interrupt can."""
+    running = [thread.tid for thread in threads if thread.stack == RUNNING]
+    if not running:
+        yield from threads
+        return
+    from sampling import sample
 
-    def __init__(self) -> None:
-        self.found: dict[str, Elf | None] = {}
-        self.vdso = functools.cache(own_vdso)
-
-    @staticmethod
-    def locate(thread: Thread, path: str) -> Path | None:
-        link = thread.directory / "exe"
-        try:
-            # This leads to the program even after an upgrade has replaced it.
-            if os.readlink(link) == path:
-                return link
-            # A path starts at our own root, unless it is in another tree of mounts.
-            mounts = thread.directory / "ns/mnt"
-            if mounts.exists() and not mounts.samefile("/proc/self/ns/mnt"):
-                return thread.directory / "root" / path.lstrip("/")
-        except (FileNotFoundError, ProcessLookupError):
-            return None
-        return Path(path)
-
-    def elf(self, thread: Thread, address: int, path: str) -> Elf | None:
-        if path == "[vdso]":
-            # A 32-bit program has another vDSO.
-            return self.vdso() if address >> 32 else None
-        if path not in self.found:
-            place = self.locate(thread, unescape(path))
-            self.found[path] = Elf(place) if place else None
-        return self.found[path]
+    samples = sample(running)
+    for thread in threads:
+        result = samples.get(thread.tid)
+        if result is None:
+            yield thread
+        elif isinstance(result, PermissionError):
+            yield thread._replace(stack=f"{RUNNING}; perf_event_paranoid allows no sample")
+        elif isinstance(result, OSError):
+            yield thread._replace(stack=f"{RUNNING}; no sample: {result.strerror}")
+        elif result:
+            yield thread._replace(stack="\n".join(sampled_stack(process, result)))
+        else:
+            # It has probably gone to sleep since.
+            yield read_thread(pid, thread.tid) or thread
 
 
-def describe(thread: Thread, line: str, index: int, files: Files | None) -> str:
-    match = FRAME.fullmatch(line)
-    if not match or not match[2] or not files:
-        return line
-    elf = files.elf(thread, int(match[1], 16), match[2])
-    name = elf and elf.name(int(match[3], 16), is_return=index > 0)
-    return f"{match[1]} {name or '??'} ({match[2]}+0x{match[3]})"
+def named(process: Process, frames: list[str]) -> Iterator[str]:
+    for index, line in enumerate(frames):
+        match = FRAME.fullmatch(line)
+        assert match
+        address, path, offset = match.groups("")
+        symbol = process.symbol(int(address, 16), unescape(path), int(offset or "0", 16), index > 0)
+        if path:
+            yield f"0x{address} {symbol or '??'} ({path}+0x{offset})"
+        else:
+            yield f"{line} {symbol}" if symbol else line
 
 
-def print_group(threads: list[Thread], files: Files | None) -> None:
+def with_build_ids(process: Process, frames: list[str]) -> Iterator[str]:
+    """As in the kernel's reports, a frame without one has the latest one of the same path."""
+    latest: dict[str, str] = {}
+    for line in frames:
+        match = FRAME.fullmatch(line)
+        assert match
+        if match[2] and (mapping := process.mapping(int(match[1], 16))):
+            if latest.get(match[2]) != mapping.build_id:
+                line += f" build_id={mapping.build_id or 'none'}"
+            latest[match[2]] = mapping.build_id
+        yield line
+
+
+def print_group(process: Process, threads: list[Thread], raw: bool) -> None:
     tids: dict[tuple[str, str], list[str]] = defaultdict(list)
     for thread in threads:
-        tids[thread.name, thread.state].append(thread.directory.name)
+        tids[thread.name, thread.state].append(str(thread.tid))
     kinds = (f"{' '.join(ids)} ({name}, {state})" for (name, state), ids in tids.items())
     print_safely(f"{len(threads)} thread{'s' * (len(threads) > 1)}: {', '.join(kinds)}")
 
     *frames, end = threads[0].stack.splitlines()
-    for index, line in enumerate(frames):
-        print_safely(f"  #{index:<3} {describe(threads[0], line, index, files)}")
+    for index, text in enumerate((with_build_ids if raw else named)(process, frames)):
+        print_safely(f"  #{index:<3} {text}")
     if end != WHOLE:
-        print(f"  [{'cut short: ' if frames else ''}{end.removeprefix('# ')}]")
+        is_short = frames and end != RUNNING
+        print(f"  [{'cut short: ' if is_short else ''}{end.removeprefix('# ')}]")
 
 
-def report(threads: list[Thread], files: Files | None) -> None:
+def report(pid: int, raw: bool) -> None:
+    threads = read_threads(pid)
+    if not threads:
+        sys.exit(f"error: there is no process {pid}")
+    process = Process(next((thread.tid for thread in threads if thread.stack != NO_STACK), pid))
     groups: dict[str, list[Thread]] = defaultdict(list)
-    for thread in threads:
+    for thread in with_samples(pid, process, threads):
         groups[thread.stack].append(thread)
     for index, group in enumerate(sorted(groups.values(), key=len)):
         if index:
             print()
-        print_group(group, files)
+        print_group(process, group, raw)
 
 
 def main() -> None:
@@ -147,25 +161,19 @@ def main() -> None:
     parser.add_argument(
         "--raw",
         action="store_true",
-        help="look up no names, and so open none of its files, whose file system may hang too",
+        help="print build IDs for symbolize.py instead of names, and so open none of its files,"
+        " whose file system may hang too",
     )
     args = parser.parse_args()
 
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     if not os.path.exists("/proc/self/user_stack"):
         sys.exit("error: there is no /proc/self/user_stack; it needs CONFIG_UNWIND_USER_REMOTE")
     try:
-        threads = read_threads(args.pid)
-        if not threads:
-            sys.exit(f"error: there is no process {args.pid}")
-        report(threads, None if args.raw else Files())
+        report(args.pid, args.raw)
     except PermissionError as error:
         why = "it takes the right to attach with ptrace"
         sys.exit(f"error: may not read {error.filename or 'a stack'}; {why}")
-    except OSError as error:
-        sys.exit(f"error: {error.filename or f'process {args.pid}'}: {error.strerror}")
 
 
 if __name__ == "__main__":
-    main()
+    tool.run(main)

@@ -6,8 +6,9 @@ CC32_aarch64	?= arm-linux-gnueabihf-gcc -static
 CC32 := $(if $(CC32_$(MACHINE)),$(if $(shell command -v $(firstword $(CC32_$(MACHINE)))),$(CC32_$(MACHINE))))
 
 TEST_GEN_PROGS := sleeping
-TEST_GEN_FILES := hung_server $(if $(CC32),hung_server32) pstack.py symbols.py
-TEST_PROGS := tools.py
+TOOLS := $(notdir $(wildcard ../../../../unwind/*.py))
+TEST_GEN_FILES := hung_server $(if $(CC32),hung_server32) $(TOOLS)
+TEST_PROGS := tools.py traces.py
 TEST_FILES := settings
 UNWIND_LIB := ../lib
 
@@ -26,6 +27,6 @@ $(OUTPUT)/hung_server32: hung_server.c
 	$(call msg,CC,,$@)
 	$(Q)$(CC32) -D_GNU_SOURCE -O2 -Wall -fomit-frame-pointer $< -o $@
 
-$(OUTPUT)/pstack.py $(OUTPUT)/symbols.py: $(OUTPUT)/%: $(top_srcdir)/tools/unwind/%
+$(TOOLS:%=$(OUTPUT)/%): $(OUTPUT)/%: $(top_srcdir)/tools/unwind/%
 	$(call msg,CP,,$@)
 	$(Q)cp $< $@

@@ -6,12 +6,14 @@
  * --pause:        only sleep, with no threads
  * --leader-exits: the main thread ends instead
  * --busy:         the main thread spins instead
+ * --generated:    it spins in a copy of its code, which it lists in a perf map
  */
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define __opaque	__attribute__((__noipa__))
@@ -19,6 +21,7 @@
 
 #define WORKERS		3
 #define THREADS		(WORKERS + 3)
+#define CODE_SIZE	32
 
 static pthread_mutex_t locks[2] = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER };
 static pthread_barrier_t started;
@@ -81,6 +84,34 @@ static __opaque void event_loop(void)
 		epoll_wait(fd, &event, 1, -1);
 }
 
+static __opaque void spin(void)
+{
+	for (;;)
+		keep_frame();
+}
+
+static __opaque void livelock(void (*loop)(void))
+{
+	loop();
+	keep_frame();
+}
+
+static void *generate(void)
+{
+	char *code = mmap(NULL, CODE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char path[32];
+	FILE *map;
+
+	memcpy(code, spin, CODE_SIZE);
+	__builtin___clear_cache(code, code + CODE_SIZE);
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+	map = fopen(path, "w");
+	fprintf(map, "%lx %x generated code\n", (unsigned long)code, CODE_SIZE);
+	fclose(map);
+	return code;
+}
+
 int main(int argc, char **argv)
 {
 	void *(*const starts[THREADS])(void *) = {
@@ -105,8 +136,10 @@ int main(int argc, char **argv)
 
 	if (!strcmp(mode, "--leader-exits"))
 		pthread_exit(NULL);
-	while (!strcmp(mode, "--busy"))
-		keep_frame();
+	if (!strcmp(mode, "--busy"))
+		livelock(spin);
+	if (!strcmp(mode, "--generated"))
+		livelock(generate());
 	event_loop();
 	return 0;
 }

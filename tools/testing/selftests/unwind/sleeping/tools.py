@@ -15,6 +15,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent.parent / "kselftest"))
@@ -23,6 +24,8 @@ import ksft
 NATIVE, COMPAT = HERE / "hung_server", HERE / "hung_server32"
 THREADS = 7
 PATIENCE = 120
+NOBODY = 65534
+os.environ.pop("DEBUGINFOD_URLS", None)
 FRAME = re.compile(r"0x([0-9a-f]+) ([!-~]+)\+0x([0-9a-f]+)")
 
 
@@ -49,10 +52,10 @@ def wait_for_states(pid: int, states: str) -> None:
 
 
 @contextmanager
-def server(program: Path, *arguments: str, leader: str = "S") -> Iterator[int]:
+def server(program: Path, *arguments: str, leader: str = "S", **how: Any) -> Iterator[int]:
     if not program.exists():
         raise Skip
-    with subprocess.Popen([program, *arguments], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([program, *arguments], stdout=subprocess.PIPE, **how) as process:
         try:
             assert process.stdout and process.stdout.readline() == b"started\n"
             wait_for_states(process.pid, leader + "S" * (THREADS - 1))
@@ -150,14 +153,19 @@ def test_files_and_offsets_are_those_of_maps() -> None:
         assert found == [(path, offset)], (hex(address), path, hex(offset), found)
 
 
-def pstack(*arguments: object) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, "-B", str(HERE / "pstack.py"), *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+def tool(name: str, *arguments: object, **how: Any) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-B", str(HERE / name), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **how)
+
+
+def pstack(*arguments: object, **how: Any) -> subprocess.CompletedProcess[str]:
+    return tool("pstack.py", *arguments, **how)
 
 
 def groups_of(text: str) -> list[tuple[int, str]]:
     """How many threads each group has, and the server's own functions in its stack."""
     own = "deposit|withdraw|lock_both|worker|wait_for_work|handler|signalled|event_loop|main"
+    own += "|livelock|spin"
     return sorted(
         (int(group.split()[0]), " ".join(re.findall(rf"(?m)^  #\d+ +0x\w+ ({own})\+", group)))
         for group in text.split("\n\n")
@@ -200,11 +208,63 @@ def test_pstack_without_a_leader() -> None:
     assert done.returncode == 0 and groups_of(done.stdout) == [(1, ""), *THREAD_GROUPS], done
 
 
-def test_pstack_raw_with_a_running_thread() -> None:
+def expect_names_of_eu_stack(pid: int, **how: Any) -> None:
+    if not shutil.which("eu-stack"):
+        raise Skip
+    done = pstack(pid, **how)
+    assert done.returncode == 0 and not done.stderr, done
+    ours = dict(re.findall(r"(?m)^  #\d+ +0x(\w+) (\w+)\+", done.stdout))
+    command = ["eu-stack", f"--pid={pid}"]
+    text = subprocess.run(command, capture_output=True, text=True, check=False, **how).stdout
+    # A stop can move the first frame.
+    theirs = dict(re.findall(r"(?m)^#[1-9]\d* +0x0*(\w+) (\w+)", text))
+    assert "sigsuspend" in " ".join(ours.values()) and "main" in theirs.values(), (done, text)
+    missing = {at: name for at, name in theirs.items() if at in done.stdout and at not in ours}
+    assert not missing, (missing, done.stdout)
+
+
+def test_pstack_names_what_eu_stack_does() -> None:
+    for program in NATIVE, *[COMPAT] * (platform.machine() == "x86_64"):
+        with server(program) as pid:
+            expect_names_of_eu_stack(pid)
+
+
+def test_pstack_after_a_library_is_replaced() -> None:
+    """Root can open the old file. Other users have only what is in the process's memory."""
+    libc = re.findall(r"/\S+/libc\.so\.6", Path("/proc/self/maps").read_text())[0]
+    for user in 0, NOBODY:
+        with tempfile.TemporaryDirectory() as directory:
+            os.chmod(directory, 0o755)
+            copy = Path(shutil.copy(libc, directory))
+            with server(NATIVE, user=user, group=user, env={"LD_LIBRARY_PATH": directory}) as pid:
+                copy.unlink()
+                shutil.copy(HERE / "sleeping", copy)
+                expect_names_of_eu_stack(pid, user=user, group=user)
+
+
+def test_pstack_samples_a_running_thread() -> None:
     with server(NATIVE, "--busy", leader="R") as pid:
-        done = pstack("--raw", pid)
+        done = pstack(pid)
     assert done.returncode == 0 and "[running]" in done.stdout, done
-    assert groups_of(done.stdout) == [(1, "")] * 4 + [(3, "")], done.stdout
+    assert groups_of(done.stdout) == sorted([(1, "spin livelock main"), *THREAD_GROUPS]), done
+
+
+def test_pstack_names_generated_code() -> None:
+    with server(NATIVE, "--generated", leader="R") as pid:
+        done = pstack(pid)
+        os.unlink(f"/tmp/perf-{pid}.map")
+    assert re.search(r"#0 +0x\w+ generated code\+0x", done.stdout), done
+
+
+def test_pstack_raw_can_be_named_elsewhere() -> None:
+    with tempfile.TemporaryDirectory() as directory, tempfile.TemporaryDirectory() as root:
+        with server(Path(shutil.copy(NATIVE, directory)), "--busy", leader="R") as pid:
+            raw = pstack("--raw", pid)
+        assert raw.returncode == 0 and groups_of(raw.stdout) == [(1, "")] * 4 + [(3, "")], raw
+        shutil.copytree(directory, root + directory)
+        shutil.copy(HERE / "sleeping", f"{directory}/{NATIVE.name}")
+        done = tool("symbolize.py", "--root", "/", "--root", root, input=raw.stdout)
+    assert groups_of(done.stdout) == sorted([(1, "spin livelock main"), *THREAD_GROUPS]), done
 
 
 def test_pstack_says_what_is_wrong() -> None:
@@ -226,6 +286,14 @@ def run(test: Callable[[], None]) -> None:
         ksft.test_result_pass(name)
 
 
+def run_all(tests: list[Callable[[], None]]) -> None:
+    ksft.print_header()
+    ksft.set_plan(len(tests))
+    for test in tests:
+        run(test)
+    ksft.finished()
+
+
 def main() -> None:
     compat = {
         "x86_64": [test_i386_same_as_eu_stack, test_pstack_on_i386],
@@ -237,14 +305,14 @@ def main() -> None:
         test_files_and_offsets_are_those_of_maps,
         test_pstack_names_and_groups,
         test_pstack_without_a_leader,
-        test_pstack_raw_with_a_running_thread,
+        test_pstack_names_what_eu_stack_does,
+        test_pstack_after_a_library_is_replaced,
+        test_pstack_samples_a_running_thread,
+        test_pstack_names_generated_code,
+        test_pstack_raw_can_be_named_elsewhere,
         test_pstack_says_what_is_wrong,
     ]
-    ksft.print_header()
-    ksft.set_plan(len(tests))
-    for test in tests:
-        run(test)
-    ksft.finished()
+    run_all(tests)
 
 
 if __name__ == "__main__":
