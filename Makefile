@@ -14,7 +14,8 @@ Use:
   make run [CMD='...']     run a command in the guest, or a shell without CMD
   make trace CMD='...' EVENTS='...'
                            run a command under ftrace, and print each event, such
-                           as syscalls:sys_enter_write, with its user stack
+                           as syscalls:sys_enter_write, with its user stack;
+                           draw a flame graph of their counts
   make test [SUITE='...']  run the usual suites, or those named, on all architectures
   make -s image            build the kernel and print the image's path
 

@@ -123,6 +123,19 @@ need_unpacked()
 	[[ -e /cache/$1 ]] || unpack_packages "/cache/$1" "${@:2}"
 )
 
+# The few debug packages of Debian's main archive that are for the guest's programs. Frames are
+# named outside the guest, where that is faster, so these stay out of its root.
+need_debug_files()
+{
+	local list=/checkout/scripts/packages/guest-debug name packages
+
+	name=debug-$ARCH-$(cksum <$list | cut -d ' ' -f 1)
+	mapfile -t packages <$list
+	[[ -e /cache/$name ]] || stage "unpack debug files for $ARCH" "/build/log/debug-$ARCH.log" \
+		need_unpacked "$name" "$DEBIAN_SUITE" "${packages[@]}"
+	export GUEST_DEBUG_DIR=/cache/$name/usr/lib/debug
+}
+
 # Debian 13 has binutils 2.44, which emits SFrame version 2, though not for s390.
 need_old_binutils()
 {

@@ -33,7 +33,8 @@ NO_USER_STACK = re.compile(r"do_exit|bprm_execve")
 KERNEL = "[kernel.kallsyms]"
 
 HEAD = re.compile(r" *(.*?) +(-?\d+) +(\d+)\.(\d{6}): *(.*)")
-FRAME = re.compile(r"\s+[0-9a-f]+ (.*?) \((.*?)(?:\+(0x[0-9a-f]+))?\)")
+# A JIT's name for a function can have spaces and parentheses.
+FRAME = re.compile(r"\s+[0-9a-f]+ (.*) \(([/[].*?)(?:\+(0x[0-9a-f]+))?\)")
 MMAP = re.compile(r"PERF_RECORD_MMAP2? (\d+)/\d+: \[(\w+)\((\w+)\) @ (\w+).*?\]: \S+ (.*)")
 FORK = re.compile(r"PERF_RECORD_FORK\((\d+):\d+\):\((\d+):")
 END = re.compile(r"\s*(\d+)/(\d+) +(\d+)\.(\d{6}): +(reason=.*)")
@@ -107,18 +108,21 @@ class Profile:
         # A program that lived only in the guest's memory has left just its symbols.
         return frame.symbol == "_start" or self.program(frame.file).is_outermost(frame.offset)
 
-    def name(self, frame: Frame) -> str:
+    def name(self, frame: Frame, is_return: bool) -> str:
         if frame.file == KERNEL:
             return frame.symbol + "_[k]"
-        if frame.symbol != "[unknown]":
-            return frame.symbol.replace(";", ":").partition("@@")[0]
-        name = self.program(frame.file).go_name(frame.offset)
-        return name or f"[{Path(frame.file).name.strip('[]')}]"
+        # perf has seen the guest's own files and its perf maps, but not Debian's debug files.
+        name: str | None = frame.symbol.partition("@@")[0]
+        if name == "[unknown]":
+            name = self.program(frame.file).name(frame.offset, is_return)
+        return (name or f"[{Path(frame.file).name.strip('[]')}]").replace(";", ":")
 
     def chains(self) -> Counter[tuple[str, ...]]:
         chains = Counter[tuple[str, ...]]()
         for sample, weight in self.samples:
-            chains[(sample.comm, *map(self.name, sample.frames[::-1]))] += weight
+            top = sum(frame.file == KERNEL for frame in sample.frames)
+            names = [self.name(frame, index > top) for index, frame in enumerate(sample.frames)]
+            chains[(sample.comm, *names[::-1])] += weight
         return chains
 
     def cell(self) -> str:

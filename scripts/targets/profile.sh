@@ -19,7 +19,7 @@ flame_graph()
 {
 	perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl \
 		--title "$2" --hash --minwidth 2 "${@:3}" >"$1/flamegraph.svg"
-	echo "The flame graph, with perf.data and the folded stacks beside it:"
+	echo "The flame graph, with the recording and the folded stacks beside it:"
 	host_path "$1/flamegraph.svg"
 }
 
@@ -60,6 +60,7 @@ profile_command()
 	need_tree
 	need_guest
 	need_auditor
+	need_debug_files
 	boot_guest "$job" "AUDITOR=${AUDITOR:-} /checkout/scripts/guest/record $2 /job/out \
 		$call_graph bash -c ${CMD@Q}" || status=$?
 	[[ -e $job/out/samples ]] || die "the guest made no profile"
@@ -106,6 +107,7 @@ target_demo()
 	need_tree
 	need_guest
 	need_auditor
+	need_debug_files
 	[[ ${workloads[*]} != *sframe* ]] ||
 		stage "build kallsyms with SFrame" /build/log/demo.log build_sframe_workload
 	: "${DURATION:=4}" "${TIMEOUT:=$((${#workloads[@]} * (600 + 60 * DURATION)))}"

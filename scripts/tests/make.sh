@@ -112,6 +112,33 @@ test_profile_names_the_file_where_stacks_break()
 	[[ $(head -c 8 "a checkout"/out/profile-*/perf.data) == PERFILE2 ]]
 }
 
+# The program is stripped, and spins in code that it has generated.
+test_profile_uses_debug_files_and_perf_maps()
+{
+	gcc -O2 -fno-optimize-sibling-calls -x c -o jit - <<-'END'
+		#include <stdio.h>
+		#include <string.h>
+		#include <sys/mman.h>
+		#include <unistd.h>
+		static __attribute__((noipa)) void enter(void (*code)(void)) { code(); }
+		int main(void)
+		{
+			char *code = mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), path[32];
+			/* mov $1 << 27, %ecx; 1: loop 1b; ret */
+			memcpy(code, "\xb9\0\0\0\x08\xe2\xfe\xc3", 8);
+			sprintf(path, "/tmp/perf-%d.map", getpid());
+			fprintf(fopen(path, "w"), "%lx 8 hot (a.js:1)\n", (long)code);
+			enter((void *)code);
+			return 0;
+		}
+	END
+	objcopy --only-keep-debug jit jit.debug
+	objcopy --strip-all --add-gnu-debuglink=jit.debug jit
+	expect 0 'complete stacks' user_make profile AUDIT=0 SHARE="$PWD" CMD=./jit
+	grep -q ';__libc_start_call_main;main;enter;hot (a.js:1) [0-9]*$' \
+		"a checkout"/out/profile-*/stacks.folded
+}
+
 # Without rules from code, the frame pointer passes over the stub's caller, and still leads to
 # the end.
 test_profile_counts_wrong_stacks()

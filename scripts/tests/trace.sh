@@ -25,4 +25,7 @@ test_trace_names_frames_after_exit()
 	grep -F '(/tmp/a\012\040=>\040\033%s+0x' output | grep -o '^ => [a-z_]*' >names
 	holds names ' => inner' ' => outer' ' => main' ' => _start'
 	[[ $(<output) != *$'\033'* ]]
+	grep -q ';__libc_start_call_main;main;outer;inner;getpgrp;sys_enter_getpgrp 1$' \
+		"a checkout"/out/trace-*/stacks.folded
+	grep -q '<title>inner (1 events' "a checkout"/out/trace-*/flamegraph.svg
 }
