@@ -153,31 +153,31 @@ static void identify(struct unwind_io *io, const struct vma_snapshot *mapping, u
 }
 
 /* @object is left as it was after an error. */
-static int find_object(struct unwind_io *io, unsigned long pc, struct unwind_object *object)
+static int find_object(struct unwind_io *io, unsigned long pc, struct vma_snapshot *mapping,
+		       struct unwind_object *object)
 {
-	struct vma_snapshot mapping __uninitialized;
 	int err = 0;
 
 	if (likely(io->work_left >= -UNWIND_OVERDRAFT)) {
-		err = unwind_find_mapping(io, pc, &mapping);
+		err = unwind_find_mapping(io, pc, mapping);
 	} else {
 		/* Even looking mappings up is too expensive now. Believe any user address. */
-		mapping.start = PAGE_SIZE;
-		mapping.end = TASK_SIZE - 1;
-		mapping.flags = pc >= mapping.start && pc < mapping.end ? VM_EXEC : 0;
+		mapping->start = PAGE_SIZE;
+		mapping->end = TASK_SIZE - 1;
+		mapping->flags = pc >= mapping->start && pc < mapping->end ? VM_EXEC : 0;
 	}
 
 	if (err == -EAGAIN)
 		unwind_note_retry(io, UNWIND_RETRY_BUSY);
-	if (unlikely(err || !(mapping.flags & VM_EXEC)))
+	if (unlikely(err || !(mapping->flags & VM_EXEC)))
 		return err ?: -ENOENT;
 
-	object->start = mapping.start;
-	object->size = mapping.end - mapping.start;
+	object->start = mapping->start;
+	object->size = mapping->end - mapping->start;
 	if (unwind_is_over_budget(io))
 		set_kind_without_elf(object, UNWIND_OBJECT_UNEXAMINED);
 	else
-		identify(io, &mapping, pc, object);
+		identify(io, mapping, pc, object);
 	return 0;
 }
 
@@ -188,7 +188,7 @@ const struct unwind_object *unwind_add_object(struct unwind_io *io, struct unwin
 	struct unwind_object *object = &objects->recent[objects->nr % UNWIND_RECENT_OBJECTS];
 	int err;
 
-	err = find_object(io, pc, object);
+	err = find_object(io, pc, &objects->mapping, object);
 	if (unlikely(err))
 		return ERR_PTR(err);
 

@@ -75,11 +75,13 @@ static inline bool unwind_object_is_in_task(const struct unwind_object *object)
  * @nr: how many have been put in @recent, where each replaces the oldest
  * @any_unexamined: one has been %UNWIND_OBJECT_UNEXAMINED, even if it is forgotten by now
  * @recent: the objects
+ * @mapping: that of the one which is being identified, to keep it off the stack
  */
 struct unwind_objects {
 	unsigned int		nr;
 	bool			any_unexamined;
 	struct unwind_object	recent[UNWIND_RECENT_OBJECTS];
+	struct vma_snapshot	mapping;
 };
 
 static inline void unwind_objects_forget(struct unwind_objects *objects)

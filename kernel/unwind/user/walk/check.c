@@ -22,22 +22,14 @@
 /* How much of the stack a program's entry point takes before it calls the first function. */
 #define MAX_ENTRY_FRAME	64
 
-static enum unwind_origin origin_of(struct unwind_walk *walk, const struct unwind_user_state *state)
+static enum unwind_origin origin_of(struct unwind_walk *walk, const struct unwind_user_state *state,
+				    const struct unwind_object *object)
 {
-	struct unwind_query query __uninitialized;
-	enum unwind_origin origin;
+	struct unwind_query *query = unwind_query_begin(walk, state, object);
+	enum unwind_origin origin = unwind_find_origin(query);
 
-	if (unwind_query_begin(&query, walk, state))
-		return UNWIND_ORIGIN_UNKNOWN;
-
-	origin = unwind_find_origin(&query);
-	unwind_query_end(&query);
+	unwind_query_end(query);
 	return origin;
-}
-
-static bool follows_call(struct unwind_walk *walk, const struct unwind_user_state *state)
-{
-	return origin_of(walk, state) == UNWIND_LEFT_BY_CALL;
 }
 
 /* Return: whether @rule says that the frame has no caller. */
@@ -140,7 +132,7 @@ static bool is_credible_switch(struct unwind_walk *walk, const struct unwind_use
 
 	return (unwind_user_is_fp(step->rule.method) && unwind_user_is_fp(state->method) &&
 		unwind_object_holds(object, unwind_pc(state))) ||
-	       follows_call(walk, &step->caller);
+	       origin_of(walk, &step->caller, object) == UNWIND_LEFT_BY_CALL;
 }
 
 /* Return: the address of the word that the step has taken for the return address, or else 1. */
@@ -160,7 +152,7 @@ static unsigned long ra_slot_of(const struct unwind_user_state *state, const str
  * caller, or if the address that it finds follows a call.
  */
 static bool check_guess(struct unwind_walk *walk, const struct unwind_user_state *state,
-			struct unwind_step *step)
+			struct unwind_step *step, const struct unwind_object *object)
 {
 	const struct unwind_rule *fp_rule = &state->abi->fp_rule;
 	struct unwind_user_state *caller = &step->caller;
@@ -173,7 +165,7 @@ static bool check_guess(struct unwind_walk *walk, const struct unwind_user_state
 
 	caller->method = unwind_method_of_guess(walk, agrees);
 	if (!agrees)
-		return follows_call(walk, caller) &&
+		return origin_of(walk, caller, object) == UNWIND_LEFT_BY_CALL &&
 		       (!unwind_has_ended_chain(&state->frame) || caller->fp);
 
 	/* The frame record has what the code may not show, and keeps the chain going. */
@@ -200,16 +192,19 @@ static enum unwind_user_outcome check_caller(struct unwind_walk *walk,
 		return UNWIND_USER_BAD_FRAME;
 
 	if (step->rule.method == UNWIND_USER_CODE)
-		return check_guess(walk, state, step) ? UNWIND_USER_STEPPED : UNWIND_USER_NO_INFO;
+		return check_guess(walk, state, step, object) ? UNWIND_USER_STEPPED :
+								UNWIND_USER_NO_INFO;
 
-	/* A table need not mention a scratch register that its function has changed. */
-	if (step->is_replayed)
-		return follows_call(walk, caller) ? UNWIND_USER_STEPPED : UNWIND_USER_NO_INFO;
+	if (unwind_user_is_table(step->rule.method)) {
+		enum unwind_origin origin = origin_of(walk, caller, object);
 
-	/* Code that cannot be read is no evidence against a table. */
-	if (unwind_user_is_table(step->rule.method))
-		return origin_of(walk, caller) == UNWIND_LEFT_BY_OTHER ? UNWIND_USER_BAD_FRAME :
-									 UNWIND_USER_STEPPED;
+		/* A table need not mention a scratch register that its function has changed. */
+		if (step->is_replayed && origin != UNWIND_LEFT_BY_CALL)
+			return UNWIND_USER_NO_INFO;
+
+		/* Otherwise, code that cannot be read is no evidence against it. */
+		return origin == UNWIND_LEFT_BY_OTHER ? UNWIND_USER_BAD_FRAME : UNWIND_USER_STEPPED;
+	}
 
 	/* At the bottom of a fiber's stack, the frame pointer is a leftover from another stack. */
 	if (step->zero_slot && caller->sp - state->sp > MAX_FRAME_SIZE)
@@ -225,20 +220,24 @@ static bool is_near_initial_sp(const struct unwind_user_state *state, unsigned l
 /* Return: whether the frame looks like the first of a thread, a program or a coroutine. */
 static bool is_first_frame(struct unwind_walk *walk, const struct unwind_user_state *state)
 {
-	struct unwind_query query __uninitialized;
+	const struct unwind_object *object;
+	struct unwind_query *query;
 	bool is_first;
 
 	if (!state->depth)
 		return false;
 	if (is_near_initial_sp(state, MAX_ENTRY_FRAME))
 		return true;
-	if (unwind_query_begin(&query, walk, state))
+
+	object = unwind_object_of(walk, state);
+	if (IS_ERR(object))
 		return false;
 
 	/* A run time has made up the return address, as for a goroutine; or it exits the thread. */
-	is_first = unwind_find_origin(&query) == UNWIND_LEFT_BY_OTHER ||
-		   arch_unwind_user_syscall_follows(unwind_query_code(&query));
-	unwind_query_end(&query);
+	query = unwind_query_begin(walk, state, object);
+	is_first = unwind_find_origin(query) == UNWIND_LEFT_BY_OTHER ||
+		   arch_unwind_user_syscall_follows(unwind_query_code(query));
+	unwind_query_end(query);
 	return is_first;
 }
 

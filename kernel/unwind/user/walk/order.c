@@ -48,26 +48,22 @@ static const struct unwind_object unmapped = {
 	.kind = UNWIND_OBJECT_UNMAPPED, .id = UNWIND_ID_UNSHARED,
 };
 
-/**
- * unwind_query_begin - set up a query about a frame
- * @query: the query, which needs unwind_query_end() if this succeeds
- * @walk: the trace
- * @state: the frame
- *
- * Return: 0, or -EAGAIN if the frame's mapping keeps changing.
- */
-int unwind_query_begin(struct unwind_query *query, struct unwind_walk *walk,
-		       const struct unwind_user_state *state)
+/* Return: the object that a frame is in, or an error pointer if its mapping keeps changing. */
+const struct unwind_object *unwind_object_of(struct unwind_walk *walk,
+					     const struct unwind_user_state *state)
 {
 	const struct unwind_object *object;
 
 	object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
-	if (object == ERR_PTR(-ENOENT))
-		object = &unmapped;
-	else if (IS_ERR(object))
-		return PTR_ERR(object);
+	return object == ERR_PTR(-ENOENT) ? &unmapped : object;
+}
 
-	*query = (struct unwind_query) {
+/* Return: the trace's one query, now about a frame in @object. It needs unwind_query_end(). */
+struct unwind_query *unwind_query_begin(struct unwind_walk *walk,
+					const struct unwind_user_state *state,
+					const struct unwind_object *object)
+{
+	walk->query = (struct unwind_query) {
 		.io		= &walk->io,
 		.object		= object,
 		.abi		= state->abi,
@@ -76,5 +72,5 @@ int unwind_query_begin(struct unwind_query *query, struct unwind_walk *walk,
 		.enabled	= unwind_methods_for(walk, !state->depth),
 		.interrupted	= !state->depth,
 	};
-	return 0;
+	return &walk->query;
 }

@@ -8,7 +8,10 @@
 /* The order for an ELF file. It has every method that has a name, or needs to be set up. */
 extern const struct unwind_method *const unwind_all_methods[];
 
-int unwind_query_begin(struct unwind_query *query, struct unwind_walk *walk,
-		       const struct unwind_user_state *state);
+const struct unwind_object *unwind_object_of(struct unwind_walk *walk,
+					     const struct unwind_user_state *state);
+struct unwind_query *unwind_query_begin(struct unwind_walk *walk,
+					const struct unwind_user_state *state,
+					const struct unwind_object *object);
 
 #endif /* _KERNEL_UNWIND_USER_ORDER_H */

@@ -13,32 +13,34 @@ int unwind_user_read_code(const struct unwind_user_state *state, void *dst, unsi
 			  u32 len)
 {
 	struct unwind_walk *walk = container_of(state->io, struct unwind_walk, io);
-	struct unwind_query query = {
-		.io = state->io, .object = unwind_recent_object(&walk->objects, unwind_pc(state)),
-	};
+	const struct unwind_object *object = unwind_recent_object(&walk->objects, unwind_pc(state));
+	struct unwind_query *query;
 	int err;
 
-	if (!query.object)
+	if (!object)
 		return -ENOENT;
 
-	err = unwind_query_read_code(&query, dst, addr, len);
-	unwind_query_end(&query);
+	query = unwind_query_begin(walk, state, object);
+	err = unwind_query_read_code(query, dst, addr, len);
+	unwind_query_end(query);
 	return err;
 }
 
 /* Ask all methods afresh: for the row of the frame's table, or else for any rule. */
-static noinline int decode(struct unwind_walk *walk, const struct unwind_user_state *state,
-			   struct unwind_row *row, struct unwind_rule *rule)
+static int decode(struct unwind_walk *walk, const struct unwind_user_state *state,
+		  struct unwind_row *row, struct unwind_rule *rule)
 {
-	struct unwind_query query __uninitialized;
-	int err = unwind_query_begin(&query, walk, state);
+	const struct unwind_object *object = unwind_object_of(walk, state);
+	struct unwind_query *query;
+	int err;
 
-	if (err)
-		return err;
+	if (IS_ERR(object))
+		return PTR_ERR(object);
 
-	query.methods = unwind_all_methods;
-	err = row ? unwind_find_row(&query, unwind_pc(state), row) : unwind_ask_methods(&query, rule);
-	unwind_query_end(&query);
+	query = unwind_query_begin(walk, state, object);
+	query->methods = unwind_all_methods;
+	err = row ? unwind_find_row(query, unwind_pc(state), row) : unwind_ask_methods(query, rule);
+	unwind_query_end(query);
 	return err;
 }
 
@@ -46,19 +48,20 @@ static noinline int decode(struct unwind_walk *walk, const struct unwind_user_st
  * After a %UNWIND_RULE_CFA_BOUND step, the frame's table or its signal frame may give SP away.
  * Return: 0 if @state now has it, or else why not.
  */
-static noinline int recover_sp(struct unwind_walk *walk, struct unwind_user_state *state,
-			       const struct unwind_rule *rule)
+static int recover_sp(struct unwind_walk *walk, struct unwind_user_state *state,
+		      const struct unwind_rule *rule)
 {
-	struct unwind_row row = { .rule = *rule };
+	struct unwind_row *row = &walk->recovery.row;
 	unsigned long sp;
 	int err = 0;
 
+	row->rule = *rule;
 	if (unwind_user_is_table(rule->method))
-		err = decode(walk, state, &row, NULL);
+		err = decode(walk, state, row, NULL);
 	else if (rule->method != UNWIND_USER_SIGNAL)
 		return -ENOENT;
 
-	err = err ?: arch_unwind_user_recover_sp(state, &row, &sp);
+	err = err ?: arch_unwind_user_recover_sp(state, row, &sp);
 	if (err)
 		return err;
 	if (sp < state->sp)
@@ -83,18 +86,18 @@ static int replay(struct unwind_walk *walk, struct unwind_user_state *state,
 {
 	const unsigned long *entry = walk->next_entry - 1 - state->depth;
 	const unsigned long sp = state->sp;
-	struct unwind_abi abi = *state->abi;
-	struct unwind_rule rule;
+	struct unwind_rule *rule = &walk->recovery.row.rule;
 
-	abi.aux = reg;
-	state->abi = &abi;
+	walk->recovery.abi = *state->abi;
+	walk->recovery.abi.aux = reg;
+	state->abi = &walk->recovery.abi;
 	if (!(state->regs || state->signal_regs) || unwind_load_interrupted(state))
 		return -ENOENT;
 
 	for (; entry < walk->next_entry - 1; entry++) {
 		state->ip = *entry;
-		if (decode(walk, state, NULL, &rule) ||
-		    unwind_apply(state, &rule, &step->caller) != UNWIND_USER_STEPPED)
+		if (decode(walk, state, NULL, rule) ||
+		    unwind_apply(state, rule, &step->caller) != UNWIND_USER_STEPPED)
 			return -ENOENT;
 		*state = step->caller;
 	}
@@ -102,8 +105,8 @@ static int replay(struct unwind_walk *walk, struct unwind_user_state *state,
 }
 
 /* Return: 0 if the CFA of the step's rule now counts from SP, or else -ENOENT. */
-static noinline int replay_for_cfa(struct unwind_walk *walk, struct unwind_user_state *copy,
-				   struct unwind_step *step)
+static int replay_for_cfa(struct unwind_walk *walk, struct unwind_user_state *copy,
+			  struct unwind_step *step)
 {
 	const struct unwind_abi *abi = copy->abi;
 	struct unwind_cfa *cfa = &step->rule.cfa;
@@ -134,15 +137,16 @@ enum unwind_user_outcome unwind_apply_with_recovery(struct unwind_walk *walk,
 						    const struct unwind_user_state *state,
 						    struct unwind_step *step)
 {
-	struct unwind_user_state copy = *state;
+	struct unwind_user_state *copy = &walk->recovery.state;
 	int err;
 
+	*copy = *state;
 	if (state->sp_lost)
-		err = recover_sp(walk, &copy, &step->rule);
+		err = recover_sp(walk, copy, &step->rule);
 	else
-		err = replay_for_cfa(walk, &copy, step);
+		err = replay_for_cfa(walk, copy, step);
 	if (err)
 		return unwind_outcome_of(err);
 
-	return unwind_apply(state->sp_lost ? &copy : state, &step->rule, &step->caller);
+	return unwind_apply(state->sp_lost ? copy : state, &step->rule, &step->caller);
 }

@@ -11,29 +11,31 @@
 #include "uprobe.h"
 
 /* Get the rule of the first of @methods that has one. Return: as a method. */
-static noinline int find_rule(struct unwind_walk *walk, const struct unwind_user_state *state,
-			      unsigned int methods, struct unwind_rule *rule)
+static int find_rule(struct unwind_walk *walk, const struct unwind_user_state *state,
+		     unsigned int methods, struct unwind_rule *rule)
 {
-	struct unwind_query query __uninitialized;
-	int err = unwind_query_begin(&query, walk, state);
+	const struct unwind_object *object = unwind_object_of(walk, state);
+	struct unwind_query *query;
+	int err;
 
 	rule->method = UNWIND_USER_NONE;
-	if (err)
-		return err;
+	if (IS_ERR(object))
+		return PTR_ERR(object);
 
-	query.enabled = methods;
-	if (unwind_load_rule(&query, rule)) {
+	query = unwind_query_begin(walk, state, object);
+	query->enabled = methods;
+	if (unwind_load_rule(query, rule)) {
 		err = rule->method ? 0 : -ENOENT;
 	} else {
-		query.fp_is_own = query.object->kind == UNWIND_OBJECT_JIT &&
-				  (methods & BIT(UNWIND_USER_CHECKED_FP)) &&
-				  (methods & BIT(UNWIND_USER_FP)) && unwind_fp_is_own(state);
-		err = unwind_make_rule(&query, rule);
+		query->fp_is_own = object->kind == UNWIND_OBJECT_JIT &&
+				   (methods & BIT(UNWIND_USER_CHECKED_FP)) &&
+				   (methods & BIT(UNWIND_USER_FP)) && unwind_fp_is_own(state);
+		err = unwind_make_rule(query, rule);
 	}
-	unwind_query_end(&query);
+	unwind_query_end(query);
 
 	if (!err && rule->method == UNWIND_USER_FP)
-		arch_unwind_user_adjust_fp_rule(state, query.object->kind == UNWIND_OBJECT_VDSO, rule);
+		arch_unwind_user_adjust_fp_rule(state, object->kind == UNWIND_OBJECT_VDSO, rule);
 	return err;
 }
 
@@ -77,11 +79,11 @@ static enum unwind_object_kind kind_of(struct unwind_walk *walk,
 {
 	const struct unwind_object *object;
 
-	object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
+	object = unwind_object_of(walk, state);
 	if (!IS_ERR(object) && object->kind != UNWIND_OBJECT_UNEXAMINED &&
 	    unwind_is_over_budget(&walk->io)) {
 		unwind_objects_forget(&walk->objects);
-		object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
+		object = unwind_object_of(walk, state);
 	}
 	if (IS_ERR(object))
 		return UNWIND_OBJECT_UNMAPPED;

@@ -8,7 +8,7 @@
 #include <linux/unwind_user_arch.h>
 #include <linux/unwind_user_types.h>
 
-#include "../object/object.h"
+#include "../rules/query.h"
 
 #define UNWIND_USER_MAX_SIGNALS		64
 
@@ -40,7 +40,11 @@ struct unwind_step {
  * @stats: for the unwind_user_end event
  * @io: what the lower layers get
  * @objects: the last objects that the trace was in
- * @step: the current step. It could be a local variable, but an NMI has little stack.
+ * @step: the current step
+ * @query: its current query
+ * @recovery: for recover.c
+ *
+ * The members from @step on could be local variables, but an NMI has little stack.
  */
 struct unwind_walk {
 	struct unwind_user_state	state;
@@ -54,6 +58,12 @@ struct unwind_walk {
 	struct unwind_io		io;
 	struct unwind_objects		objects;
 	struct unwind_step		step;
+	struct unwind_query		query;
+	struct {
+		struct unwind_user_state	state;
+		struct unwind_abi		abi;
+		struct unwind_row		row;
+	} recovery;
 };
 
 /* kernel.unwind_user_methods */
