@@ -13,7 +13,7 @@ from pathlib import Path
 PARTS = {
     "idle": r"ours\.",
     "memory": r"memory\.",
-    "warm": r"(immediate\.)?(sframe|eh_frame|code|fp|whole)\.|old_walker\.|jit",
+    "warm": r"(immediate\.)?(sframe|eh_frame|code|fp|shadow_stack|whole)\.|old_walker\.|jit",
     "cold": r"(immediate\.)?first\.|rules\.",
     "growth": r"growth\.",
     "misses": r"miss\.",
@@ -31,6 +31,7 @@ PARTS = {
 FEATURES = {
     "immediate": r".*(immediate|old_walker)|hostile\.|stack\.",
     "compiler": r"(miss|gcc|python3|c\+\+|dwarf|fp,defer)\.",
+    "shadow_stack": r"immediate\.shadow_stack\.",
     "user_stack": r"sleeping\.",
     "unpatched_deferred": r"unpatched\.(depth|churn)\.",
     **{method: rf"(immediate\.)?{method}\." for method in ("sframe", "eh_frame", "code", "fp")},

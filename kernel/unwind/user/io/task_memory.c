@@ -47,7 +47,7 @@ void unwind_return_pages(struct unwind_borrowed *borrowed)
 	borrowed->count = 0;
 }
 
-static bool is_readable(struct unwind_io *io, unsigned long addr)
+static noinline_for_stack bool is_readable(struct unwind_io *io, unsigned long addr)
 {
 	struct vma_snapshot mapping;
 

@@ -129,8 +129,9 @@ static int find_in_neighbour(struct unwind_io *io, unsigned long pc, bool upward
  * ELF file is behind, and the page cache has nothing of a DAX file. The ELF header then
  * starts the text, or one of the read-only mappings right below it.
  */
-static int find_image_in_task(struct unwind_io *io, const struct vma_snapshot *text,
-			      struct unwind_object *object)
+static noinline_for_stack int find_image_in_task(struct unwind_io *io,
+						 const struct vma_snapshot *text,
+						 struct unwind_object *object)
 {
 	struct vma_snapshot mapping = *text;
 

@@ -26,6 +26,7 @@
 	(sizeof(type) + sizeof(((type *)0)->member[0]) * (count))
 
 #define notrace
+#define noinline_for_stack	noinline
 #define __noclone
 #define __uninitialized
 #define __percpu
