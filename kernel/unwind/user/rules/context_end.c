@@ -10,14 +10,13 @@
 
 static int find_context_end_rule(struct unwind_query *query, struct unwind_rule *rule)
 {
-	struct unwind_row row;
 	int err;
 
 	if (!arch_unwind_user_is_context_end(query->abi, unwind_query_code(query))) {
-		err = query->interrupted ? -ENOENT : unwind_find_row(query, query->ip, &row);
+		err = query->interrupted ? -ENOENT : unwind_find_row(query, query->ip);
 		if (err)
 			return err;
-		if (row.func_start != query->ip)
+		if (query->row.func_start != query->ip)
 			return -ENOENT;
 	}
 

@@ -64,18 +64,18 @@ static int ask_table(struct unwind_query *query, const struct unwind_method *tab
 {
 	const unsigned long pc = unwind_query_pc(query);
 	const struct set_cache_key key = { id_of(query, false), pc - query->object->backing.origin };
-	struct unwind_row row;
+	const struct unwind_row *row = &query->row;
 	int err;
 
 	if (!may_use_cache(query) || !unwind_cache_lookup_row(unwind_rule_cache, key, rule)) {
-		err = unwind_decode_row(query, table, pc, &row);
+		err = unwind_decode_row(query, table, pc);
 		if (err)
 			return err;
 
-		*rule = row.rule;
+		*rule = row->rule;
 		if (may_use_cache(query))
-			unwind_cache_insert_row(unwind_rule_cache, key, pc - row.start, row.end - pc,
-						rule);
+			unwind_cache_insert_row(unwind_rule_cache, key, pc - row->start,
+						row->end - pc, rule);
 	}
 
 	arch_unwind_user_correct_rule(query->abi, unwind_query_code(query), rule);

@@ -17,8 +17,8 @@ enum unwind_origin {
 };
 
 int unwind_decode_row(struct unwind_query *query, const struct unwind_method *table,
-		      unsigned long pc, struct unwind_row *row);
-int unwind_find_row(struct unwind_query *query, unsigned long pc, struct unwind_row *row);
+		      unsigned long pc);
+int unwind_find_row(struct unwind_query *query, unsigned long pc);
 int unwind_ask_methods(struct unwind_query *query, struct unwind_rule *rule);
 bool unwind_load_rule(struct unwind_query *query, struct unwind_rule *rule);
 int unwind_make_rule(struct unwind_query *query, struct unwind_rule *rule);

@@ -25,6 +25,7 @@ struct unwind_method;
  * @code_err: why the code around @ip could not be read, or 0
  * @code: that code, or zeroes
  * @anchor: set by a method: the address of an instruction that its rule rests on, or 0
+ * @row: the result of unwind_decode_row() and unwind_find_row(), with the task's addresses
  * @handle: NULL until unwind_query_open_handle()
  *
  * The members from @fp_is_own on start as zero.
@@ -44,6 +45,7 @@ struct unwind_query {
 	s16					code_err;
 	u8					code[2 * UNWIND_USER_CODE_REACH];
 	unsigned long				anchor;
+	struct unwind_row			row;
 	struct unwind_handle			*handle;
 };
 

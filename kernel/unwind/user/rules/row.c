@@ -4,10 +4,11 @@
  */
 #include "lookup.h"
 
-/* Decode the row of one table that has the task's address @pc. Its addresses are the task's. */
+/* Decode the row of one table that has the task's address @pc. */
 int unwind_decode_row(struct unwind_query *query, const struct unwind_method *table,
-		      unsigned long pc, struct unwind_row *row)
+		      unsigned long pc)
 {
+	struct unwind_row *row = &query->row;
 	unsigned long addr;
 	int err;
 
@@ -26,7 +27,7 @@ int unwind_decode_row(struct unwind_query *query, const struct unwind_method *ta
 }
 
 /* The same for the first of the query's tables that has such a row. */
-int unwind_find_row(struct unwind_query *query, unsigned long pc, struct unwind_row *row)
+int unwind_find_row(struct unwind_query *query, unsigned long pc)
 {
 	const struct unwind_method *method;
 
@@ -34,7 +35,7 @@ int unwind_find_row(struct unwind_query *query, unsigned long pc, struct unwind_
 		int err = -ENOENT;
 
 		if (method->find_row && unwind_is_enabled(query, method))
-			err = unwind_decode_row(query, method, pc, row);
+			err = unwind_decode_row(query, method, pc);
 		if (err != -ENOENT)
 			return err;
 	}

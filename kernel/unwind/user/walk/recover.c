@@ -39,8 +39,10 @@ static int decode(struct unwind_walk *walk, const struct unwind_user_state *stat
 
 	query = unwind_query_begin(walk, state, object);
 	query->methods = unwind_all_methods;
-	err = row ? unwind_find_row(query, unwind_pc(state), row) : unwind_ask_methods(query, rule);
+	err = row ? unwind_find_row(query, unwind_pc(state)) : unwind_ask_methods(query, rule);
 	unwind_query_end(query);
+	if (row)
+		*row = query->row;
 	return err;
 }
 

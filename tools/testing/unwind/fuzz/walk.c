@@ -77,14 +77,14 @@ enum unwind_user_outcome __real_unwind_advance_fast(struct unwind_walk *walk);
 
 /* The linker puts this and the next in front of the functions that they are named after. */
 int __wrap_unwind_decode_row(struct unwind_query *query, const struct unwind_method *table,
-			     unsigned long pc, struct unwind_row *row)
+			     unsigned long pc)
 {
-	int err = __real_unwind_decode_row(query, table, pc, row);
+	int err = __real_unwind_decode_row(query, table, pc);
 
 	running->ran_out |= query->handle && query->handle->source.mem.work_left < 0;
 	if (unwind_rule_cache == forgetful.rules && err != -EAGAIN &&
 	    nr_answers < ARRAY_SIZE(answers))
-		answers[nr_answers++] = (struct answer) { pc, table->id, err, *row };
+		answers[nr_answers++] = (struct answer) { pc, table->id, err, query->row };
 	return err;
 }
 
