@@ -11,6 +11,7 @@
 #include <linux/pseudo_fs.h>
 #include <linux/sched/mm.h>
 #include <linux/shmem_fs.h>
+#include <linux/slab.h>
 #include <linux/unwind_user_tracer.h>
 #include <linux/vmalloc.h>
 
@@ -194,13 +195,13 @@ static void set_reg(struct pt_regs *regs, unsigned int reg, unsigned long value)
 enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 					  enum unwind_test_mode mode)
 {
+	struct unwind_walk *walk __free(kfree) = kmalloc_obj(*walk, GFP_KERNEL | __GFP_NOFAIL);
 	const struct unwind_remote remote = { .task = current, .mm = current->mm };
 	struct unwind_stacktrace found = { .entries = trace->entries };
 	struct unwind_held_page held[UNWIND_HELD_PAGES];
 	enum unwind_user_outcome outcome;
 	struct unwind_waiter waiter;
 	struct pt_regs regs = {};
-	struct unwind_walk walk;
 
 	set_reg(&regs, NATIVE_ABI->pc, trace->want[0]);
 	set_reg(&regs, NATIVE_ABI->sp, trace->sp);
@@ -211,20 +212,20 @@ enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 	unwind_user_prepare();
 	unwind_waiter_init(&waiter);
 	if (mode == IMMEDIATE)
-		unwind_io_init(&walk.io, NATIVE_ABI, NULL, NULL, UNWIND_IMMEDIATE_BUDGET);
+		unwind_io_init(&walk->io, NATIVE_ABI, NULL, NULL, UNWIND_IMMEDIATE_BUDGET);
 	else
-		unwind_io_init(&walk.io, NATIVE_ABI, &waiter, mode == REMOTE ? &remote : NULL,
+		unwind_io_init(&walk->io, NATIVE_ABI, &waiter, mode == REMOTE ? &remote : NULL,
 			       UNWIND_DEFERRED_BUDGET);
 	unwind_held_pages_init(held);
-	walk.io.held = mode == IMMEDIATE ? held : NULL;
-	outcome = unwind_walk(&walk, &regs, &found, trace->room ?: TEST_MAX_FRAMES);
+	walk->io.held = mode == IMMEDIATE ? held : NULL;
+	outcome = unwind_walk(walk, &regs, &found, trace->room ?: TEST_MAX_FRAMES);
 	for (int i = 0; i < UNWIND_HELD_PAGES; i++)
 		filemap_peek_destroy(&held[i].peek);
 	unwind_return_pages(&waiter.borrowed);
 
 	trace->nr = found.nr;
-	trace->stats = walk.stats;
-	trace->work_left = walk.io.work_left;
+	trace->stats = walk->stats;
+	trace->work_left = walk->io.work_left;
 	return outcome;
 }
 

@@ -72,6 +72,7 @@ struct unwind_ticket {
  * @retry_addr: the address, for %UNWIND_RETRY_TASK_PAGE
  * @retry_ticket: the fetch, for %UNWIND_RETRY_FETCH
  * @job: what the current step has for a worker to do, unless its type is NULL
+ * @data_mapping: working memory of task_memory.c, to keep it off the stack
  */
 struct unwind_io {
 	struct mm_struct		*mm;
@@ -91,6 +92,7 @@ struct unwind_io {
 	unsigned long			retry_addr;
 	struct unwind_ticket		retry_ticket;
 	struct unwind_job		job;
+	struct vma_snapshot		data_mapping;
 };
 
 static __always_inline void unwind_io_init(struct unwind_io *io, const struct unwind_abi *abi,

@@ -47,17 +47,17 @@ void unwind_return_pages(struct unwind_borrowed *borrowed)
 	borrowed->count = 0;
 }
 
-static noinline_for_stack bool is_readable(struct unwind_io *io, unsigned long addr)
+static bool is_readable(struct unwind_io *io, unsigned long addr)
 {
-	struct vma_snapshot mapping;
+	struct vma_snapshot *mapping = &io->data_mapping;
 
 	if (addr - io->readable_start < io->readable_size)
 		return true;
-	if (unwind_find_mapping(io, addr, &mapping) || !peek_anon_user_allowed(mapping.flags))
+	if (unwind_find_mapping(io, addr, mapping) || !peek_anon_user_allowed(mapping->flags))
 		return false;
 
-	io->readable_start = mapping.start;
-	io->readable_size = mapping.end - mapping.start;
+	io->readable_start = mapping->start;
+	io->readable_size = mapping->end - mapping->start;
 	return true;
 }
 

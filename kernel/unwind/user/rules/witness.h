@@ -17,10 +17,8 @@
 /* Return: what to add to the offset in a key, for the 8 bytes before an address and those at it. */
 static __always_inline u64 unwind_witness(u64 before, u64 after)
 {
-	u64 mixed = before * GOLDEN_RATIO_64 + after;
-
-	/* The key's hash is a product, which only carries changes upwards. */
-	return mixed ^ mixed >> 32;
+	/* A product only carries changes upwards, so the high half is folded down first. */
+	return ((before ^ before >> 32) * GOLDEN_RATIO_64 ^ after) * GOLDEN_RATIO_64;
 }
 
 /* Return: an anchor in the form that an entry has. It is never 0, which stands for none. */
