@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
 #
-# Reliable stack traces on arm64: their KUnit suite, and the livepatch selftests.
+# Reliable stack traces on arm64: their KUnit suite, and the livepatch selftests. On x86-64,
+# only the selftest of the series' change to the livepatch core.
 
-arches=arm64
+arches="x86_64 arm64"
 # Without -icount, QEMU takes interrupts only between blocks of instructions.
-QEMU_ARGS+=" -icount shift=5,sleep=off -M gic-version=3"
-KERNEL_ARGS+=" irqchip.gicv3_pseudo_nmi=1 kunit.enable=1 kunit.filter_glob=arm64_stacktrace"
+QEMU_ARGS+=" -icount shift=5,sleep=off"
+if [[ $ARCH == arm64 ]]; then
+	QEMU_ARGS+=" -M gic-version=3"
+	KERNEL_ARGS+=" irqchip.gicv3_pseudo_nmi=1 kunit.enable=1 kunit.filter_glob=arm64_stacktrace"
+fi
 
 # The collection's Makefile builds its modules beside their source, so use a copy.
 build()
@@ -21,6 +25,11 @@ run()
 	local test tests status number=1
 
 	cd "$OUT/livepatch" || return
+	if [[ $ARCH == x86_64 ]]; then
+		./test-ftrace-window.sh
+		return
+	fi
+
 	# test-kprobe.sh needs KPROBES_ON_FTRACE, which arm64 does not have.
 	mapfile -t tests < <(find . -name 'test-*.sh' ! -name test-kprobe.sh | sort)
 
