@@ -10,10 +10,11 @@
  * See Documentation/unwind/arm64-reliable.rst.
  */
 #include <linux/frame_table.h>
+#include <linux/ftrace.h>
 #include <linux/kernel.h>
+#include <linux/kprobes.h>
 #include <linux/sched/task.h>
 #include <linux/sched/task_stack.h>
-#include <linux/uaccess.h>
 
 #include <asm/insn-def.h>
 #include <asm/pointer_auth.h>
@@ -76,26 +77,31 @@ static bool find_caller_in_lr(const struct pt_regs *regs, const struct frame_row
 }
 
 /*
- * With the shadow call stack, GCC restores x29 before x30, and its CFI can go on counting
- * from x29 for some instructions. The row then leads to the caller's record, while x30
- * still looks right. So the return address @ra that was found there needs a witness: the
- * top of the shadow stack or, once that has been popped, x30.
+ * The function graph tracer and kretprobes replace return addresses with a trampoline's,
+ * so a function and its caller can have the same one, @ra. Both file the original under
+ * the x29 that the function was entered with. If a call that has not returned is filed
+ * under @fp, then @fp points to a caller's record, not to the innermost function's.
  */
-static bool may_be_callers_record(const struct pt_regs *regs, const struct frame_row *row,
-				  unsigned long lr, unsigned long ra)
+static bool has_hooked_callee(struct task_struct *task, unsigned long fp, unsigned long ra)
 {
-	unsigned long top;
+	int __maybe_unused graph_idx = 0;
 
-	if (!IS_ENABLED(CONFIG_CC_IS_GCC) || !IS_ENABLED(CONFIG_SHADOW_CALL_STACK) ||
-	    row->kind != FRAME_RECORD_AT_FP || (lr == ra && !returns_into(lr, row)))
-		return false;
+#ifdef CONFIG_KRETPROBES
+	struct llist_node *kr_cur = NULL;
 
-	return get_kernel_nofault(top, (unsigned long *)regs->regs[18] - 1) ||
-	       ptrauth_strip_kernel_insn_pac(top) != ra;
+	if (is_kretprobe_trampoline(ra))
+		return kretprobe_find_ret_addr(task, (void *)fp, &kr_cur);
+#endif
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	if (task->ret_stack)
+		return ftrace_graph_ret_addr(task, &graph_idx, ra, (void *)fp) != ra;
+#endif
+	return false;
 }
 
-static bool find_caller_in_record(const struct unwind_state *state, const struct pt_regs *regs,
-				  const struct frame_row *row, unsigned long *caller)
+static bool find_caller_in_record(const struct unwind_state *state, struct task_struct *task,
+				  const struct pt_regs *regs, const struct frame_row *row,
+				  unsigned long *caller)
 {
 	unsigned long base = row->kind == FRAME_RECORD_AT_SP ? regs->sp : regs->regs[29];
 	unsigned long lr = ptrauth_strip_kernel_insn_pac(regs->regs[30]);
@@ -116,7 +122,7 @@ static bool find_caller_in_record(const struct unwind_state *state, const struct
 		return false;
 
 	if (regs->regs[29] == addr)
-		return !may_be_callers_record(regs, row, lr, ra);
+		return !has_hooked_callee(task, addr, ra);
 
 	/* The record is stored, but x29 does not point to it yet, or any longer. */
 	if (regs->regs[29] != record.fp || lr != ra)
@@ -129,11 +135,13 @@ static bool find_caller_in_record(const struct unwind_state *state, const struct
 /**
  * kunwind_examine_exception - find out how to unwind from an interrupted function
  * @state: gives the stacks that may be read
+ * @task: the task that they belong to
  * @regs: the function's registers
  *
  * Return: the findings.
  */
 struct kunwind_exception kunwind_examine_exception(const struct unwind_state *state,
+						   struct task_struct *task,
 						   const struct pt_regs *regs)
 {
 	struct kunwind_exception found = { .met = true };
@@ -145,7 +153,8 @@ struct kunwind_exception kunwind_examine_exception(const struct unwind_state *st
 	if (row.kind == FRAME_IN_REGS)
 		found.understood = find_caller_in_lr(regs, &row, &found.skipped_caller);
 	else if (has_record(&row))
-		found.understood = find_caller_in_record(state, regs, &row, &found.skipped_caller);
+		found.understood = find_caller_in_record(state, task, regs, &row,
+							 &found.skipped_caller);
 
 	return found;
 }
@@ -168,19 +177,27 @@ static bool is_left_from_boot(const struct unwind_state *state, const struct fra
 /**
  * kunwind_caller_is_reliable - does a caller's frame record lead to its own caller?
  * @state: an unwind that has just reached a return address
+ * @past_exception: whether it has crossed an exception on the way
  *
  * An exception can stop a task under callers that it would never sleep under, such
- * as trampolines and assembly that keep no frame record.
+ * as trampolines and assembly that keep no frame record. So past an exception, the
+ * caller has to be known to keep one.
  *
- * Return: true if the next step is known to skip no function.
+ * Before that, frame records are trusted unless the table contradicts them, as it does
+ * for code without frame pointers. %FRAME_IN_REGS does not: that is an ftrace call site,
+ * for which the trampoline has made a record.
+ *
+ * Return: true if the next step can be trusted to skip no function.
  */
-bool kunwind_caller_is_reliable(const struct unwind_state *state)
+bool kunwind_caller_is_reliable(const struct unwind_state *state, bool past_exception)
 {
 	struct frame_record record;
 	struct frame_row row;
 
 	if (frame_table_find(state->pc - AARCH64_INSN_SIZE, &row))
-		return has_record(&row);
+		return past_exception ? has_record(&row) : row.kind != FRAME_UNKNOWN;
+	if (!past_exception)
+		return true;
 
 	if (!read_record(state, state->fp, &record))
 		return false;

@@ -145,16 +145,16 @@ def execute(state: State, op: str, args: str) -> State:
     return state
 
 
-def agrees(row: Row, state: State) -> bool:
+def agrees(row: Row, state: State, op: str) -> bool:
+    # A task could sleep under this call, and would block every livepatch transition.
     if row.kind == "unknown":
-        return True
+        return op not in CALLS
     if row.kind == "regs":
         return state.fp_intact and state.lr_intact and state.sp == -row.offset
     if state.record is None or (state.sp is not None and state.record < state.sp):
         return False
-    # GCC can report late that it has restored x29. The shadow stack tells the unwinder.
-    if row.kind == "fp" and state.fp_intact and state.lr_on_shadow_stack:
-        return True
+    if op in CALLS and state.fp != state.record:
+        return False
     return (state.sp if row.kind == "sp" else state.fp) == state.record - row.offset
 
 
@@ -169,7 +169,7 @@ def check(start: int, rows: dict[int, Row], code: Code) -> dict[int, bool]:
         pc, state = (branches or returns).pop()
         while pc in rows and pc not in verdicts:
             row, (op, args) = rows[pc], code[pc]
-            verdicts[pc] = agrees(row, state)
+            verdicts[pc] = agrees(row, state, op)
             # Assembly can jump into the middle of another function, and is followed there.
             if pc == row.function != start:
                 break

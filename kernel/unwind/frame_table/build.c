@@ -3,7 +3,8 @@
  * Reduce .eh_frame to a frame table.
  *
  * CFI says where every register is saved. The unwinder only asks whether there is a
- * frame record, and the answers take a fraction of the space.
+ * frame record, and the answers take a fraction of the space. Two things that it needs
+ * are not in the CFI, and come from the instructions: see check_fp().
  */
 #include <linux/align.h>
 #include <linux/cleanup.h>
@@ -144,12 +145,61 @@ static struct frame_row reduce_rule(const struct unwind_rule *rule, s32 *record)
 	return make_row(from_sp ? FRAME_RECORD_AT_SP : FRAME_RECORD_AT_FP, offset);
 }
 
+/**
+ * struct fp_state - what a function has done to FP, up to some address
+ * @stores_record: it has stored FP and the return address next to each other
+ * @links_record: it has pointed FP to them, which makes them a frame record
+ * @restored: it has reloaded the caller's FP, and the CFI has not caught up
+ */
+struct fp_state {
+	bool	stores_record;
+	bool	links_record;
+	bool	restored;
+};
+
+/*
+ * Compare @row, which the CFI gives for the code from @pc to @end, with that code.
+ *
+ * CFI says where FP is saved, but not what FP holds. With -fomit-frame-pointer, clang can
+ * save FP next to the return address like any other register. So look for the instruction
+ * that links the record into the chain.
+ *
+ * GCC reports all restores of an epilogue at its last change of SP. Until then, a CFA
+ * that is based on FP leads to the caller's record once FP has been reloaded.
+ *
+ * Return: the address up to which @row holds, as corrected.
+ */
+static unsigned long check_fp(struct fp_state *fp, struct frame_row *row, unsigned long pc,
+			      unsigned long end)
+{
+	if (row->kind != FRAME_RECORD_AT_FP)
+		fp->restored = false;
+
+	if (fp->restored) {
+		*row = (struct frame_row) { .kind = FRAME_UNKNOWN };
+	} else if (row->kind == FRAME_RECORD_AT_FP) {
+		fp->stores_record = true;
+		fp->links_record |= !row->offset;
+		for (; pc + FRAME_TABLE_INSN_SIZE <= end && !fp->restored; pc += FRAME_TABLE_INSN_SIZE)
+			fp->restored = frame_table_insn_restores_fp(pc);
+		if (fp->restored)
+			return pc;
+	} else if (row->kind == FRAME_RECORD_AT_SP) {
+		fp->stores_record = true;
+		for (; pc + FRAME_TABLE_INSN_SIZE <= end && !fp->links_record; pc += FRAME_TABLE_INSN_SIZE)
+			fp->links_record = frame_table_insn_sets_fp(pc, row->offset);
+	}
+	return end;
+}
+
 /* Add the runs of the function at @start, which has to end by @limit. */
 static int add_function(struct builder *b, unsigned long start, unsigned long limit)
 {
 	const struct eh_frame_func *func = &b->scratch.func;
 	struct frame_row run = {}, next;
 	unsigned long pc = start;
+	u32 first_run = b->size;
+	struct fp_state fp = {};
 	struct unwind_row cfi;
 	s32 record = 0;
 	int err;
@@ -166,6 +216,7 @@ static int add_function(struct builder *b, unsigned long start, unsigned long li
 			cfi.end = pc + FRAME_TABLE_INSN_SIZE;
 		} else {
 			next = reduce_rule(&cfi.rule, &record);
+			cfi.end = check_fp(&fp, &next, pc, cfi.end);
 		}
 
 		if (pc != start && (next.kind != run.kind || next.offset != run.offset)) {
@@ -176,6 +227,13 @@ static int add_function(struct builder *b, unsigned long start, unsigned long li
 		run = next;
 		pc = cfi.end;
 	} while (pc - start < func->size);
+
+	/* The chain of frame records would skip this function's caller, so drop its runs. */
+	if (fp.stores_record && !fp.links_record) {
+		b->size = first_run;
+		b->end = start;
+		run = (struct frame_row) { .kind = FRAME_UNKNOWN };
+	}
 
 	return add_run(b, run.kind, run.offset, start + func->size);
 }

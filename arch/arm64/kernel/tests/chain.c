@@ -81,7 +81,13 @@ noinline __noipa void chain_short(void)
 	count();
 }
 
-/* With the shadow call stack, GCC's CFI goes on counting from x29 after that is restored. */
+noinline __noipa void chain_calls_large_frame_from_fp(void)
+{
+	chain_large_frame_from_fp();
+	count();
+}
+
+/* GCC's CFI keeps x29 as the CFA register for some instructions after it is restored. */
 noinline __noipa void chain_large_frame_from_fp(void)
 {
 	unsigned long locals[100] __uninitialized;
@@ -90,6 +96,23 @@ noinline __noipa void chain_large_frame_from_fp(void)
 	barrier_data(__builtin_frame_address(0));
 	chain_leaf();
 	barrier_data(locals);
+}
+
+noinline __noipa void chain_calls_borrows_fp(void)
+{
+	chain_borrows_fp();
+	count();
+}
+
+/* Point x29 to the caller's frame record for a moment, unknown to the CFI. */
+noinline __noipa void chain_borrows_fp(void)
+{
+	unsigned long *record = __builtin_frame_address(0), saved;
+
+	asm volatile("mov	%0, x29\n"
+		     "mov	x29, %1\n"
+		     "mov	x29, %0\n"
+		     : "=&r" (saved) : "r" (READ_ONCE(*record)));
 }
 
 noinline __noipa void chain_leaf(void)

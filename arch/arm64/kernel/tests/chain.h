@@ -19,8 +19,18 @@ void chain_leaf_with_locals(void);
 void chain_short(void);
 void chain_leaf(void);
 
-/* Another caller of that leaf. */
+/* Another way to that leaf. */
+void chain_calls_large_frame_from_fp(void);
 void chain_large_frame_from_fp(void);
+
+/* A chain of two, whose leaf has wrong CFI. Unlike assembly, ftrace can trace it. */
+void chain_calls_borrows_fp(void);
+void chain_borrows_fp(void);
+
+/* These call @func, and do not set up a frame pointer. */
+void chain_asm_call_no_fp(unsigned long x0, unsigned long x1, unsigned long x2, void *func);
+void chain_no_fp_saves_pair(unsigned long x0, unsigned long x1, unsigned long x2, void *func);
+void chain_no_fp_saves_lr(unsigned long x0, unsigned long x1, unsigned long x2, void *func);
 
 /* Assembly with correct CFI. chain_asm_call() passes three arguments on to @func. */
 void chain_asm_call(unsigned long x0, unsigned long x1, unsigned long x2, void *func);
@@ -39,6 +49,7 @@ void chain_cfi_no_record(void);
 void chain_ra_undefined(void);
 void chain_cfi_misses_push(void);
 void chain_cfi_misses_pop(void);
+void chain_cfi_misses_fp_load(void);
 void chain_cfi_pops_early(void);
 void chain_cfi_wrong_slot(void);
 

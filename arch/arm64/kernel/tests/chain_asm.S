@@ -21,6 +21,18 @@ SYM_FUNC_START(chain_asm_call)
 SYM_FUNC_END(chain_asm_call)
 	cfi_end
 
+/* The same as clang has it with -fomit-frame-pointer: x29 stays the caller's. */
+	cfi_start
+SYM_FUNC_START(chain_asm_call_no_fp)
+	stp	x29, x30, [sp, #-16]!
+	cfi_frame_record 16
+	blr	x3
+	ldp	x29, x30, [sp], #16
+	cfi_no_frame
+	ret
+SYM_FUNC_END(chain_asm_call_no_fp)
+	cfi_end
+
 	cfi_start
 SYM_FUNC_START(chain_asm_leaf)
 	ret
@@ -140,6 +152,25 @@ SYM_FUNC_START(chain_cfi_misses_pop)
 	ldp	x29, x30, [sp], #16
 	ret
 SYM_FUNC_END(chain_cfi_misses_pop)
+	cfi_end
+
+/*
+ * GCC's epilogue for a large frame, with x9 for the shadow call stack. After the LDR,
+ * the row points to the caller's record, and x30 is still left from the call.
+ */
+	cfi_start
+SYM_FUNC_START(chain_cfi_misses_fp_load)
+	mov	x9, x30
+	push_record
+	cfi	def_cfa_register x29
+	bl	chain_asm_leaf
+	ldr	x29, [sp]
+	mov	x30, x9
+	cfi	restore x30
+	add	sp, sp, #16
+	cfi_no_frame
+	ret
+SYM_FUNC_END(chain_cfi_misses_fp_load)
 	cfi_end
 
 	cfi_start

@@ -28,7 +28,14 @@ static const struct chain long_chain = {
 static const struct chain short_chain = { .links = { { chain_short }, { chain_leaf } } };
 
 static const struct chain from_fp_chain = {
-	.links = { { chain_large_frame_from_fp, EITHER }, { chain_leaf } },
+	.links = {
+		{ chain_calls_large_frame_from_fp }, { chain_large_frame_from_fp, EITHER },
+		{ chain_leaf },
+	},
+};
+
+static const struct chain borrowed_fp_chain = {
+	.links = { { chain_calls_borrows_fp }, { chain_borrows_fp, EITHER } },
 };
 
 static void sample_c_chains(struct kunit *test, enum sample_context context)
@@ -36,6 +43,7 @@ static void sample_c_chains(struct kunit *test, enum sample_context context)
 	sample_chain(test, &long_chain, context);
 	sample_chain(test, &short_chain, context);
 	sample_chain(test, &from_fp_chain, context);
+	sample_chain(test, &borrowed_fp_chain, context);
 }
 
 static void test_irq(struct kunit *test)
@@ -135,16 +143,27 @@ static void add_kretprobe(struct kunit *test, void *func)
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, remove_kretprobe, probe), 0);
 }
 
+static const struct chain * const probed_chains[] = {
+	&short_chain, &from_fp_chain, &borrowed_fp_chain,
+};
+
+static void describe_chain(const struct chain * const *param, char *desc)
+{
+	snprintf(desc, KUNIT_PARAM_DESC_SIZE, "%ps", (*param)->links[1].func);
+}
+KUNIT_ARRAY_PARAM(probed_chain, probed_chains, describe_chain);
+
+/* A function and its caller both return to the trampoline. */
 static void test_kretprobes(struct kunit *test)
 {
-	/* A probed callee leaves the trampoline's address in x30, which raises doubt. */
-	static const struct chain chain = {
-		.caller_verdict = EITHER,
-		.links = { { chain_short, EITHER }, { chain_leaf } },
-	};
+	struct chain chain = **(const struct chain * const *)test->param_value;
 
-	add_kretprobe(test, chain_short);
-	add_kretprobe(test, chain_leaf);
+	/* A probed callee leaves the trampoline's address in x30, which may be refused. */
+	chain.caller_verdict = EITHER;
+	chain.links[0].verdict = EITHER;
+
+	add_kretprobe(test, chain.links[0].func);
+	add_kretprobe(test, chain.links[1].func);
 	sample_chain(test, &chain, IRQ_IN_TASK);
 	KUNIT_EXPECT_GT(test, nr_probed_returns, 0);
 }
@@ -180,6 +199,7 @@ static const struct odd_cfi {
 	{ chain_ra_undefined,		UNRELIABLE,	chain_asm_leaf, UNRELIABLE },
 	{ chain_cfi_misses_push,	EITHER },
 	{ chain_cfi_misses_pop,		EITHER },
+	{ chain_cfi_misses_fp_load,	EITHER,		chain_asm_leaf, RELIABLE },
 	{ chain_cfi_pops_early,		EITHER,		chain_asm_leaf, RELIABLE },
 	{ chain_cfi_wrong_slot,		EITHER },
 };
@@ -202,6 +222,47 @@ static void test_odd_cfi(struct kunit *test)
 	};
 
 	sample_chain(test, &chain, IRQ_IN_TASK);
+}
+
+static const struct no_fp_func {
+	const char		*name;
+	typeof(chain_asm_call)	*call;
+} no_fp_funcs[] = {
+	{ "assembly", chain_asm_call_no_fp },
+	{ "saves x29 and x30", chain_no_fp_saves_pair },
+	{ "saves x30", chain_no_fp_saves_lr },
+};
+KUNIT_ARRAY_PARAM_DESC(no_fp_func, no_fp_funcs, name);
+
+static void test_no_frame_pointer(struct kunit *test)
+{
+	const struct no_fp_func *param = test->param_value;
+	const struct chain chain = {
+		.links = { { param->call, EITHER }, { chain_leaf, UNRELIABLE } },
+	};
+
+	sample_chain(test, &chain, IRQ_IN_TASK);
+}
+
+static bool own_stack_is_reliable;
+
+static void trace_own_stack(void)
+{
+	unsigned long entries[32];
+
+	own_stack_is_reliable = stack_trace_save_tsk_reliable(current, entries,
+							      ARRAY_SIZE(entries)) > 0;
+}
+
+/* As for a task that sleeps, there is no exception on these stacks. */
+static void test_call_without_frame_pointer(struct kunit *test)
+{
+	const struct no_fp_func *param = test->param_value;
+
+	chain_asm_call(0, 0, 0, trace_own_stack);
+	KUNIT_EXPECT_TRUE(test, own_stack_is_reliable);
+	param->call(0, 0, 0, trace_own_stack);
+	KUNIT_EXPECT_FALSE(test, own_stack_is_reliable);
 }
 
 /*
@@ -289,9 +350,11 @@ static struct kunit_case stacktrace_cases[] = {
 	KUNIT_CASE(test_nested_irq),
 	KUNIT_CASE(test_graph_tracer),
 	KUNIT_CASE(test_inside_graph_return),
-	KUNIT_CASE(test_kretprobes),
+	KUNIT_CASE_PARAM(test_kretprobes, probed_chain_gen_params),
 	KUNIT_CASE(test_kretprobe_after_traced_tail_call),
 	KUNIT_CASE_PARAM(test_odd_cfi, odd_cfi_gen_params),
+	KUNIT_CASE_PARAM(test_no_frame_pointer, no_fp_func_gen_params),
+	KUNIT_CASE_PARAM(test_call_without_frame_pointer, no_fp_func_gen_params),
 	KUNIT_CASE_PARAM(test_library, library_func_gen_params),
 	KUNIT_CASE(test_synthetic_regs),
 	{}

@@ -8,6 +8,7 @@
 #include <linux/types.h>
 
 struct pt_regs;
+struct task_struct;
 struct unwind_state;
 
 /**
@@ -24,18 +25,21 @@ struct kunwind_exception {
 
 #ifdef CONFIG_UNWIND_KERNEL_SFRAME
 struct kunwind_exception kunwind_examine_exception(const struct unwind_state *state,
+						   struct task_struct *task,
 						   const struct pt_regs *regs);
-bool kunwind_caller_is_reliable(const struct unwind_state *state);
+bool kunwind_caller_is_reliable(const struct unwind_state *state, bool past_exception);
 #else
 static __always_inline struct kunwind_exception
-kunwind_examine_exception(const struct unwind_state *state, const struct pt_regs *regs)
+kunwind_examine_exception(const struct unwind_state *state, struct task_struct *task,
+			  const struct pt_regs *regs)
 {
 	return (struct kunwind_exception) { .met = true };
 }
 
-static __always_inline bool kunwind_caller_is_reliable(const struct unwind_state *state)
+static __always_inline bool
+kunwind_caller_is_reliable(const struct unwind_state *state, bool past_exception)
 {
-	return false;
+	return !past_exception;
 }
 #endif
 
