@@ -44,7 +44,7 @@ Develop:
                            W=1; boot and test the kernel at the end of each series
   make check-configs [CHECK='...']
                            build and test other kernels: up-clang back-ends i386 rt
-                           fleet clang-scs clang-dynamic-scs
+                           fleet clang-scs clang-dynamic-scs clang-lto
   make check-machines [CHECK='...']
                            run the selftests and a short stress on other machines:
                            no-hw-af numa pseudo-nmi

@@ -3,7 +3,7 @@
 #
 # make check-configs: the series in kernels that are unlike the workbench's.
 
-readonly VARIANTS="up-clang back-ends i386 rt fleet clang-scs clang-dynamic-scs"
+readonly VARIANTS="up-clang back-ends i386 rt fleet clang-scs clang-dynamic-scs clang-lto"
 
 # test_variant ARCH FLAVOUR SUITES FRAGMENT-NAME...
 test_variant()
@@ -66,6 +66,27 @@ variant_clang_dynamic_scs()
 	grep -q 'Enabling dynamic shadow call stack' /build/suites/arm64-vmlinux/boot/dmesg ||
 		die "the kernel has not patched in its shadow call stack"
 )
+
+# A module's object is linked on its own, so this needs no whole kernel.
+build_lto_module()
+{
+	local object=lib/test_bitops.o section
+
+	kbuild tinyconfig
+	merge_options "$(printf 'CONFIG_%s\n' TEST_BITOPS=m {MODULES,RUNTIME_TESTING_MENU}=y \
+		{UNWIND_KERNEL_SFRAME,DEBUG_KERNEL,DEBUG_INFO_DWARF5,LTO_CLANG_THIN}=y)"
+	kbuild $object
+	for section in .eh_frame .debug_frame; do
+		readelf --wide --sections "$OBJ/$object" | grep -F " $section " ||
+			die "$object has no $section"
+	done
+}
+
+variant_clang_lto()
+{
+	ARCH=arm64 LLVM=1 CROSS_COMPILE='' OBJ=/build/obj/arm64-clang-lto \
+		stage "build a module with LTO" /build/log/kernel-arm64-clang-lto.log build_lto_module
+}
 
 target_check_configs()
 {
