@@ -3,6 +3,7 @@
  * Remember which mappings have JIT code, and give each address space an ID to cache its rules under.
  */
 #include <linux/hash.h>
+#include <linux/jiffies.h>
 #include <linux/mm.h>
 
 #include "jit.h"
@@ -24,6 +25,17 @@ u64 unwind_mm_id(struct mm_struct *mm)
 }
 
 /*
+ * A page that an immediate trace could not read may have had an ELF header. But JIT code often has
+ * such pages, so its verdict is cached too: briefly, and not for a trace that can wait for them.
+ */
+static bool verdict_holds(const struct unwind_io *io, struct unwind_jit_verdict verdict,
+			  unsigned int mm_seq)
+{
+	return verdict.mm_seq == mm_seq &&
+	       (!verdict.expires || (!io->waiter && verdict.expires - (u32)jiffies <= HZ + 1));
+}
+
+/*
  * As unwind_find_moved_text(). It takes a dozen lookups to find that a mapping has no ELF file, so
  * that is remembered for as long as no mapping of the process changes.
  */
@@ -40,13 +52,16 @@ int unwind_identify_unbacked(struct unwind_io *io, const struct vma_snapshot *ma
 	int err;
 
 	entry = (void *)set_cache_find(set, key, false, &seq);
-	if (is_stable && entry && data_race(entry->mm_seq) == mm_seq &&
+	if (is_stable && entry && verdict_holds(io, data_race(entry->verdict), mm_seq) &&
 	    set_cache_validate(&entry->tag, seq))
 		return -ENOENT;
 
 	err = unwind_find_moved_text(io, mapping, pc, object);
-	if (err == -ENOENT && is_stable && !(io->retry && io->waiter))
-		set_cache_store(entry ? &entry->tag : set_cache_victim(set), key, 0, &mm_seq,
-				sizeof(mm_seq));
+	if (err == -ENOENT && is_stable && !(io->retry && io->waiter)) {
+		struct unwind_jit_verdict verdict = { mm_seq, io->retry ? (jiffies + HZ) | 1 : 0 };
+
+		set_cache_store(entry ? &entry->tag : set_cache_victim(set), key, 0, &verdict,
+				sizeof(verdict));
+	}
 	return err;
 }

@@ -8,10 +8,20 @@
 #define UNWIND_JIT_MAPPING_SET_BITS	10
 #define UNWIND_JIT_MAPPING_WAYS		4
 
+/**
+ * struct unwind_jit_verdict - the finding that a mapping has no ELF file
+ * @mm_seq: the address space's sequence count at the time
+ * @expires: 0, or if a page could not be read, the low bits of the jiffy until which it holds
+ */
+struct unwind_jit_verdict {
+	unsigned int	mm_seq;
+	u32		expires;
+};
+
 /* The key has the address space's ID and the mapping's start. */
 struct unwind_jit_mapping {
-	struct set_cache_tag	tag;
-	unsigned int		mm_seq;
+	struct set_cache_tag		tag;
+	struct unwind_jit_verdict	verdict;
 };
 
 struct unwind_jit_mappings {
