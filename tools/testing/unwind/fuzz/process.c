@@ -12,6 +12,12 @@
 /* The start of terabytes of addresses that ASan leaves to the program, and that nothing uses. */
 #define VDSO_IMAGES	(1UL << 45)
 
+#ifndef set_32bit_mode
+#define set_32bit_mode(...)
+#endif
+
+char vdso_start[];
+
 static const struct process *process;
 static struct file *file;
 static struct mm_struct mm;
@@ -51,6 +57,7 @@ static void renew_vdso(void)
 		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 	assert(data != MAP_FAILED);
 	vdso = (struct vdso_image) { memcpy(data, image, sizeof(image)), sizeof(image) };
+	vdso_array = data;
 }
 
 static void map_file(void)
@@ -108,7 +115,7 @@ static void set_up_task(void)
 {
 	*current = (struct task_struct) { .mm = &mm };
 	memcpy(&current->regs, process->regs, sizeof(process->regs));
-	current->regs.cs = process->is_32bit ? __USER32_CS : __USER_CS;
+	set_32bit_mode(&current->regs, process->is_32bit);
 	current->regs.syscall_nr = process->syscall_nr;
 
 	unwind_user_methods = process->methods & GENMASK(UNWIND_USER_FP, UNWIND_USER_SFRAME);
@@ -170,7 +177,7 @@ void trouble_start(void)
 	nr_calls = 0;
 
 	unwind_user_methods ^= trouble->methods & GENMASK(UNWIND_USER_FP, UNWIND_USER_SFRAME);
-	current->regs.cs = process->is_32bit ^ trouble->has_other_abi ? __USER32_CS : __USER_CS;
+	set_32bit_mode(&current->regs, process->is_32bit ^ trouble->has_other_abi);
 	current->flags = trouble->is_exiting ? PF_EXITING : 0;
 	current->is_realtime = trouble->is_realtime;
 	current->has_signal = trouble->has_signal;
@@ -182,5 +189,9 @@ void trouble_end(void)
 	run_workers();
 	in_trouble = false;
 	file->mapping.is_mapped_writable = false;
+
+	/* The bytes that its reads have seen changed were its own, so it may have misled itself. */
+	if (process->trouble.kind % 2)
+		mm.unwind_id = 0;
 	set_up_task();
 }

@@ -48,7 +48,7 @@ struct trouble {
  * struct process - the layout of an input
  * @trouble: see there
  * @methods: kernel.unwind_user_methods
- * @is_32bit: the task is
+ * @is_32bit: the task is, if the architecture traces such tasks
  * @syscall_nr: the system call that the task is in
  * @stack_states: an &enum page_state for each page of the stack, when it is cold
  * @room: how many frames the trace has room for, less one
@@ -67,7 +67,7 @@ struct process {
 	struct {
 		u8	flags, backing;
 	} mappings[FILE_MAPPINGS];
-	u64		regs[17];
+	u64		regs[NR_SHIM_REGS];
 	u64		stack[STACK_WORDS];
 	u8		file[];
 } __packed;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A libFuzzer target for whole traces, with the x86 hooks.
+ * A libFuzzer target for whole traces, built once with the hooks of each architecture.
  *
  * Every trace must keep to its budget and hold only addresses that perf can take. What a
  * trace finds must not depend on the caches, on the fast loop, on what had to be fetched, or on what
@@ -15,7 +15,7 @@
 #include "../user/rules/cache.h"
 #include "../user/rules/checkpoints.h"
 #include "../user/rules/lookup.h"
-#include "../user/walk/walk.h"
+#include "../user/walk/check.h"
 #include "mutate.h"
 #include "process.h"
 
@@ -29,6 +29,7 @@ struct trace {
 	unsigned int			nr;
 	enum unwind_user_outcome	outcome;
 	bool				ran_out;
+	bool				has_lost_sp;
 	struct unwind_user_stats	stats;
 	unsigned long			entries[MAX_FRAMES];
 };
@@ -39,6 +40,12 @@ struct answer {
 	enum unwind_user_method	table;
 	int			err;
 	struct unwind_row	row;
+};
+
+/* Whether the stack has shown that the JIT code at an address keeps a frame pointer. */
+struct verdict {
+	unsigned long	ip;
+	bool		fp_is_own;
 };
 
 struct machine {
@@ -55,6 +62,8 @@ static unsigned int room;
 static struct trace *running;
 static struct answer answers[8 * MAX_FRAMES];
 static unsigned int nr_answers;
+static struct verdict verdicts[8 * MAX_FRAMES];
+static unsigned int nr_verdicts;
 
 void trace_unwind_user_end(const struct unwind_stacktrace *trace,
 			   const struct unwind_user_stats *stats, enum unwind_user_outcome reason,
@@ -69,13 +78,15 @@ void trace_unwind_user_end(const struct unwind_stacktrace *trace,
 
 	running->outcome = reason;
 	running->stats = *stats;
+	running->has_lost_sp = walk->state.sp_lost;
 	running->ran_out |= walk->io.skipped_code || !unwind_can_afford_code(&walk->io);
 }
 
 typeof(unwind_decode_row) __real_unwind_decode_row;
+typeof(unwind_fp_is_own) __real_unwind_fp_is_own;
 enum unwind_user_outcome __real_unwind_advance_fast(struct unwind_walk *walk);
 
-/* The linker puts this and the next in front of the functions that they are named after. */
+/* The linker puts this and the next two in front of the functions that they are named after. */
 int __wrap_unwind_decode_row(struct unwind_query *query, const struct unwind_method *table,
 			     unsigned long pc)
 {
@@ -86,6 +97,15 @@ int __wrap_unwind_decode_row(struct unwind_query *query, const struct unwind_met
 	    nr_answers < ARRAY_SIZE(answers))
 		answers[nr_answers++] = (struct answer) { pc, table->id, err, query->row };
 	return err;
+}
+
+bool __wrap_unwind_fp_is_own(const struct unwind_user_state *state)
+{
+	bool is_own = __real_unwind_fp_is_own(state);
+
+	if (nr_verdicts < ARRAY_SIZE(verdicts))
+		verdicts[nr_verdicts++] = (struct verdict) { state->ip, is_own };
+	return is_own;
 }
 
 enum unwind_user_outcome __wrap_unwind_advance_fast(struct unwind_walk *walk)
@@ -102,6 +122,18 @@ static bool tables_contradict_themselves(void)
 			    (b->err == -ENOENT && b->table != a->table))
 				continue;
 			if (b->err || memcmp(&a->row.rule, &b->row.rule, sizeof(a->row.rule)))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Likewise for a function whose frames differ, or have changed under a trace. */
+static bool stack_contradicts_itself(void)
+{
+	for (const struct verdict *a = verdicts; a < verdicts + nr_verdicts; a++) {
+		for (const struct verdict *b = verdicts; b < a; b++) {
+			if (a->ip == b->ip && a->fp_is_own != b->fp_is_own)
 				return true;
 		}
 	}
@@ -159,25 +191,53 @@ static void print_trace(const char *name, const struct trace *trace)
 	fprintf(stderr, "%s: outcome %d after", name, trace->outcome);
 	for (int i = 0; i < trace->nr; i++)
 		fprintf(stderr, " %lx", trace->entries[i]);
+	fprintf(stderr, "; frames by method:");
+	for (int method = 0; method < NR_UNWIND_USER_METHODS; method++)
+		fprintf(stderr, " %u", trace->stats.frames[method]);
 	fputc('\n', stderr);
 }
 
 /* A cache saves work, so only traces that have kept within their budgets must be equal. */
+static void compare(const struct trace *uncached, const struct trace *trace, const char *name)
+{
+	if (trace->nr == uncached->nr && trace->outcome == uncached->outcome &&
+	    !memcmp(trace->entries, uncached->entries, trace->nr * sizeof(*trace->entries)) &&
+	    !memcmp(trace->stats.frames, uncached->stats.frames, sizeof(trace->stats.frames)))
+		return;
+	if (trace->ran_out || uncached->ran_out || tables_contradict_themselves() ||
+	    stack_contradicts_itself())
+		return;
+
+	print_trace("uncached", uncached);
+	print_trace(name, trace);
+	abort();
+}
+
 static void expect_trace(const struct trace *uncached, enum mode mode, const char *name)
 {
 	struct trace trace;
 
 	take_trace(&trace, mode);
-	if (trace.nr == uncached->nr && trace.outcome == uncached->outcome &&
-	    !memcmp(trace.entries, uncached->entries, trace.nr * sizeof(*trace.entries)) &&
-	    !memcmp(trace.stats.frames, uncached->stats.frames, sizeof(trace.stats.frames)))
-		return;
-	if (trace.ran_out || uncached->ran_out || tables_contradict_themselves())
-		return;
+	compare(uncached, &trace, name);
+}
 
-	print_trace("uncached", uncached);
-	print_trace(name, &trace);
-	abort();
+/* Where a deferred trace stops for want of SP, an immediate one follows the frame pointer. */
+static bool has_gone_on_without_sp(const struct trace *deferred, const struct trace *immediate)
+{
+	return deferred->has_lost_sp && immediate->nr >= deferred->nr &&
+	       !memcmp(immediate->entries, deferred->entries, deferred->nr * sizeof(long));
+}
+
+/* Let workers fetch all that an immediate trace needs: the index, checkpoints, a page or two. */
+static void settle_after(const struct trace *deferred)
+{
+	struct trace unused;
+
+	process_settle();
+	for (int i = 0; deferred->has_lost_sp && i < FILE_PAGES + 2; i++) {
+		take_trace(&unused, IMMEDIATE);
+		process_settle();
+	}
 }
 
 /* An odd count says that a writer is at work, so the entry is never written or believed. */
@@ -223,29 +283,32 @@ size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	const struct process *process = (const void *)data;
-	struct trace uncached, troubled;
+	struct trace uncached, uncached_immediate, troubled;
 
 	if (size < sizeof(*process))
 		return -1;
 	size -= sizeof(*process);
 	room = 1 + process->room % MAX_FRAMES;
 	nr_answers = 0;
+	nr_verdicts = 0;
 
 	run_on(&forgetful);
 	has_fast_loop = false;
 	process_start(process, size, false);
 	take_trace(&uncached, DEFERRED);
-	process_settle();
-	expect_trace(&uncached, IMMEDIATE, "uncached and immediate");
+	settle_after(&uncached);
+	take_trace(&uncached_immediate, IMMEDIATE);
+	if (!has_gone_on_without_sp(&uncached, &uncached_immediate))
+		compare(&uncached, &uncached_immediate, "uncached and immediate");
 	process_end();
 
 	run_on(&ordinary);
 	has_fast_loop = true;
 	process_start(process, size, true);
 	expect_trace(&uncached, DEFERRED, "cold");
-	process_settle();
+	settle_after(&uncached);
 	expect_trace(&uncached, DEFERRED, "warm");
-	expect_trace(&uncached, IMMEDIATE, "warm and immediate");
+	expect_trace(&uncached_immediate, IMMEDIATE, "warm and immediate");
 	process_end();
 
 	process_start(process, size, true);

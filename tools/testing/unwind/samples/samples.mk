@@ -38,15 +38,23 @@ $(O)/samples/functions-%.so: samples/many.S
 	@mkdir -p $(@D)
 	$(CC) -DCOUNT=$* -shared -nostdlib -Wa,--gsframe -Wl,--eh-frame-hdr -o $@ $<
 
-# Libraries of a few KiB. Only one has its text in a page of its own, since a fuzzer
-# wastes its time on padding.
-LIBRARY_FLAGS_x86_64-sframe := -Wa,--gsframe,--no-warn
-LIBRARY_FLAGS_x86_64-no-index := -Wl,--no-eh-frame-hdr
-LIBRARY_FLAGS_x86_64-paged := -Wl,-z,separate-code
-LIBRARY_FLAGS_i386-plain := -m32
-LIBRARIES := $(patsubst %,$(O)/samples/%.lib,x86_64-sframe x86_64-no-index x86_64-paged i386-plain)
+# Libraries of a few KiB. Only one for each architecture has its text in a page of its own,
+# since a fuzzer wastes its time on padding.
+LIBRARY_FLAGS_sframe := -Wa,--gsframe,--no-warn
+LIBRARY_FLAGS_no-index := -Wl,--no-eh-frame-hdr
+LIBRARY_FLAGS_paged := -Wl,-z,separate-code
+LIBRARY_CC_x86_64 := $(CC)
+LIBRARY_CC_i386 := $(CC) -m32
+LIBRARY_CC_aarch64 := aarch64-linux-gnu-gcc -mbranch-protection=pac-ret
+LIBRARY_CC_s390x := s390x-linux-gnu-gcc -mbackchain
+libraries = $(patsubst %,$(O)/samples/$(1)-%.lib,sframe no-index paged)
+LIBRARIES_x86 := $(call libraries,x86_64) $(O)/samples/i386-plain.lib
+LIBRARIES_arm64 := $(call libraries,aarch64)
+LIBRARIES_s390 := $(call libraries,s390x)
 
+$(O)/samples/%.lib: machine = $(firstword $(subst -, ,$*))
 $(O)/samples/%.lib: samples/library.c samples/samples.mk
 	@mkdir -p $(@D)
-	$(CC) -O2 -shared -fPIC -nostdlib -s -Wl,-z,noseparate-code,-z,norelro \
-		$(LIBRARY_FLAGS_$*) -o $@ $<
+	$(LIBRARY_CC_$(machine)) -O2 -shared -fPIC -nostdlib -s \
+		-Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=4096 \
+		$(LIBRARY_FLAGS_$(*:$(machine)-%=%)) -o $@ $<

@@ -114,6 +114,7 @@ void file_destroy(struct file *file);
 /* The address space */
 
 enum { VM_READ = 1, VM_WRITE = 2, VM_EXEC = 4, VM_IO = 8, VM_PFNMAP = 16, VM_MIXEDMAP = 32 };
+enum { VM_MAYSHARE = 64 };
 #define VM_ACCESS_FLAGS	(VM_READ | VM_WRITE | VM_EXEC)
 
 /* A plain read faults in all states but the first. */
@@ -140,7 +141,10 @@ struct mm_struct {
 	unsigned long		start_stack, end_code;
 	struct {
 		const struct vdso_image	*vdso_image;
-		void			*vdso;
+		union {
+			void		*vdso;
+			unsigned long	vdso_base;
+		};
 	} context;
 };
 

@@ -19,7 +19,10 @@ struct unwind_task_info {
 struct task_struct {
 	struct unwind_task_info	unwind_info;
 	struct { u64 sum_exec_runtime; } se;
-	struct pt_regs		regs;
+	/* The registers that a real task keeps in its thread_struct are among the others. */
+	union {
+		struct pt_regs	regs, thread;
+	};
 	struct mm_struct	*mm;
 	unsigned int		flags;
 	unsigned long		jobctl;

@@ -13,8 +13,31 @@ unsigned int mishap(void);
 #define mishap()	0
 #endif
 
-#include "sync.h"
+#include <linux/unaligned.h>
+
+#if defined(CONFIG_ARM64)
+#include "arm64.h"
+#elif defined(CONFIG_S390)
+#include "s390.h"
+#else
 #include "x86.h"
+#endif
+
+#define user_mode(...)			true
+#define syscall_get_nr(task, regs)	((void)(task), (regs)->syscall_nr)
+
+/* x86 finds the vDSO's image through the mm. Elsewhere it is an array, which must move here. */
+struct vdso_image {
+	const void	*data;
+	unsigned long	size;
+};
+
+#define vdso_start			(*vdso_array)
+#define vdso_text_size()		(current->mm->context.vdso_image->size)
+
+extern char vdso_start[];
+
+#include "sync.h"
 #include "sched.h"
 #include "mm.h"
 

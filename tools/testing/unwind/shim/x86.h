@@ -23,14 +23,13 @@ struct rt_sigframe { u64 pretcode; struct { struct sigcontext_64 uc_mcontext; } 
 struct rt_sigframe_ia32 { u32 head[4]; struct { struct sigcontext_32 uc_mcontext; } uc; };
 struct sigframe_ia32 { u32 head[2]; struct sigcontext_32 sc; };
 
-struct vdso_image {
-	const void	*data;
-	unsigned long	size;
-};
+#define NR_SHIM_REGS			17
+#define instruction_pointer(r)		((r)->ip)
+#define user_stack_pointer(r)		((r)->sp)
+#define frame_pointer(r)		((r)->bp)
+#define set_32bit_mode(r, is_32bit)	((r)->cs = (is_32bit) ? __USER32_CS : __USER_CS)
 
-#define user_mode(...)			true
 #define user_64bit_mode(regs)		((regs)->cs == __USER_CS)
-#define syscall_get_nr(task, regs)	((void)(task), (regs)->syscall_nr)
 #define nmi_uaccess_okay()		true
 #define is_uprobe_at_func_entry(...)	false
 
