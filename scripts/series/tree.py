@@ -61,6 +61,29 @@ class Tree:
             write(self.root / path, file)
             write(self.record / path, record[path])
 
+    def step_through(self, names: list[str]) -> None:
+        """From the first named patch to the last: assemble, print what changed, wait for a line.
+
+        A patch that only adds sources cannot change how earlier ones compile, as check() makes
+        sure that they include none of those. So such a patch shares the stop before it.
+        """
+        series = self.series
+        start = series.index(names[0]) if names else 0
+        end = series.index(names[-1]) + 1 if names else len(series.patches)
+        changed: list[str] = []
+        for count in range(start + 1, end + 1):
+            changed += series.changes[count - 1]
+            if count < end and all(
+                path.endswith((".c", ".h")) and not series.before(count, path)
+                for path in series.changes[count]
+            ):
+                continue
+            self.assemble(count)
+            print(series.patches[count - 1], *changed, flush=True)
+            changed = []
+            if not sys.stdin.readline():
+                return
+
     def edited(self) -> list[str]:
         """The files that differ from what the series makes of them."""
         command = ["rsync", "-rltn", "--out-format=%n", f"{self.root}/", "."]
@@ -141,14 +164,8 @@ def main(checkout: str, source: str, work: str, *command: str) -> None:
         case ["assemble-up-to", name]:
             tree.assemble(series.index(name) + 1)
         case ["step-through", *names]:
-            # Stop at each patch, from the first name to the last, until a line of input comes.
-            start = series.index(names[0]) if names else 0
-            end = series.index(names[-1]) + 1 if names else len(series.patches)
-            for index in range(start, end):
-                tree.assemble(index + 1)
-                print(series.patches[index], *series.changes[index], flush=True)
-                if not sys.stdin.readline():
-                    break
+            check(series)
+            tree.step_through(names)
         case ["refresh", name, *paths]:
             tree.refresh(name, paths)
         case ["whole-files"]:

@@ -89,7 +89,7 @@ series_compile()
 		mapfile -t files < <(xargs -n 1 <<<"$changed" | awk -F / -v arch="${ARCH%_64}" \
 			'$1 == "arch" && NF > 2 ? $2 == arch : $1 !~ /^(tools|Documentation|MAINTAINERS)$/')
 		((${#files[@]} == 0)) ||
-			FLAVOUR=stepwise stage "compile $patch for $ARCH" /build/log/check-series.log \
+			FLAVOUR=stepwise stage "compile up to $patch for $ARCH" /build/log/check-series.log \
 				compile_patch "${files[@]}"
 		echo >&4
 	done
