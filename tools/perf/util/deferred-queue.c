@@ -7,6 +7,9 @@
  * kernel, which can be any time later. Tools rely on the order of events, to
  * know a task's state, name and mappings at each sample. So a sample that waits
  * holds up all the events behind it.
+ *
+ * The record can be lost. A thread is in one kernel entry at a time, so its
+ * next cookie, or its exit, shows that there is no point in waiting any more.
  */
 #include "deferred-queue.h"
 
@@ -26,6 +29,7 @@ struct cookie {
 	u64 id;
 	u32 tid;
 	unsigned int nr_samples;
+	bool is_waiting;
 	/* Points into the deferred record, which is in the queue behind the samples. */
 	const struct ip_callchain *callchain;
 };
@@ -42,6 +46,9 @@ struct deferred_queue {
 	struct list_head entries;
 	/* The cookies that have no callchain yet. Each is its own key. */
 	struct hashmap waiting;
+	/* The same by thread ID, for the samples that are known to be in order. */
+	struct hashmap threads;
+	bool is_sorted;
 	deferred_queue__deliver_t deliver;
 	void *data;
 	size_t copied, max_copied;
@@ -63,6 +70,16 @@ static bool cookie__equal(long key1, long key2, void *ctx __maybe_unused)
 	return a->id == b->id && a->tid == b->tid;
 }
 
+static size_t tid__hash(long key, void *ctx __maybe_unused)
+{
+	return key;
+}
+
+static bool tid__equal(long key1, long key2, void *ctx __maybe_unused)
+{
+	return key1 == key2;
+}
+
 /**
  * deferred_queue__new() - Make an empty queue.
  * @deliver: Called for each event, in the order in which they were added.
@@ -70,9 +87,10 @@ static bool cookie__equal(long key1, long key2, void *ctx __maybe_unused)
  * @max_copied: 0 if events stay valid for as long as the queue. Otherwise they
  *              are copied, and beyond this many bytes the oldest sample goes on
  *              without its user callchain.
+ * @is_sorted: Events that have a time stamp are added in the order of those.
  */
 struct deferred_queue *deferred_queue__new(deferred_queue__deliver_t deliver, void *data,
-					   size_t max_copied)
+					   size_t max_copied, bool is_sorted)
 {
 	struct deferred_queue *queue = zalloc(sizeof(*queue));
 
@@ -81,10 +99,22 @@ struct deferred_queue *deferred_queue__new(deferred_queue__deliver_t deliver, vo
 
 	INIT_LIST_HEAD(&queue->entries);
 	hashmap__init(&queue->waiting, cookie__hash, cookie__equal, /*ctx=*/NULL);
+	hashmap__init(&queue->threads, tid__hash, tid__equal, /*ctx=*/NULL);
+	queue->is_sorted = is_sorted;
 	queue->deliver = deliver;
 	queue->data = data;
 	queue->max_copied = max_copied;
 	return queue;
+}
+
+static void stop_waiting(struct deferred_queue *queue, struct cookie *cookie)
+{
+	struct cookie *latest;
+
+	if (hashmap__find(&queue->threads, cookie->tid, &latest) && latest == cookie)
+		hashmap__delete(&queue->threads, cookie->tid, NULL, NULL);
+	hashmap__delete(&queue->waiting, cookie, NULL, NULL);
+	cookie->is_waiting = false;
 }
 
 static void remove_entry(struct deferred_queue *queue, struct entry *entry)
@@ -92,8 +122,8 @@ static void remove_entry(struct deferred_queue *queue, struct entry *entry)
 	struct cookie *cookie = entry->cookie;
 
 	if (cookie && --cookie->nr_samples == 0) {
-		if (!cookie->callchain)
-			hashmap__delete(&queue->waiting, cookie, NULL, NULL);
+		if (cookie->is_waiting)
+			stop_waiting(queue, cookie);
 		free(cookie);
 	}
 	if (queue->max_copied) {
@@ -114,6 +144,7 @@ void deferred_queue__delete(struct deferred_queue *queue)
 	list_for_each_entry_safe(entry, next, &queue->entries, node)
 		remove_entry(queue, entry);
 	hashmap__clear(&queue->waiting);
+	hashmap__clear(&queue->threads);
 	free(queue);
 }
 
@@ -131,7 +162,7 @@ static int deliver_entries(struct deferred_queue *queue, bool all)
 		};
 		int err;
 
-		if (entry->cookie && !event.user_callchain && !all) {
+		if (entry->cookie && entry->cookie->is_waiting && !all) {
 			if (queue->copied <= queue->max_copied)
 				break;
 			queue->nr_given_up++;
@@ -145,7 +176,37 @@ static int deliver_entries(struct deferred_queue *queue, bool all)
 	return 0;
 }
 
-static int wait_for_cookie(struct deferred_queue *queue, struct entry *entry, struct cookie *key)
+/*
+ * Whether @sample comes after all the earlier events of its thread. Without
+ * sorting, those can be in the buffer of another CPU. All tasks outside the
+ * PID namespace of the recording have the ID 0.
+ */
+static bool is_in_thread_order(const struct deferred_queue *queue,
+			       const struct perf_sample *sample)
+{
+	return queue->is_sorted && sample->time && sample->time != -1ULL &&
+	       sample->tid && sample->tid != -1U;
+}
+
+/* If @event shows that its thread has left an earlier kernel entry, end the wait for that. */
+static void release_older_samples(struct deferred_queue *queue, const union perf_event *event,
+				  const struct perf_sample *sample)
+{
+	bool has_cookie = sample->deferred_callchain ||
+			  event->header.type == PERF_RECORD_CALLCHAIN_DEFERRED;
+	struct cookie *cookie;
+
+	if (!is_in_thread_order(queue, sample) ||
+	    !hashmap__find(&queue->threads, sample->tid, &cookie))
+		return;
+
+	if (has_cookie ? sample->deferred_cookie != cookie->id :
+			 event->header.type == PERF_RECORD_EXIT)
+		stop_waiting(queue, cookie);
+}
+
+static int wait_for_cookie(struct deferred_queue *queue, struct entry *entry, struct cookie *key,
+			   const struct perf_sample *sample)
 {
 	struct cookie *cookie;
 
@@ -155,10 +216,14 @@ static int wait_for_cookie(struct deferred_queue *queue, struct entry *entry, st
 			free(cookie);
 			return -ENOMEM;
 		}
+		cookie->is_waiting = true;
 	}
 	cookie->nr_samples++;
 	entry->cookie = cookie;
-	return 0;
+
+	if (!is_in_thread_order(queue, sample))
+		return 0;
+	return hashmap__set(&queue->threads, cookie->tid, cookie, NULL, NULL);
 }
 
 /* Whether the event that @sample was parsed from has to go through the queue. */
@@ -192,10 +257,14 @@ int deferred_queue__add(struct deferred_queue *queue, union perf_event *event,
 	entry->file_path = file_path;
 	list_add_tail(&entry->node, &queue->entries);
 
+	release_older_samples(queue, event, sample);
+
 	if (event->header.type == PERF_RECORD_CALLCHAIN_DEFERRED) {
-		if (hashmap__delete(&queue->waiting, &key, NULL, &cookie))
+		if (hashmap__find(&queue->waiting, &key, &cookie)) {
 			cookie->callchain = (struct ip_callchain *)&event->callchain_deferred.nr;
-	} else if (sample->deferred_callchain && wait_for_cookie(queue, entry, &key)) {
+			stop_waiting(queue, cookie);
+		}
+	} else if (sample->deferred_callchain && wait_for_cookie(queue, entry, &key, sample)) {
 		return -ENOMEM;
 	}
 

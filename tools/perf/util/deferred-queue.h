@@ -25,7 +25,7 @@ struct deferred_event {
 typedef int (*deferred_queue__deliver_t)(const struct deferred_event *event, void *data);
 
 struct deferred_queue *deferred_queue__new(deferred_queue__deliver_t deliver, void *data,
-					   size_t max_copied);
+					   size_t max_copied, bool is_sorted);
 void deferred_queue__delete(struct deferred_queue *queue);
 
 bool deferred_queue__must_wait(const struct deferred_queue *queue,
