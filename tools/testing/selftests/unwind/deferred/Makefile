@@ -12,7 +12,8 @@ include $(UNWIND_LIB)/library.mk
 
 SOURCES := tracer instance known_syscall subject entry_context probes perf_limits \
 	   perf_regs ftrace_contexts ftrace_options ftrace_maps ftrace_immediate \
-	   ftrace_trigger immediate immediate_contexts immediate_races debugger perf_sessions
+	   ftrace_trigger immediate immediate_contexts immediate_races debugger perf_sessions \
+	   perf_independence
 # No architecture has a part in these, so one is enough.
 ifeq ($(UNWIND_ARCH),x86_64)
 SOURCES += bpf memcg

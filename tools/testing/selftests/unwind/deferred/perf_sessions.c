@@ -194,24 +194,3 @@ CASE(perf_stacks_in_a_buffer_of_their_own)
 	expect_records(samples, CALLS, 0);
 	expect_records(stacks, 0, CALLS);
 }
-
-/* The kernel makes one callchain for all the events that count a page fault. */
-CASE(perf_buffers_with_a_shared_sample)
-{
-	struct perf_event_attr attr = deferring((struct perf_event_attr) {
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_PAGE_FAULTS,
-		.exclude_kernel = 1,
-	});
-	char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	struct buffer buffers[] = { open_buffer(attr, 0, ANY_CPU), open_buffer(attr, 0, ANY_CPU) };
-
-	require(page != MAP_FAILED);
-	*page = 1;
-
-	for (int i = 0; i < 2; i++) {
-		struct counts counts = count_records(buffers[i]);
-
-		require(counts.samples && counts.stacks == counts.samples);
-	}
-}

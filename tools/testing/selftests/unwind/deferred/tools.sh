@@ -71,6 +71,21 @@ perf_loses_nothing()
 		expect $CHURN_SIGNALS "signal_deliver: .*$CALLERS churn" out
 }
 
+# Each file has its own session's IDs, and its own kind of callchain.
+perf_two_sessions()
+{
+	local event=(-a -e context-switches -c 1) mode
+
+	for mode in fp fp,defer; do
+		perf record --quiet --no-buildid --no-bpf-event -m 1024 -o other "${event[@]}" \
+			--call-graph $mode -- \
+			perf record --quiet --no-buildid --no-bpf-event -m 1024 -o data \
+			"${event[@]}" -g "$here/workload" churn || return
+		perf script -i other -F event >/dev/null && frames >out &&
+			expect 0 '\(cookie\)' out && grep -q ' churn ' out || return
+	done
+}
+
 # With SVE, perf asks for VG if the hardware PMU has it.
 perf_dwarf_mode()
 {
@@ -107,7 +122,7 @@ run()
 }
 
 tests=(perf_exec_from_thread perf_max_stack perf_max_stack_with_kernel_frames
-       perf_loses_nothing perf_dwarf_mode trace_cmd_shows_stacks)
+       perf_loses_nothing perf_two_sessions perf_dwarf_mode trace_cmd_shows_stacks)
 
 ktap_print_header
 if ((EUID)); then

@@ -68,8 +68,8 @@ struct capture {
 
 /*
  * While this is set, capture_open() gives each deferred trace a twin, so that one
- * event tests both paths. That works only for tracepoints: two timers do not fire
- * together, and two counters of page faults share one sample.
+ * event tests both paths. That is done for tracepoints only: two timers, for
+ * instance, do not fire together.
  */
 extern bool capture_twins;
 
