@@ -5,86 +5,60 @@
  * See Documentation/unwind/sleeping.rst.
  */
 #include <linux/cred.h>
-#include <linux/file.h>
 #include <linux/ptrace.h>
 #include <linux/sched/mm.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
-#include <linux/string_helpers.h>
 #include <linux/unwind_user_remote.h>
 
 #include "internal.h"
 
 #define MAX_FRAMES	1024
 
-/* The same names as in the unwind_user_end event. */
-static const char * const end_reasons[] = {
-	[UNWIND_USER_OUTERMOST]		= "outermost",
-	[UNWIND_USER_NO_INFO]		= "no_info",
-	[UNWIND_USER_BAD_TABLE]		= "bad_table",
-	[UNWIND_USER_BAD_FRAME]		= "bad_frame",
-	[UNWIND_USER_FAULT]		= "fault",
-	[UNWIND_USER_DEPTH]		= "depth",
-	[UNWIND_USER_LIMIT]		= "limit",
-	[UNWIND_USER_NO_MEMORY]		= "no_memory",
-	[UNWIND_USER_NOT_RESIDENT]	= "not_resident",
-};
-
-static_assert(ARRAY_SIZE(end_reasons) == UNWIND_USER_STEPPED);
-
 #define NO_USER_STACK	"# no_user_stack\n"
 
-/* Return: the name of what is mapped at @place, which may be in @buf, or NULL. */
-static const char *name_of(const struct unwind_user_place *place, char *buf)
+/* Show a space and the name, if there is one. */
+static void show_name(struct seq_file *m, const struct unwind_user_place *place, char *path_buf)
 {
-	const char *path;
+	size_t size, len;
+	char *name;
 
-	if (!place->file)
-		return place->is_vdso ? "[vdso]" : NULL;
+	if (!place->file && !place->is_vdso)
+		return;
 
-	path = d_path(file_user_path(place->file), buf, PATH_MAX);
-	return IS_ERR(path) ? "//toolong" : path;
-}
-
-/* The process chooses its file names. This keeps each one word of ASCII. */
-static void show_name(struct seq_file *m, const char *name)
-{
 	seq_putc(m, ' ');
-	seq_escape_str(m, name, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+	size = seq_get_buf(m, &name);
+	len = unwind_user_place_name(place, path_buf, name, size);
+	seq_commit(m, len < size ? len : -1);
 }
 
 /* Escaping a name costs more than finding a frame, so the next frames there copy its text. */
 static void show_frames(struct seq_file *m, struct mm_struct *mm,
 			const struct unwind_stacktrace *trace, char *path_buf)
 {
-	struct unwind_user_place place = {};
 	size_t name_start = 0, name_size = 0;
+	struct unwind_user_place place;
 
+	unwind_user_place_init(&place, mm);
 	for (unsigned int i = 0; i < trace->nr && !seq_has_overflowed(m); i++) {
 		unsigned long ip = trace->entries[i];
 
 		seq_put_hex_ll(m, "0x", ip, 1);
 
-		if (ip >= place.start && ip < place.end) {
-			seq_write(m, m->buf + name_start, name_size);
-		} else {
-			const char *name;
-
-			unwind_user_find_place(mm, ip, &place);
-			name = name_of(&place, path_buf);
+		if (unwind_user_place_seek(&place, ip)) {
 			name_start = m->count;
-			if (name)
-				show_name(m, name);
+			show_name(m, &place, path_buf);
 			name_size = m->count - name_start;
-			if (place.file)
-				fput(place.file);
 			cond_resched();
+		} else {
+			seq_write(m, m->buf + name_start, name_size);
 		}
 
 		if (name_size)
-			seq_put_hex_ll(m, "+0x", ip - place.start + place.offset, 1);
+			seq_put_hex_ll(m, "+0x", unwind_user_place_offset(&place, ip), 1);
 		seq_putc(m, '\n');
 	}
+	unwind_user_place_release(&place);
 }
 
 static int show_stack(struct seq_file *m, struct task_struct *task, struct mm_struct *mm)
@@ -103,7 +77,7 @@ static int show_stack(struct seq_file *m, struct task_struct *task, struct mm_st
 		return ret;
 
 	show_frames(m, mm, &trace, path_buf);
-	seq_printf(m, "# %s\n", end_reasons[ret]);
+	seq_printf(m, "# %s\n", unwind_user_outcome_name(ret));
 	return 0;
 }
 

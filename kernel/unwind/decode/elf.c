@@ -7,12 +7,16 @@
  */
 #include <linux/elf.h>
 #include <linux/limits.h>
+#include <linux/math.h>
 #include <linux/minmax.h>
 
 #include "elf.h"
 
 /* About how many instructions it takes to read and note one header. */
 #define WORK_PER_HEADER		200
+
+/* The type of the note that holds a build ID. */
+#define NOTE_GNU_BUILD_ID	3
 
 /* The structures of the two classes have the same members, in other sizes and places. */
 union any_ehdr { Elf32_Ehdr narrow; Elf64_Ehdr wide; };
@@ -232,6 +236,79 @@ int unwind_elf_find_eh_frame(struct unwind_memory *file, const struct unwind_abi
 					     member(abi, shdr, sh_size));
 			return 0;
 		}
+	}
+	return -ENOENT;
+}
+
+/* Return: as unwind_elf_build_id(), for one PT_NOTE whose parts are aligned to @align. */
+static int find_build_id(struct unwind_memory *file, const struct unwind_span *notes, u64 align,
+			 u8 *id, u32 max_size)
+{
+	struct {
+		Elf32_Nhdr	header;
+		char		name[sizeof("GNU")];
+	} note;
+
+	for (u64 offset = 0; offset + sizeof(note) <= notes->size;) {
+		int err = unwind_spend(file, WORK_PER_HEADER) ?:
+			  unwind_span_read(file, notes, offset, &note, sizeof(note));
+		u32 size;
+
+		if (err)
+			return err;
+
+		size = note.header.n_descsz;
+		offset = round_up(offset + sizeof(note.header) + note.header.n_namesz, align);
+		if (note.header.n_type == NOTE_GNU_BUILD_ID && size && size <= max_size &&
+		    note.header.n_namesz == sizeof(note.name) &&
+		    !memcmp(note.name, "GNU", sizeof(note.name)))
+			return unwind_span_read(file, notes, offset, id, size) ?: (int)size;
+		offset = round_up(offset + size, align);
+	}
+	return -ENOENT;
+}
+
+/**
+ * unwind_elf_build_id - read the build ID of a file, of either class and for any machine
+ * @file: the file's bytes
+ * @id: receives the ID
+ * @max_size: the room in @id
+ *
+ * Return: the size of the ID, -ENOENT if there is none that fits, -EINVAL if the headers are
+ * unusable, or an error from reading.
+ */
+int unwind_elf_build_id(struct unwind_memory *file, u8 *id, u32 max_size)
+{
+	struct unwind_abi abi = {};
+	struct file_header header;
+	Elf32_Ehdr start;
+	int ret;
+
+	ret = unwind_read(file, &start, 0, sizeof(start));
+	if (ret)
+		return ret;
+	abi.word_size = start.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+	abi.elf_machine = start.e_machine;
+
+	ret = read_file_header(file, &abi, &header);
+	if (ret)
+		return ret;
+
+	for (unsigned int i = 0; i < header.programs.count; i++) {
+		struct unwind_span notes;
+		union any_phdr phdr;
+
+		ret = read_entry(file, &header.programs, i, &phdr, size_in_class(&abi, phdr));
+		if (ret)
+			return ret;
+		if (member(&abi, phdr, p_type) != PT_NOTE)
+			continue;
+
+		notes = make_span(member(&abi, phdr, p_offset), member(&abi, phdr, p_filesz));
+		ret = find_build_id(file, &notes, member(&abi, phdr, p_align) == 8 ? 8 : 4, id,
+				    max_size);
+		if (ret != -ENOENT && ret != -EINVAL)
+			return ret;
 	}
 	return -ENOENT;
 }

@@ -73,5 +73,6 @@ int unwind_elf_open(struct unwind_elf *elf, struct unwind_memory *file,
 		    const struct unwind_abi *abi);
 int unwind_elf_find_eh_frame(struct unwind_memory *file, const struct unwind_abi *abi,
 			     struct unwind_span *section);
+int unwind_elf_build_id(struct unwind_memory *file, u8 *id, u32 max_size);
 
 #endif /* _KERNEL_UNWIND_ELF_H */

@@ -191,6 +191,62 @@ static void headers_count_against_the_budget(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, unwind_elf_open(&elf, &file, S390X), -E2BIG);
 }
 
+struct note {
+	Elf32_Nhdr	header;
+	char		name[4];
+	char		desc[4];
+};
+
+/* Put two notes where the spare program headers are. The second one is the build ID. */
+static struct note *add_notes(struct kunit *test)
+{
+	struct file64 *file = FILE_OF(test);
+	struct note *notes = (void *)&file->phdrs[4];
+
+	file->phdrs[3] = (Elf64_Phdr) {
+		.p_type = PT_NOTE, .p_offset = offsetof(struct file64, phdrs[4]),
+		.p_filesz = 2 * sizeof(*notes), .p_align = 4,
+	};
+	notes[0] = (struct note) { { 3, 2, 3 }, "Go", "no" };
+	notes[1] = (struct note) { { 4, 3, 3 }, "GNU", "abc" };
+	return notes;
+}
+
+static int build_id_size(struct kunit *test)
+{
+	struct unwind_memory file = partial_memory(0, test->priv, sizeof(file64), SZ_16K);
+	u8 id[4];
+	int ret = unwind_elf_build_id(&file, id, sizeof(id));
+
+	if (ret > 0)
+		KUNIT_EXPECT_MEMEQ(test, id, "abc", ret);
+	return ret;
+}
+
+static void build_id(struct kunit *test)
+{
+	struct note *notes;
+
+	KUNIT_EXPECT_EQ(test, build_id_size(test), -ENOENT);
+	notes = add_notes(test);
+	KUNIT_EXPECT_EQ(test, build_id_size(test), 3);
+
+	/* The ID is cut off by the end of the segment, or is too long for the caller. */
+	FILE_OF(test)->phdrs[3].p_filesz -= 2;
+	KUNIT_EXPECT_EQ(test, build_id_size(test), -ENOENT);
+	FILE_OF(test)->phdrs[3].p_filesz += 6;
+	notes[1].header.n_descsz = 5;
+	KUNIT_EXPECT_EQ(test, build_id_size(test), -ENOENT);
+
+	add_notes(test)->header.n_descsz = U32_MAX;
+	KUNIT_EXPECT_EQ(test, build_id_size(test), -ENOENT);
+
+	/* Zeroes are empty notes, and a sparse file can have gigabytes of them. */
+	memset(add_notes(test), 0, 2 * sizeof(*notes));
+	FILE_OF(test)->phdrs[3].p_filesz = U32_MAX;
+	KUNIT_EXPECT_EQ(test, build_id_size(test), -E2BIG);
+}
+
 static int elf_init(struct kunit *test)
 {
 	test->priv = memcpy(unwind_test_alloc(test, sizeof(file64)), &file64, sizeof(file64));
@@ -204,6 +260,7 @@ static struct kunit_case elf_cases[] = {
 	KUNIT_CASE(segments_in_line_are_joined),
 	KUNIT_CASE(segment_that_wraps_around_is_dropped),
 	KUNIT_CASE(headers_count_against_the_budget),
+	KUNIT_CASE(build_id),
 	{}
 };
 

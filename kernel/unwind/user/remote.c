@@ -10,12 +10,12 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
-#include <linux/unwind_user_remote.h>
 #include <linux/unwind_user_tracer.h>
 #include <linux/uprobes.h>
 #include <linux/wait.h>
 
 #include "io/wait.h"
+#include "remote.h"
 #include "walk/walk.h"
 
 /* How often to look for a task that keeps running, and how long to pause in between. */
@@ -25,6 +25,7 @@
 /**
  * struct remote_trace - the working memory of one trace, over all its tries
  * @remote: the task, or zero for the current one
+ * @gfp: how to allocate
  * @regs: its user registers, at the start of this try
  * @switches: how often it had left a CPU by then
  * @uprobes: room for a copy of its uprobe state, once it has been seen to have any
@@ -33,6 +34,7 @@
  */
 struct remote_trace {
 	struct unwind_remote	remote;
+	gfp_t			gfp;
 	struct pt_regs		regs;
 	unsigned long		switches;
 	struct uprobe_copy	*uprobes;
@@ -53,7 +55,7 @@ static int make_room_for_uprobes(struct remote_trace *rt)
 	if (rt->uprobes || !READ_ONCE(rt->remote.task->utask))
 		return 0;
 
-	rt->uprobes = kzalloc_obj(*rt->uprobes, GFP_KERNEL_ACCOUNT);
+	rt->uprobes = kzalloc_obj(*rt->uprobes, rt->gfp);
 	return rt->uprobes ? 0 : -ENOMEM;
 }
 
@@ -194,6 +196,46 @@ static int trace_when_asleep(struct remote_trace *rt, struct unwind_stacktrace *
 	}
 }
 
+/*
+ * As unwind_user_remote(), after unwind_user_prepare(). This allocates with @gfp, and takes the
+ * jiffies that it waits for tables and pages out of @time_left.
+ */
+int __unwind_user_remote(struct task_struct *task, struct mm_struct *mm,
+			 struct unwind_stacktrace *trace, unsigned int max_entries,
+			 gfp_t gfp, long *time_left)
+{
+	struct remote_trace *rt;
+	int ret;
+
+	trace->nr = 0;
+	if (task->flags & (PF_KTHREAD | PF_USER_WORKER))
+		return -ESRCH;
+
+	rt = kzalloc_obj(*rt, gfp);
+	if (!rt)
+		return -ENOMEM;
+
+	rt->gfp = gfp;
+	unwind_waiter_init_explicit(&rt->waiter, *time_left);
+
+	if (task != current) {
+		rt->remote.task = task;
+		rt->remote.mm = mm;
+		ret = trace_when_asleep(rt, trace, max_entries);
+	} else if (mm == current->mm && user_mode(task_pt_regs(current))) {
+		ret = walk_from(rt, task_pt_regs(current), trace, max_entries);
+	} else {
+		ret = -ESRCH;
+	}
+
+	if (ret < 0)
+		trace->nr = 0;
+	*time_left = rt->waiter.time_left;
+	kfree(rt->uprobes);
+	kfree(rt);
+	return ret;
+}
+
 /**
  * unwind_user_remote - trace the user stack of a task that is asleep, or of the current one
  * @task: the task, to which the caller has a reference
@@ -212,33 +254,27 @@ static int trace_when_asleep(struct remote_trace *rt, struct unwind_stacktrace *
 int unwind_user_remote(struct task_struct *task, struct mm_struct *mm,
 		       struct unwind_stacktrace *trace, unsigned int max_entries)
 {
-	struct remote_trace *rt;
-	int ret;
-
-	trace->nr = 0;
-	if (task->flags & (PF_KTHREAD | PF_USER_WORKER))
-		return -ESRCH;
-
-	rt = kzalloc_obj(*rt, GFP_KERNEL_ACCOUNT);
-	if (!rt)
-		return -ENOMEM;
+	long time_left = UNWIND_MAX_WAIT;
 
 	unwind_user_prepare();
-	unwind_waiter_init(&rt->waiter);
+	return __unwind_user_remote(task, mm, trace, max_entries, GFP_KERNEL_ACCOUNT, &time_left);
+}
 
-	if (task != current) {
-		rt->remote.task = task;
-		rt->remote.mm = mm;
-		ret = trace_when_asleep(rt, trace, max_entries);
-	} else if (mm == current->mm && user_mode(task_pt_regs(current))) {
-		ret = walk_from(rt, task_pt_regs(current), trace, max_entries);
-	} else {
-		ret = -ESRCH;
-	}
+/* Return: the name that the unwind_user_end event has for the end of a trace. */
+const char *unwind_user_outcome_name(enum unwind_user_outcome outcome)
+{
+	static const char * const names[] = {
+		[UNWIND_USER_OUTERMOST]		= "outermost",
+		[UNWIND_USER_NO_INFO]		= "no_info",
+		[UNWIND_USER_BAD_TABLE]		= "bad_table",
+		[UNWIND_USER_BAD_FRAME]		= "bad_frame",
+		[UNWIND_USER_FAULT]		= "fault",
+		[UNWIND_USER_DEPTH]		= "depth",
+		[UNWIND_USER_LIMIT]		= "limit",
+		[UNWIND_USER_NO_MEMORY]		= "no_memory",
+		[UNWIND_USER_NOT_RESIDENT]	= "not_resident",
+	};
 
-	if (ret < 0)
-		trace->nr = 0;
-	kfree(rt->uprobes);
-	kfree(rt);
-	return ret;
+	static_assert(ARRAY_SIZE(names) == UNWIND_USER_STEPPED);
+	return names[outcome];
 }

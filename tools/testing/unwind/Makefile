@@ -22,7 +22,8 @@ CODE_HOOKS := $(call kernel_files,arch/*/kernel/unwind_code.c)
 X86_DECODER := $(addprefix tools/arch/x86/lib/,inat insn)
 DECODERS := $(call kernel_files,kernel/unwind/decode/*.c) $(CODE_HOOKS) $(X86_DECODER) \
 	    shim/code_hooks
-LEFT_OUT := $(addprefix kernel/unwind/user/,sysctl rules/shadow_stack walk/uprobe place remote)
+LEFT_OUT := $(addprefix kernel/unwind/user/,sysctl rules/shadow_stack walk/uprobe place remote \
+					   build_id report)
 WALKER := $(filter-out $(LEFT_OUT),$(call kernel_files,kernel/unwind/user/*.c) \
 				   $(call kernel_files,kernel/unwind/user/*/*.c)) \
 	  mm/vma_snapshot

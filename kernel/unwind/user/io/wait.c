@@ -13,10 +13,10 @@
 #include "wait.h"
 
 /* An exiting task gets no more signals, and others may be waiting for it to go. */
-static bool must_hurry(void)
+static bool must_hurry(const struct unwind_waiter *waiter)
 {
 	return (current->flags & (PF_EXITING | PF_POSTCOREDUMP)) ||
-	       (READ_ONCE(current->signal->flags) & SIGNAL_GROUP_EXIT) ||
+	       (!waiter->is_explicit && (READ_ONCE(current->signal->flags) & SIGNAL_GROUP_EXIT)) ||
 	       fatal_signal_pending(current) || freezing(current) ||
 	       (READ_ONCE(current->jobctl) & JOBCTL_TRAP_FREEZE);
 }
@@ -24,11 +24,12 @@ static bool must_hurry(void)
 /*
  * A new signal ends the wait, and with it the freezer does. One that is pending already
  * cannot, or no trace of a crash would be whole: its event is what raised the signal.
- * A task that traces another has asked for the wait, and wants no short trace for a signal.
  */
 static unsigned int sleep_state(const struct unwind_io *io)
 {
-	return io->remote || signal_pending(current) ? TASK_KILLABLE : TASK_INTERRUPTIBLE;
+	if (io->waiter->is_explicit || signal_pending(current))
+		return TASK_KILLABLE;
+	return TASK_INTERRUPTIBLE;
 }
 
 static void sleep_before_retry(struct unwind_io *io)
@@ -106,10 +107,10 @@ static void borrow_task_page(struct unwind_io *io, bool may_sleep)
 bool unwind_wait(struct unwind_io *io)
 {
 	struct unwind_waiter *waiter = io->waiter;
-	bool may_sleep = waiter->time_left > 0 && !must_hurry();
+	bool may_sleep = waiter->time_left > 0 && !must_hurry(waiter);
 
 	/* A traced task must not be held up, and page table locks can sleep on PREEMPT_RT. */
-	if (!io->remote && rt_or_dl_task(current))
+	if (!waiter->is_explicit && rt_or_dl_task(current))
 		return false;
 
 	if (io->retry == UNWIND_RETRY_TASK_PAGE ? waiter->borrowed.count == UNWIND_MAX_BORROWS :

@@ -119,14 +119,15 @@ static inline const struct unwind_object *unwind_object_at(struct unwind_io *io,
 	return unwind_recent_object(objects, pc) ?: unwind_add_object(io, objects, pc);
 }
 
+int unwind_identify_file(struct unwind_io *io, const struct vma_snapshot *mapping,
+			 struct unwind_object *object);
+
 /* For this folder only. */
 int unwind_check_magic(struct unwind_io *io, const struct unwind_object *object);
 int unwind_has_text_from(struct unwind_io *io, const struct unwind_object *object,
 			 unsigned long offset);
 void unwind_set_file(struct unwind_object *object, const struct vma_snapshot *mapping,
 		     unsigned long start);
-int unwind_identify_file(struct unwind_io *io, const struct vma_snapshot *mapping,
-			 struct unwind_object *object);
 int unwind_find_member(struct unwind_io *io, const struct vma_snapshot *text,
 		       struct unwind_object *object);
 int unwind_find_moved_text(struct unwind_io *io, const struct vma_snapshot *mapping,

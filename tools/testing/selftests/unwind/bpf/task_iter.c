@@ -7,7 +7,10 @@
 #include <linux/filter.h>
 #include <stddef.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 
+#include "../server/fuse.h"
+#include "../server/subject.h"
 #include "build_id.h"
 #include "sleeper.h"
 
@@ -190,6 +193,51 @@ CASE(task_iterator_with_build_ids)
 	require(result->size == sleeper->callers.nr * sizeof(result->with_id[0]));
 	for (unsigned int i = 0; i < sleeper->callers.nr; i++)
 		require(is_frame(&result->with_id[i], sleeper->callers.frames[i].ip));
+}
+
+/* Return: how many frames have the build ID that the Makefile gives libhop. */
+static unsigned int count_library_frames(const struct subject *subject)
+{
+	static const char id[BPF_BUILD_ID_SIZE] = "build-id";
+	const struct result *result;
+	unsigned int count = 0;
+
+	wait_for_syscall(subject->pid, SYS_futex);
+	result = iterate(subject->pid, BPF_F_SLEEPABLE, sizeof(result->with_id),
+			 BPF_F_USER_BUILD_ID);
+	require(result->size > 0 && result->with_id[0].status == BPF_STACK_BUILD_ID_VALID);
+
+	for (int i = 0; i < result->size / sizeof(result->with_id[0]); i++) {
+		count += result->with_id[i].status == BPF_STACK_BUILD_ID_VALID &&
+			 !memcmp(result->with_id[i].build_id, id, sizeof(id));
+	}
+	return count;
+}
+
+CASE(task_iterator_with_build_ids_on_dead_fs)
+{
+	struct subject *subject;
+	struct fuse *fuse;
+	pid_t reader;
+	int status;
+
+	scratch_create();
+	fuse = fuse_mount("small", hop_path("small"), false);
+	subject = subject_start(FUSE_FILE, 0);
+	wait_until(count_library_frames(subject) == 2);
+
+	/* The rules are cached now, so it is for the ID that the file is read. */
+	subject_run(subject, evict_library);
+	fuse->reads = 0;
+	fuse->stalled = true;
+	reader = fork_helper();
+	if (!reader)
+		_exit(count_library_frames(subject));
+	wait_until(waitpid(reader, &status, WNOHANG) == reader);
+	require(!status && fuse->reads);
+
+	fuse->stalled = false;
+	wait_until(count_library_frames(subject) == 2);
 }
 
 static void spin(void)
