@@ -48,6 +48,62 @@ machine_pseudo_nmi()
 		stress_machine "dmesg | grep -q 'PMU driver.*using NMIs'"
 }
 
+# compile_shared_files OPTION...: those that the series touches and that this configuration builds.
+compile_shared_files()
+{
+	local option objects dirs goals
+	local wanted=(EXPERT PERF_EVENTS BPF_SYSCALL FTRACE FUNCTION_TRACER FTRACE_SYSCALLS UPROBE_EVENTS
+		      MODULES LIVEPATCH KALLSYMS KALLSYMS_ALL PROC_FS SYSCTL PRINTK MULTIUSER SECCOMP
+		      DEBUG_KERNEL DETECT_HUNG_TASK BLOCK SHMEM SWAP)
+
+	export LLVM=1 KCFLAGS=-Werror
+	mkdir -p "$OBJ"
+	printf 'CONFIG_%s=y\n' "$@" "${wanted[@]}" >"$OBJ/.wanted"
+	kbuild KCONFIG_ALLCONFIG="$OBJ/.wanted" allnoconfig
+	for option in "$@" PERF_EVENTS BPF_SYSCALL; do
+		grep -qx "CONFIG_$option=y" "$OBJ/.config" || die "Kconfig does not accept $option"
+	done
+	kbuild prepare
+
+	objects=$(find /build/assembled -name '*.c' -printf '%P\n' |
+		  sed -E '/^(arch|scripts|tools)\//d; s/c$/o/')
+	mapfile -t dirs < <(cut -d / -f 1 <<<"$objects" | sort -u)
+	# Only Kbuild knows which objects a configuration has. This leaves out those that are fresh.
+	kbuild -n "${dirs[@]/%//}" >"$OBJ/.plan"
+	mapfile -t goals < <(grep -oP ' -c -o \K\S+' "$OBJ/.plan" | grep -xF "$objects" | sort -u)
+	((${#goals[@]} == 0)) || kbuild -k "${goals[@]}"
+	[[ -e $OBJ/kernel/bpf/stackmap.o ]] || die "Kbuild's plan has not been understood"
+}
+
+# compile_machine NAME ARCH OPTION...
+compile_machine()
+{
+	ARCH=$2 CROSS_COMPILE='' FLAVOUR='' OBJ=/build/obj/$1 \
+		stage "compile for $1" "/build/log/kernel-$1.log" compile_shared_files "${@:3}"
+}
+
+# These have no unwinder, so all of the series' hooks are stubs.
+MACHINES+=(arm32 no-mmu riscv powerpc)
+machine_arm32()
+{
+	compile_machine arm32 arm MMU ARCH_MULTIPLATFORM ARCH_MULTI_V7 AEABI SMP HIGHMEM
+}
+
+machine_no_mmu()
+{
+	compile_machine no-mmu arm ARM_SINGLE_ARMV7M ARCH_STM32
+}
+
+machine_riscv()
+{
+	compile_machine riscv riscv MMU SMP
+}
+
+machine_powerpc()
+{
+	compile_machine powerpc powerpc PPC64 CPU_LITTLE_ENDIAN SMP
+}
+
 target_check_machines()
 {
 	local name
