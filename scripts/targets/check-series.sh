@@ -106,6 +106,7 @@ suites_so_far()
 	[[ ! -e $selftests/unwind/deferred/Makefile ]] || echo deferred
 	[[ ! -e $selftests/unwind/shapes/Makefile ]] || echo selftests
 	[[ ! -e $selftests/unwind/sleeping/Makefile ]] || echo sleeping
+	[[ ! -e $selftests/unwind/report/Makefile ]] || echo report
 	[[ ! -e $selftests/livepatch/test-preempted.sh ]] || echo livepatch
 }
 

@@ -6,6 +6,7 @@ obj-y					+= prepare.o sleepable.o sysctl.o
 obj-$(CONFIG_UNWIND_USER_IMMEDIATE)	+= immediate.o
 obj-$(CONFIG_UNWIND_USER_REMOTE)	+= place.o remote.o
 obj-$(CONFIG_UNWIND_USER_REMOTE)	+= build_id.o
+obj-$(CONFIG_UNWIND_USER_REPORT)	+= report.o
 
 obj-y					+= walk/
 obj-y					+= rules/
