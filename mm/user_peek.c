@@ -360,8 +360,9 @@ int swap_fetch(swp_entry_t entry)
 	if (IS_ERR_OR_NULL(folio))
 		return folio == ERR_PTR(-ENOMEM) ? -ENOMEM : 0;
 
-	folio_wait_locked(folio);
-	err = folio_test_uptodate(folio) ? 0 : -EIO;
+	err = folio_wait_locked_killable(folio);
+	if (!err && !folio_test_uptodate(folio))
+		err = -EIO;
 	folio_put(folio);
 	return err;
 }

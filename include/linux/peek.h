@@ -32,6 +32,7 @@ void filemap_peek_drop(struct filemap_peek *peek);
 void filemap_peek_flush(struct filemap_peek *peek);
 void filemap_peek_end(struct filemap_peek *peek);
 int filemap_fetch(struct file *file, pgoff_t index, pgoff_t first, pgoff_t last);
+int shmem_swapin_index(struct address_space *mapping, pgoff_t index, gfp_t gfp);
 
 struct page *peek_user_page(struct mm_struct *mm, unsigned long addr, swp_entry_t *swap);
 bool peek_anon_user_allowed(vm_flags_t flags);

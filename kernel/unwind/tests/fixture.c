@@ -2,6 +2,7 @@
 /*
  * Memory, files and traces for the tests.
  */
+#include <linux/fadvise.h>
 #include <linux/file.h>
 #include <linux/fs_context.h>
 #include <linux/kthread.h>
@@ -89,6 +90,9 @@ static int read_disk_folio(struct file *file, struct folio *folio)
 
 	wait_for_completion(&self->disk->spinning);
 
+	if (!atomic_read(&self->disk->lock_holders))
+		atomic_inc(&self->disk->unlocked_reads);
+
 	err = self->disk->err;
 	if (!err)
 		memcpy_to_folio(folio, 0, self->data + folio_pos(folio), folio_size(folio));
@@ -109,6 +113,35 @@ static const struct address_space_operations disk_aops = {
 };
 
 static const struct file_operations disk_fops = {
+	.mmap_prepare	= generic_file_readonly_mmap_prepare,
+	.release	= release_disk_file,
+};
+
+static int advise_cluster_file(struct file *file, loff_t pos, loff_t len, int advice)
+{
+	const struct disk_file *self = file_inode(file)->i_private;
+	int err;
+
+	atomic_inc(&self->disk->lock_holders);
+	err = generic_fadvise(file, pos, len, advice);
+	atomic_dec(&self->disk->lock_holders);
+	return err;
+}
+
+static ssize_t read_cluster_file(struct kiocb *kiocb, struct iov_iter *iter)
+{
+	const struct disk_file *self = file_inode(kiocb->ki_filp)->i_private;
+	ssize_t ret;
+
+	atomic_inc(&self->disk->lock_holders);
+	ret = generic_file_read_iter(kiocb, iter);
+	atomic_dec(&self->disk->lock_holders);
+	return ret;
+}
+
+static const struct file_operations cluster_fops = {
+	.fadvise	= advise_cluster_file,
+	.read_iter	= read_cluster_file,
 	.mmap_prepare	= generic_file_readonly_mmap_prepare,
 	.release	= release_disk_file,
 };
@@ -136,6 +169,8 @@ struct unwind_test_disk *unwind_test_disk(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, unmount, disk->mount), 0);
 
 	disk->mount->mnt_sb->s_iflags &= ~SB_I_NOEXEC;
+	/* Without one, fadvise() reads nothing. */
+	KUNIT_ASSERT_EQ(test, super_setup_bdi(disk->mount->mnt_sb), 0);
 	return disk;
 }
 
@@ -169,7 +204,8 @@ struct file *unwind_test_disk_file(struct kunit *test, struct unwind_test_disk *
 	inode->i_private = self;
 	inode->i_mapping->a_ops = &disk_aops;
 
-	self->file = alloc_file_pseudo(inode, disk->mount, "file", O_RDONLY, &disk_fops);
+	self->file = alloc_file_pseudo(inode, disk->mount, "file", O_RDONLY,
+				       disk->is_clustered ? &cluster_fops : &disk_fops);
 	if (IS_ERR(self->file))
 		iput(inode);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, self->file);

@@ -54,11 +54,17 @@ void unwind_test_write(struct kunit *test, struct file *file, loff_t pos, const 
  * @mount: where its files are
  * @spinning: reads wait for this. A new disk does not spin yet.
  * @err: what reads return
+ * @is_clustered: its files have a lock that is taken in ->fadvise() and ->read_iter(), as on GFS2
+ * @lock_holders: how many hold that lock
+ * @unlocked_reads: how many folios were read while nobody did
  */
 struct unwind_test_disk {
 	struct vfsmount		*mount;
 	struct completion	spinning;
 	int			err;
+	bool			is_clustered;
+	atomic_t		lock_holders;
+	atomic_t		unlocked_reads;
 };
 
 struct unwind_test_disk *unwind_test_disk(struct kunit *test);

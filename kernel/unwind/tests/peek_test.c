@@ -2,6 +2,7 @@
 /*
  * Looking at the pages of a file or of a process, without waiting for any or creating any.
  */
+#include <linux/kthread.h>
 #include <linux/mm.h>
 #include <linux/pagemap.h>
 #include <linux/peek.h>
@@ -76,6 +77,62 @@ static void absent_page_can_be_fetched(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, peek_error(test, file, 2), 0);
 	KUNIT_EXPECT_EQ(test, file->f_mapping->nrpages, NR_PAGES - 1);
 	filemap_peek_end(test->priv);
+}
+
+static void fetch_takes_the_cluster_lock(struct kunit *test)
+{
+	struct unwind_test_disk *disk = unwind_test_disk(test);
+	struct file *file;
+
+	disk->is_clustered = true;
+	complete_all(&disk->spinning);
+	file = unwind_test_disk_file(test, disk, unwind_test_alloc(test, FILE_SIZE), FILE_SIZE);
+
+	/* This leaves a folio that readahead will pass over. */
+	disk->err = -EIO;
+	KUNIT_EXPECT_EQ(test, filemap_fetch(file, 2, 2, 2), -EIO);
+
+	disk->err = 0;
+	KUNIT_EXPECT_EQ(test, filemap_fetch(file, 2, 1, 100), 0);
+	for (int index = 0; index < NR_PAGES; index++)
+		KUNIT_EXPECT_EQ(test, peek_error(test, file, index), index ? 0 : -ENOENT);
+	filemap_peek_end(test->priv);
+
+	KUNIT_EXPECT_EQ(test, atomic_read(&disk->unlocked_reads), 0);
+}
+
+static int fetch_first_page(void *file)
+{
+	return filemap_fetch(file, 0, 0, 0);
+}
+
+static void hole_is_punched_during_a_fetch(struct kunit *test)
+{
+	struct file *file = marked_file(test);
+	struct folio *folio = filemap_lock_folio(file->f_mapping, 0);
+	unsigned long deadline = jiffies + TEST_TIMEOUT;
+	struct task_struct *fetcher;
+	unsigned int state;
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, folio);
+	fetcher = kthread_create(fetch_first_page, file, "unwind_fetcher");
+	if (!IS_ERR(fetcher)) {
+		wake_up_process(get_task_struct(fetcher));
+		while (!folio_test_waiters(folio) && time_before(jiffies, deadline))
+			schedule_timeout_uninterruptible(1);
+		while (!(state = READ_ONCE(fetcher->__state)))
+			schedule_timeout_uninterruptible(1);
+		KUNIT_EXPECT_EQ(test, state, TASK_KILLABLE);
+	}
+
+	folio_clear_dirty(folio);
+	filemap_remove_folio(folio);
+	folio_unlock(folio);
+	folio_put(folio);
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, fetcher);
+	KUNIT_EXPECT_EQ(test, kthread_stop_put(fetcher), 0);
+	KUNIT_EXPECT_EQ(test, file->f_mapping->nrpages, 0);
 }
 
 /* As from an event inside reclaim or migration. */
@@ -249,6 +306,8 @@ static struct kunit_case peek_cases[] = {
 	KUNIT_CASE(holds_a_cached_page),
 	KUNIT_CASE(hole_stays_a_hole),
 	KUNIT_CASE(absent_page_can_be_fetched),
+	KUNIT_CASE(fetch_takes_the_cluster_lock),
+	KUNIT_CASE(hole_is_punched_during_a_fetch),
 	KUNIT_CASE(frozen_folio_is_not_waited_for),
 	KUNIT_CASE(last_reference_is_dropped_later),
 	KUNIT_CASE(last_reference_is_kept_until_the_end),
