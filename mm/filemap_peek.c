@@ -88,6 +88,17 @@ void filemap_peek_end(struct filemap_peek *peek)
 	filemap_peek_flush(peek);
 }
 
+/* A page that fallocate() has added to tmpfs is not cleared until it is used. */
+static bool is_unwritten(struct address_space *mapping, struct folio *folio)
+{
+	if (!filemap_is_memory_only(mapping) || folio_test_locked(folio))
+		return false;
+
+	/* A write may have just finished. Pairs with the release in folio_unlock(). */
+	smp_rmb();
+	return !folio_test_uptodate(folio);
+}
+
 /**
  * filemap_peek - find a page of a file, if it is in memory
  * @peek: holds the folio until the next call, or until filemap_peek_end()
@@ -122,9 +133,7 @@ struct folio *filemap_peek(struct filemap_peek *peek, struct address_space *mapp
 	if (unlikely(folio != xas_reload(&xas) || index - folio->index >= folio_nr_pages(folio)))
 		return ERR_PTR(-EBUSY);
 
-	/* A page that fallocate() has added to tmpfs is not cleared until it is used. */
 	if (!folio_test_uptodate(folio))
-		return ERR_PTR(filemap_is_memory_only(mapping) && !folio_test_locked(folio) ?
-			       -ENODATA : -ENOENT);
+		return ERR_PTR(is_unwritten(mapping, folio) ? -ENODATA : -ENOENT);
 	return folio_contain_hwpoisoned_page(folio) ? ERR_PTR(-EHWPOISON) : folio;
 }

@@ -24,7 +24,7 @@ static int allocate_all(void)
 	int err;
 
 	err = unwind_fetches_init() ?: unwind_handles_init() ?:
-	      set_cache_alloc(&unwind_file_ids) ?: set_cache_alloc(&unwind_tables_cache) ?:
+	      unwind_file_ids_init() ?: set_cache_alloc(&unwind_tables_cache) ?:
 	      set_cache_alloc(&unwind_members) ?: set_cache_alloc(&unwind_jit_mappings) ?:
 	      set_cache_alloc(&unwind_rule_cache);
 

@@ -36,7 +36,7 @@ BASIC := $(addprefix linux/,array_size minmax nospec sort) asm/dis-defs
 SHIMMED := $(addprefix linux/,cache cred file freezer fs highmem init irq_work jiffies mm mm_types \
 	     mmu_context mutex pagemap percpu preempt rcupdate sched sched/rt sched/signal \
 	     sched/task_stack shmem_fs shrinker slab smp sysctl uaccess uidgid uprobes vmalloc wait \
-	     workqueue) \
+	     workqueue jump_label sched/cputime) \
 	   $(addprefix asm/,compiler cpufeature current_mm fpu ia32 perf_event ptrace sigframe \
 	     stacktrace syscall text-patching tlbflush ucontext uprobes vdso) trace/events/unwind
 

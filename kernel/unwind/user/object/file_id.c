@@ -4,7 +4,7 @@
  *
  * Device and inode numbers will not do: they recur, and a FUSE server picks them. The
  * address of the inode recurs too, but a new inode is not being watched, and nor is one
- * that has been written to. Whoever starts a watch drops the old ID first.
+ * whose bytes have changed. Whoever starts a watch drops the old ID first.
  */
 #include <linux/filemap_watch.h>
 #include <linux/hash.h>
@@ -15,6 +15,12 @@
 struct unwind_file_ids *unwind_file_ids __read_mostly;
 
 static atomic64_t next_id = ATOMIC64_INIT(UNWIND_ID_FIRST_FILE);
+
+int unwind_file_ids_init(void)
+{
+	filemap_enable_watches();
+	return set_cache_alloc(&unwind_file_ids);
+}
 
 /* Return: an ID that nothing has had. */
 u64 unwind_new_id(void)
@@ -27,15 +33,6 @@ static struct set_cache_key key_of(const struct address_space *contents)
 	return (struct set_cache_key) { .id = (unsigned long)contents };
 }
 
-/* Stamps are only compared, so this does without the clamping of timespec64_to_ktime(). */
-static u64 stamp_of(const struct address_space *contents)
-{
-	const struct inode *inode = contents->host;
-
-	return ((u64)inode_get_ctime_sec(inode) * NSEC_PER_SEC + inode_get_ctime_nsec(inode)) ^
-	       i_size_read(inode) << 32;
-}
-
 /* Return: the ID that a file has, or 0. */
 u64 unwind_file_id_lookup(struct unwind_file_ids *ids, struct address_space *contents)
 {
@@ -46,11 +43,11 @@ u64 unwind_file_id_lookup(struct unwind_file_ids *ids, struct address_space *con
 	u64 id;
 
 	/* This comes first, so that the ID from before a new watch is seen to be gone. */
-	if (!filemap_contents_unchanged(contents))
+	if (!filemap_is_watched(contents))
 		return 0;
 
 	entry = (void *)set_cache_find(set, key_of(contents), false, &seq);
-	if (!entry || data_race(entry->stamp) != stamp_of(contents))
+	if (!entry || data_race(entry->size) != i_size_read(contents->host))
 		return 0;
 
 	id = data_race(entry->id);
@@ -71,17 +68,17 @@ static u64 replace_id(struct set_cache_set set, struct address_space *contents)
 
 	if (old)
 		old->key.id = 0;
-	if (filemap_watch_contents(contents)) {
+	if (filemap_start_watch(contents)) {
 		id = unwind_new_id();
 		entry->tag.key = key_of(contents);
-		entry->stamp = stamp_of(contents);
+		entry->size = i_size_read(contents->host);
 		entry->id = id;
 	}
 	set_cache_write_end(&entry->tag);
 	return id;
 }
 
-/* Return: the file's ID, %UNWIND_ID_UNSHARED if it is changing, or 0 if its set is busy. */
+/* Return: the file's ID, %UNWIND_ID_UNSHARED if it cannot be watched, or 0 if its set is busy. */
 u64 unwind_file_id_create(struct unwind_file_ids *ids, struct address_space *contents)
 {
 	unsigned int set = hash_ptr(contents, UNWIND_FILE_ID_SET_BITS);

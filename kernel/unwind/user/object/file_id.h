@@ -14,12 +14,12 @@
 /**
  * struct unwind_file_id - the ID of a file's present contents
  * @tag: has the address of the file's page cache, to which no reference is held
- * @stamp: the file's size and change time, for changes that another machine makes
+ * @size: the file's size, which the watch does not cover
  * @id: the ID
  */
 struct unwind_file_id {
 	struct set_cache_tag	tag;
-	u64			stamp;
+	loff_t			size;
 	u64			id;
 };
 
@@ -31,6 +31,7 @@ struct unwind_file_ids {
 
 extern struct unwind_file_ids *unwind_file_ids;
 
+int unwind_file_ids_init(void);
 u64 unwind_file_id_lookup(struct unwind_file_ids *ids, struct address_space *contents);
 u64 unwind_file_id_create(struct unwind_file_ids *ids, struct address_space *contents);
 

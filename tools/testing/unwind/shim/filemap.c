@@ -3,6 +3,7 @@
  * A page cache, in place of mm/filemap_peek.c. Each page is an allocation of its own, and
  * is poisoned unless it is held, so ASan catches a read beyond a folio or after its release.
  */
+#include <linux/filemap_watch.h>
 #include <linux/peek.h>
 #include <sanitizer/asan_interface.h>
 
@@ -40,6 +41,11 @@ void file_destroy(struct file *file)
 	}
 	free(folios);
 	free(file);
+}
+
+/* Nothing writes to a file here. */
+void filemap_enable_watches(void)
+{
 }
 
 bool filemap_can_peek(struct address_space *mapping)
@@ -89,6 +95,7 @@ static void read_folio(struct address_space *mapping, pgoff_t index)
 {
 	struct folio *folio = &mapping->folios[index];
 
+	mapping->nrpages++;
 	folio->pos = index * PAGE_SIZE;
 	folio->data = calloc(1, PAGE_SIZE);
 	assert(folio->data);

@@ -83,6 +83,7 @@ enum { AS_UNCHANGED };
 struct address_space {
 	struct inode	*host;
 	unsigned long	flags;
+	unsigned long	nrpages;
 	bool		is_mapped_writable;
 	const void	*disk;
 	struct folio	*folios;
@@ -99,10 +100,7 @@ struct file {
 #define folio_pos(folio)		((folio)->pos)
 #define folio_size(...)			PAGE_SIZE
 #define i_size_read(inode)		((inode)->size)
-#define inode_get_ctime_sec(inode)	((inode)->i_ino)
-#define inode_get_ctime_nsec(...)	0
-#define NSEC_PER_SEC			1000000000L
-#define inode_is_locked(...)		mishap()
+#define file_user_inode(file)		(&(file)->inode)
 #define mapping_writably_mapped(mapping)	((mapping)->is_mapped_writable)
 #define shmem_mapping(...)		false
 #define file_ref_get(ref)		(!mishap() && ++*(ref))

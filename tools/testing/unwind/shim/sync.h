@@ -100,6 +100,8 @@ static inline void leave_preempt(void **unused)
 #define ATOMIC64_INIT(value)		(value)
 #define atomic64_fetch_add(n, counter)	__sync_fetch_and_add(counter, n)
 #define test_bit_acquire		test_bit
+#define DECLARE_STATIC_KEY_FALSE(key)	extern bool key
+#define static_branch_unlikely(key)	(*(key))
 
 /* Another CPU can always have been quicker. */
 #define try_cmpxchg(ptr, old, new) \
