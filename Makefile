@@ -50,7 +50,7 @@ Develop:
                            no-hw-af numa pseudo-nmi
   make bench [SUITE='...'] measure and compare: kernel baseline profiles programs
                            native livepatch, or kernel's parts: idle memory warm cold
-                           growth misses hostile overhead sleeping stack;
+                           growth misses hostile overhead sleeping workers stack;
                            WORKLOAD='...' picks some of the programs
   make stress [DURATION=seconds]
                            race hostile processes on a kernel with debug checks

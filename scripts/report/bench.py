@@ -136,6 +136,8 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
     yield "  1,000", percent("raw.1000", "eu_stack.raw.1000"), 10
     yield "  reading only 1,000 threads' names", percent("comm.1000", "eu_stack.raw.1000"), None
     yield "  1,000, % of our 100", percent("raw.1000", "raw.100"), 1100
+    yield "workers, % of a CPU: too many indexes", lambda: f["workers.indexes"], 2
+    yield "  files that are linked five times a second", lambda: f["workers.links"], 2
     yield "KiB from vmalloc before any trace", lambda: f["memory.untraced"], 0
     yield "KiB for the first tracer", lambda: f["memory.shared"], None
     yield "KiB with 2,000 traced processes", lambda: f["memory.total"], 16 * 1024

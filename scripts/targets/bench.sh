@@ -7,7 +7,7 @@
 readonly BENCH=/build/bench
 # These share one boot, in this order: the first two need a kernel that has not traced
 # yet. SUITE=kernel stands for them all, and for "stack".
-readonly KERNEL_PARTS="idle memory warm cold growth misses hostile overhead sleeping"
+readonly KERNEL_PARTS="idle memory warm cold growth misses hostile overhead sleeping workers"
 readonly BENCH_PARTS="kernel $KERNEL_PARTS stack baseline profiles programs native livepatch"
 readonly PORTABLE_PROGRAMS="python3 go java java-fp java-server luajit"
 readonly X86_PROGRAMS="clang++ postgres node node-server pypy php erlang mono"

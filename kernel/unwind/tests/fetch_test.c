@@ -6,9 +6,12 @@
 #include <linux/magic.h>
 #include <linux/mount.h>
 #include <linux/sched.h>
+#include <linux/sched/cputime.h>
 #include <linux/unwind_user_tracer.h>
 
 #include "../user/io/fetch.h"
+#include "../user/io/wait.h"
+#include "../user/object/id.h"
 #include "program.h"
 
 /* A busy host can make a healthy disk overdue, but not every time. */
@@ -203,6 +206,58 @@ static void limits_for_fuse(struct kunit *test)
 	KUNIT_EXPECT_GT(test, count_fetches(test, unwind_test_disk(test), 1), 0);
 }
 
+#define REBUILD_MS	100
+#define MAX_REBUILDS	40
+
+static atomic_t rebuilds;
+
+static int rebuild(const struct unwind_job *job)
+{
+	u64 end = task_sched_runtime(current) + REBUILD_MS * NSEC_PER_MSEC;
+
+	atomic_inc(&rebuilds);
+	while (task_sched_runtime(current) < end)
+		cond_resched();
+	return 0;
+}
+
+/* Return: whether @user gets a worker to make again what it has made before. */
+static bool gets_rebuild(struct kunit *test, uid_t user)
+{
+	static const struct unwind_job_type type = { .run = rebuild, .computes = true };
+	const struct unwind_job job = { .type = &type, .key = UNWIND_ID_UNSHARED };
+	unsigned long deadline = jiffies + HZ;
+	int before = atomic_read(&rebuilds);
+	struct cred *cred = prepare_creds();
+	struct unwind_waiter waiter;
+	struct unwind_io io;
+
+	KUNIT_ASSERT_NOT_NULL(test, cred);
+	cred->uid = KUIDT_INIT(user);
+
+	while (atomic_read(&rebuilds) == before && time_before(jiffies, deadline)) {
+		unwind_io_init(&io, NATIVE_ABI, &waiter, NULL, UNWIND_DEFERRED_BUDGET);
+		scoped_with_creds(cred)
+			unwind_fetch_start(&io, &job, true);
+		schedule_timeout_uninterruptible(1);
+	}
+	put_cred(cred);
+	return atomic_read(&rebuilds) > before;
+}
+
+/* As with more indexes in use than are kept. See throttle_test.c for the rates. */
+static void endless_rebuilds_are_refused(struct kunit *test)
+{
+	int count = 0;
+
+	unwind_user_prepare();
+	while (count < MAX_REBUILDS && gets_rebuild(test, 1))
+		count++;
+
+	KUNIT_EXPECT_LT(test, count, MAX_REBUILDS);
+	KUNIT_EXPECT_TRUE(test, gets_rebuild(test, 2));
+}
+
 static int fetch_init(struct kunit *test)
 {
 	test->priv = make_program(test, PROGRAM_FRAME_SIZE);
@@ -219,6 +274,7 @@ static struct kunit_case fetch_cases[] = {
 	KUNIT_CASE_SLOW(failed_file_is_left_alone_for_a_while),
 	KUNIT_CASE(limits_for_a_file_system),
 	KUNIT_CASE(limits_for_fuse),
+	KUNIT_CASE_SLOW(endless_rebuilds_are_refused),
 	{}
 };
 

@@ -14,11 +14,14 @@
 #include <linux/fs.h>
 #include <linux/irq_work.h>
 #include <linux/magic.h>
+#include <linux/sched/cputime.h>
 #include <linux/slab.h>
+#include <linux/unwind_user_umount.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
 #include "fetch.h"
+#include "throttle.h"
 
 /* A fetch's state goes round these phases, counting up. It never returns to a value. */
 enum { IDLE, CLAIMED, RUNNING, NR_PHASES = 4 };
@@ -31,6 +34,9 @@ enum { IDLE, CLAIMED, RUNNING, NR_PHASES = 4 };
 
 /* How soon the very same job is done again, if it was for nothing. */
 #define MIN_REPEAT		(HZ / 10)
+
+/* About what it costs to get to a worker and back, outside the job's own time. */
+#define WAKEUP_NSEC		(10 * NSEC_PER_USEC)
 
 /**
  * struct unwind_fetch_place - where a job reads, and for whom
@@ -56,6 +62,8 @@ struct unwind_fetch_place {
  * @started: when the job was asked for, in jiffies
  * @remember_until: until when the last job bears on new ones for its file
  * @place: where the job reads
+ * @opened_on: the file system that its file was opened on, which can be an overlay. It is only
+ *	       compared.
  * @job: the job
  * @kick: gets from any context to one that can queue @work
  * @work: runs the job
@@ -67,6 +75,7 @@ struct unwind_fetch {
 	unsigned long			started;
 	unsigned long			remember_until;
 	struct unwind_fetch_place	place;
+	const struct super_block	*opened_on;
 	struct unwind_job		job;
 	struct irq_work			kick;
 	struct work_struct		work;
@@ -76,6 +85,7 @@ struct unwind_fetches {
 	struct unwind_fetch	all[UNWIND_MAX_FETCHES];
 	atomic_t		nr_ended;
 	wait_queue_head_t	ended;
+	struct unwind_throttle	throttle;
 };
 
 static struct unwind_fetches *fetches __read_mostly;
@@ -133,11 +143,16 @@ static void run_fetch(struct work_struct *work)
 {
 	struct unwind_fetch *fetch = container_of(work, struct unwind_fetch, work);
 	struct file *file = fetch->job.file.file;
+	u64 runtime = task_sched_runtime(current);
 	int err = fetch->job.type ? run_job(&fetch->job) : 0;
 
 	/* Not later, from fput()'s own worker: until then the mount would stay busy. */
 	if (file)
 		__fput_sync(file);
+
+	if (fetch->job.type)
+		unwind_throttle_charge(&fetches->throttle, &fetch->job, fetch->place.user, jiffies,
+				       task_sched_runtime(current) - runtime + WAKEUP_NSEC);
 	end_fetch(fetch, err);
 }
 
@@ -148,21 +163,26 @@ static void kick_worker(struct irq_work *kick)
 
 int unwind_fetches_init(void)
 {
+	struct unwind_fetches *new;
 	struct unwind_fetch *fetch;
 
 	if (fetches)
 		return 0;
 
-	fetches = kzalloc_obj(*fetches, GFP_KERNEL | __GFP_NOWARN);
-	if (!fetches)
+	new = kzalloc_obj(*new, GFP_KERNEL | __GFP_NOWARN);
+	if (!new)
 		return -ENOMEM;
 
-	init_waitqueue_head(&fetches->ended);
-	for_each_fetch(fetch) {
+	init_waitqueue_head(&new->ended);
+	unwind_throttle_init(&new->throttle, jiffies);
+	for (fetch = new->all; fetch < new->all + UNWIND_MAX_FETCHES; fetch++) {
 		fetch->remember_until = jiffies;
 		init_irq_work(&fetch->kick, kick_worker);
 		INIT_WORK(&fetch->work, run_fetch);
 	}
+
+	/* Pairs with the acquire in unwind_user_release_fs(). */
+	smp_store_release(&fetches, new);
 	return 0;
 }
 
@@ -317,6 +337,8 @@ static bool hand_over(struct unwind_io *io, struct unwind_ticket claimed,
 	/* The worker has only to drop the reference to the wrong file. */
 	if (err)
 		WRITE_ONCE(fetch->job.type, NULL);
+	WRITE_ONCE(fetch->opened_on,
+		   !err && job->file.contents ? file_user_inode(job->file.file)->i_sb : NULL);
 
 	/* Pairs with the acquire in scan_inflight(). */
 	atomic_set_release(&fetch->state, claimed.state + 1);
@@ -374,6 +396,9 @@ void unwind_fetch_start(struct unwind_io *io, const struct unwind_job *job, bool
 	scan_inflight(&scan, NULL, &place, job, io->waiter);
 	if (scan.is_refused)
 		return;
+	if (!scan.running.fetch &&
+	    !unwind_throttle_allows(&fetches->throttle, job, place.user, jiffies))
+		return;
 
 	has_place = !scan.is_full && scan.idle.fetch;
 	if (!scan.running.fetch && has_place)
@@ -411,4 +436,46 @@ long unwind_fetch_wait(struct unwind_ticket ticket, unsigned int sleep_state, lo
 	if (sleep_state == TASK_KILLABLE)
 		return wait_event_killable_timeout(fetches->ended, has_ended(ticket), timeout);
 	return wait_event_interruptible_timeout(fetches->ended, has_ended(ticket), timeout);
+}
+
+/* Which file a fetch without a job holds is not known, but it has only to drop it. */
+static bool may_hold(const struct unwind_fetch *fetch, const struct super_block *fs)
+{
+	return READ_ONCE(fetch->place.fs) == fs || READ_ONCE(fetch->opened_on) == fs ||
+	       !READ_ONCE(fetch->job.type);
+}
+
+/**
+ * unwind_user_release_fs - wait for the fetches that hold files of a file system
+ * @fs: the file system, which umount() has found busy
+ *
+ * A fetch can outlast the process that it is for, and nothing shows an administrator that it is
+ * what keeps the mount busy. The wait is bounded, since the file system may be dead.
+ *
+ * Context: May sleep.
+ * Return: whether to try again. The fetch that was in the way may have ended before this call.
+ */
+bool unwind_user_release_fs(const struct super_block *fs)
+{
+	const unsigned long called = jiffies;
+	struct unwind_fetch *fetch;
+
+	/* Pairs with the release in unwind_fetches_init(). */
+	if (!smp_load_acquire(&fetches))
+		return false;
+
+	for_each_fetch(fetch) {
+		/* Pairs with the release in hand_over(). */
+		struct unwind_ticket ticket = { fetch, atomic_read_acquire(&fetch->state) };
+		unsigned long started = READ_ONCE(fetch->started);
+		long timeout = started + UNWIND_UMOUNT_TIMEOUT - jiffies;
+
+		/* A later fetch is for a process that was still there. */
+		if (phase_of(ticket.state) != RUNNING || time_after(started, called) ||
+		    timeout <= 0 || !may_hold(fetch, fs))
+			continue;
+		if (unwind_fetch_wait(ticket, TASK_KILLABLE, timeout) < 0)
+			return false;
+	}
+	return true;
 }

@@ -23,6 +23,9 @@
 /* Nobody waits for a fetch that has run for longer than this. */
 #define UNWIND_FETCH_TIMEOUT			(HZ / 4)
 
+/* umount() alone waits for longer, since it would otherwise fail. */
+#define UNWIND_UMOUNT_TIMEOUT			(30 * HZ)
+
 int unwind_fetches_init(void);
 void unwind_fetch_start(struct unwind_io *io, const struct unwind_job *job, bool is_needed);
 long unwind_fetch_wait(struct unwind_ticket ticket, unsigned int sleep_state, long timeout);

@@ -15,6 +15,8 @@ SAMPLER := sampler.c $(wildcard *.h)
 all: samples $(addprefix $(O)/,idle_cost rules_cost miss_cost memory_cost hostile_cost hop.so) \
      $(O)/sleeping_cost $(O)/program_cost
 
+all: $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),$(O)/service)
+
 samples: $(O)/sample_cost_tables $(O)/sample_cost_fp
 
 $(O)/sample_cost_tables $(O)/rules_cost $(O)/hop.so: CFLAGS += $(TABLES)
@@ -39,6 +41,9 @@ $(O)/idle_cost: idle_cost.c clock.h | $(O)
 
 $(O)/sleeping_cost: sleeping_cost.c | $(O)
 	$(LINK) -fomit-frame-pointer
+
+$(O)/service: service.S | $(O)
+	$(LINK) -static -no-pie -nostdlib -Wl,--no-eh-frame-hdr
 
 $(O)/hop.so: hop.c hop.h | $(O)
 	$(LINK) -shared -fPIC

@@ -41,13 +41,17 @@ extern struct task_struct the_task;
 #define signal_pending(task)		((task)->has_signal)
 #define fatal_signal_pending(...)	false
 #define freezing(...)			false
+#define task_sched_runtime(...)		0
 
 #define kuid_t				u32
 #define current_uid()			0
+#define __kuid_val(uid)			(uid)
 #define uid_eq(a, b)			((a) == (b))
 #define scoped_with_creds(...)		if (true)
 
 #define HZ				250
+#define NSEC_PER_USEC			1000L
+#define TICK_NSEC			(1000000000L / HZ)
 #define time_after(a, b)		((long)((b) - (a)) < 0)
 #define time_before(a, b)		time_after(b, a)
 
