@@ -48,6 +48,12 @@ machine_pseudo_nmi()
 		stress_machine "dmesg | grep -q 'PMU driver.*using NMIs'"
 }
 
+MACHINES+=(storage)
+machine_storage()
+{
+	test_machine x86_64 storage
+}
+
 # compile_shared_files OPTION...: those that the series touches and that this configuration builds.
 compile_shared_files()
 {

@@ -8,7 +8,8 @@ UNWIND_LIB := ../lib
 include ../../lib.mk
 include $(UNWIND_LIB)/library.mk
 
-SOURCES := subject scratch fuse swap tally memory stray realtime disk dead_fs sharing sleeping
+SOURCES := subject scratch fuse swap tally memory stray realtime disk rewrite dead_fs sharing \
+	   sleeping
 OBJECTS := $(SOURCES:%=$(OUTPUT)/obj/%.o)
 
 CFLAGS += -fomit-frame-pointer

@@ -4,6 +4,8 @@
  */
 #include <glob.h>
 #include <signal.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "cgroup.h"
@@ -131,6 +133,41 @@ CASE(dead_fs_and_signal)
 CASE(dead_fs_and_kill)
 {
 	subject_kill(start_and_stall(0));
+}
+
+/* The process has gone, and its fetch goes on until umount() has started to wait or has failed. */
+static void unmount_during_fetch(struct subject *subject, const char *path)
+{
+	pid_t pid;
+
+	fuse->stalled = true;
+	require(!subject_trace(subject));
+	wait_until(fuse->reads);
+	subject_kill(subject);
+
+	pid = fork_helper();
+	if (!pid) {
+		require(!umount(path));
+		_exit(KSFT_PASS);
+	}
+	wait_until(task_state(pid) == 'D' || task_state(pid) == 'Z');
+	usleep(100000);
+	fuse->stalled = false;
+	require_child_passed(pid);
+}
+
+CASE(slow_fs_is_unmounted)
+{
+	unmount_during_fetch(start_on_fuse(true, IMMEDIATE), FUSE_DIR);
+}
+
+CASE(overlay_on_slow_fs_is_unmounted)
+{
+	mount_small_library(true);
+	require(!mkdir(SCRATCH "/empty", 0700));
+	scratch_mount("unwind", SCRATCH "/merged", "overlay", 0,
+		      "lowerdir=" FUSE_DIR ":" SCRATCH "/empty");
+	unmount_during_fetch(start_cold(SCRATCH "/merged/0", IMMEDIATE), SCRATCH "/merged");
 }
 
 static bool is_frozen(void)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/fs.h>
 #include <linux/fuse.h>
 #include <signal.h>
@@ -7,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 
@@ -107,6 +109,11 @@ static void answer(struct fuse *fuse, const struct request *request)
 
 		return reply(request, 0, &out, sizeof(out));
 	}
+	case FUSE_STATFS: {
+		const struct fuse_statfs_out out = { .st.namelen = NAME_MAX };
+
+		return reply(request, 0, &out, sizeof(out));
+	}
 	case FUSE_READ:
 		return answer_read(fuse, request);
 	case FUSE_INTERRUPT:
@@ -162,6 +169,7 @@ struct fuse *fuse_mount(const char *build, const char *model, bool async_reads)
 	if (!pid)
 		serve_requests(fuse);
 	fuse->daemon = pid;
+	fuse->device = device;
 
 	/* With the only descriptor, the daemon frees all who wait for it when it ends. */
 	close(device);
@@ -169,9 +177,28 @@ struct fuse *fuse_mount(const char *build, const char *model, bool async_reads)
 	return fuse;
 }
 
+void fuse_store(struct fuse *fuse, const char *build)
+{
+	static struct {
+		struct fuse_out_header		header;
+		struct fuse_notify_store_out	store;
+		char				data[MAX_READ];
+	} message;
+	int daemon = syscall(SYS_pidfd_open, fuse->daemon, 0);
+	int fd = syscall(SYS_pidfd_getfd, daemon, fuse->device, 0);
+	ssize_t size = pread(open_hop(build), message.data, sizeof(message.data), 0);
+
+	require(fd >= 0 && size == identity.st_size);
+	message.header.len = offsetof(typeof(message), data) + size;
+	message.header.error = FUSE_NOTIFY_STORE;
+	message.store.nodeid = identity.st_ino;
+	message.store.size = size;
+	require(write(fd, &message, message.header.len) == message.header.len);
+	close(fd);
+}
+
 void fuse_unmount(struct fuse *fuse)
 {
 	require(!kill(fuse->daemon, SIGKILL) && waitpid(fuse->daemon, NULL, 0) == fuse->daemon);
-	/* A fetch holds its file until it has seen the daemon go. */
-	wait_until(!umount(FUSE_DIR));
+	require(!umount(FUSE_DIR));
 }

@@ -18,6 +18,7 @@
 /* Shared between the case and the daemon. */
 struct fuse {
 	pid_t		daemon;
+	int		device;		/* Its descriptor of /dev/fuse. */
 	atomic_bool	stalled;	/* It takes one request, and answers none. */
 	atomic_bool	failing;	/* Reads fail, slowly. */
 	atomic_uint	reads;		/* That it has taken. */
@@ -28,6 +29,9 @@ struct fuse {
  * With @async_reads, the kernel does not wait for the daemon when it reads ahead.
  */
 struct fuse *fuse_mount(const char *build, const char *model, bool async_reads);
+
+/* Put another library into the page cache of FUSE_FILE, as a daemon may at any time. */
+void fuse_store(struct fuse *fuse, const char *build);
 
 void fuse_unmount(struct fuse *fuse);
 

@@ -29,8 +29,8 @@ void scratch_create(void)
 
 	scratch_remove();
 	require(!mkdir(SCRATCH, 0700) && !statfs(SCRATCH, &fs));
-	if (fs.f_type != EXT4_SUPER_MAGIC)
-		skip(SCRATCH " is not on ext4");
+	if (fs.f_type == TMPFS_MAGIC || fs.f_type == RAMFS_MAGIC)
+		skip(SCRATCH " is not on a disk");
 
 	require(!unshare(CLONE_NEWNS));
 	require(!mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));

@@ -5,9 +5,10 @@
 #ifndef UNWIND_SCRATCH_H
 #define UNWIND_SCRATCH_H
 
-#define SCRATCH	"/var/tmp/unwind_selftest"
+#define SCRATCH_NAME	"unwind_selftest"
+#define SCRATCH		"/var/tmp/" SCRATCH_NAME
 
-/* Make SCRATCH, empty, or skip the case if it is not on ext4. */
+/* Make SCRATCH, empty, or skip the case if it is not on a disk. */
 void scratch_create(void);
 
 /* Write libhop_@build.so to the disk as @path, in place if that exists. Return: @path. */
