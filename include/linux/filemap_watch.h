@@ -67,6 +67,7 @@ static inline bool filemap_start_watch(struct address_space *mapping)
 	/* Pairs with the barrier in __filemap_end_watch(). */
 	smp_mb__after_atomic();
 
+	/* Nobody invalidates an empty cache. If it empties after this, the watch ends. */
 	return !mapping_writably_mapped(mapping) && data_race(mapping->nrpages);
 }
 

@@ -47,6 +47,7 @@ u64 unwind_file_id_lookup(struct unwind_file_ids *ids, struct address_space *con
 		return 0;
 
 	entry = (void *)set_cache_find(set, key_of(contents), false, &seq);
+	/* What is read from the entry is validated below. */
 	if (!entry || data_race(entry->size) != i_size_read(contents->host))
 		return 0;
 
