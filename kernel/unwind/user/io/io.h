@@ -69,6 +69,7 @@ struct unwind_ticket {
  * @needs_job: the current step has failed for want of @job
  * @readable_start: the last VMA that was seen to be readable
  * @readable_size: its size, or 0
+ * @unreadable_code: the last page of code that a trace which cannot wait has failed to read, or 0
  * @retry_addr: the address, for %UNWIND_RETRY_TASK_PAGE
  * @retry_ticket: the fetch, for %UNWIND_RETRY_FETCH
  * @job: what the current step has for a worker to do, unless its type is NULL
@@ -89,6 +90,7 @@ struct unwind_io {
 	bool				needs_job;
 	unsigned long			readable_start;
 	unsigned long			readable_size;
+	unsigned long			unreadable_code;
 	unsigned long			retry_addr;
 	struct unwind_ticket		retry_ticket;
 	struct unwind_job		job;
@@ -113,6 +115,7 @@ static __always_inline void unwind_io_init(struct unwind_io *io, const struct un
 	io->needs_job = false;
 	io->readable_start = 0;
 	io->readable_size = 0;
+	io->unreadable_code = 0;
 	io->job.type = NULL;
 }
 

@@ -18,6 +18,8 @@ static int read_code(struct unwind_query *query, struct unwind_rule *rule)
 	unwind_handle_reserve(handle, UNWIND_TABLES_RESERVE);
 
 	if (unwind_object_is_in_task(object)) {
+		if (query->code_err)
+			return query->code_err;
 		text = unwind_source_task_text(&handle->source, object->start, object->size);
 	} else {
 		err = unwind_handle_link_address(handle, ip, &ip);

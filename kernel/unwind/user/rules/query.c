@@ -2,6 +2,8 @@
 /*
  * What the methods share while they answer one query: a handle, and the code at the address.
  */
+#include <linux/mm.h>
+
 #include "../io/task_memory.h"
 #include "query.h"
 
@@ -34,20 +36,26 @@ int unwind_query_read_code(struct unwind_query *query, void *dst, unsigned long 
 static int read_code_from_task(struct unwind_query *query)
 {
 	const struct unwind_object *object = query->object;
+	struct unwind_io *io = query->io;
 	unsigned long offset = query->ip - object->start, before, after;
 	int err;
 
 	memset(query->code, 0, sizeof(query->code));
-	if (offset > object->size)
+	if (offset > object->size || io->unreadable_code == (query->ip & PAGE_MASK))
 		return -EFAULT;
 
 	before = umin(offset, UNWIND_USER_CODE_REACH);
 	after = umin(object->size - offset, UNWIND_USER_CODE_REACH);
 
-	err = unwind_task_read(query->io, query->code + UNWIND_USER_CODE_REACH - before,
+	err = unwind_task_read(io, query->code + UNWIND_USER_CODE_REACH - before,
 			       query->ip - before, before + after);
-	if (err)
-		memset(query->code, 0, sizeof(query->code));
+	if (!err)
+		return 0;
+
+	/* Execute-only code would otherwise cost several faults for each frame. */
+	if (!io->waiter && offset_in_page(query->ip - before) + before + after <= PAGE_SIZE)
+		io->unreadable_code = query->ip & PAGE_MASK;
+	memset(query->code, 0, sizeof(query->code));
 	return err;
 }
 

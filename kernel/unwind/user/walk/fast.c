@@ -229,7 +229,8 @@ static __always_inline enum unwind_user_outcome advance_fast(const struct unwind
 
 	/* Every step leaves SP aligned, but an interrupted frame can have any. */
 	if (!object || !IS_ALIGNED(state->sp, abi->word_size) ||
-	    (!state->depth && object->kind == UNWIND_OBJECT_UNEXAMINED))
+	    (!state->depth && object->kind == UNWIND_OBJECT_UNEXAMINED) ||
+	    unlikely(walk->io.unreadable_code == (state->ip & PAGE_MASK)))
 		return UNWIND_USER_STEPPED;
 
 	id = unwind_rule_id(object->id, abi, unwind_methods_for(walk, !state->depth), !state->depth);
