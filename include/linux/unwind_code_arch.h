@@ -14,15 +14,17 @@
 #define _LINUX_UNWIND_CODE_ARCH_H
 
 #include <linux/kconfig.h>
+#include <linux/limits.h>
 #include <linux/unwind_rule.h>
 
 #define UNWIND_CODE_NR_REGS	(IS_ENABLED(CONFIG_X86) ? 16 : 32)
-#define UNWIND_CODE_NR_SAVES	4
+#define UNWIND_CODE_NR_SAVES	6
 
 /**
  * enum unwind_value_kind - what is known of a value
  * @UNWIND_VALUE_UNKNOWN: nothing
  * @UNWIND_VALUE_CONSTANT: it is offset
+ * @UNWIND_VALUE_NEAR: it is the address &unwind_path.origin + offset
  * @UNWIND_VALUE_OPAQUE: it is offset from an unknown SP, which slot tells from others
  * @UNWIND_VALUE_START: it is reg + offset
  * @UNWIND_VALUE_LOADED: it is ``*(reg + slot) + offset``
@@ -31,6 +33,7 @@
 enum unwind_value_kind {
 	UNWIND_VALUE_UNKNOWN,
 	UNWIND_VALUE_CONSTANT,
+	UNWIND_VALUE_NEAR,
 	UNWIND_VALUE_OPAQUE,
 	UNWIND_VALUE_START,
 	UNWIND_VALUE_LOADED,
@@ -61,18 +64,24 @@ struct unwind_save {
 /**
  * struct unwind_path - the state at the end of one way through the code
  * @abi: the ABI of that code
+ * @origin: the first instruction
  * @ip: the next instruction
  * @callee: where the call went that is in doubt, or 0 if that is not known. That is the one
  *	    after which the path has @strayed, or else the one at @call_sp.
  * @call_sp: the highest SP at any call
+ * @anchor: the instruction that has moved SP the most, from @origin
+ * @anchor_move: by how much, or 0 if SP has never been written
  * @returned_to: the low half of the address after the last call
  * @calls: how many calls have been stepped over
  * @call_alignments: bit n is set if SP's offset was n modulo 16 at a call
+ * @locals: how many words below the first FP the path has been seen to use, at most 255
  * @turn: counts up each time that a path is put aside
  * @nr_saves: how many of @saves are in use
  * @nr_opaque: how often SP has got an unknown value
  * @nr_stores: how many stores to the stack the search has yet to pay for
  * @released: SP has risen since the last call or branch
+ * @generated: the code is a JIT's; see %UNWIND_CODE_GENERATED
+ * @in_hotspot: set by the hook at the kind of "nop" in which HotSpot describes a call
  * @pushed: something was stored below the first SP before the first call
  * @strayed: the path may have left the function; see note_jump()
  * @has_arguments: set by the hook when it pushes what may be an argument of a call
@@ -84,17 +93,23 @@ struct unwind_save {
  */
 struct unwind_path {
 	const struct unwind_abi	*abi;
+	unsigned long		origin;
 	unsigned long		ip;
 	unsigned long		callee;
 	struct unwind_value	call_sp;
+	s32			anchor;
+	u32			anchor_move;
 	u32			returned_to;
 	u16			calls;
 	u16			call_alignments;
 	u16			turn;
 	u16			nr_opaque;
+	u8			locals;
 	u8			nr_saves;
 	u8			nr_stores;
 	bool			released;
+	bool			generated:1;
+	bool			in_hotspot:1;
 	bool			pushed:1;
 	bool			strayed:1;
 	bool			has_arguments:1;
@@ -138,6 +153,7 @@ enum unwind_flow {
  * @size: how many of @bytes there are; at least one
  * @length: set by the hook: the length of the instruction
  * @link: set by the hook, if not &unwind_abi.ra: the register that a return goes through
+ * @popped: set by the hook: how many bytes of arguments a return removes
  * @work: set by the hook: about how many instructions it took
  * @target: set by the hook: where a jump, branch or call goes
  * @decoder: room for the architecture's decoder, which keeps it off the stack
@@ -147,6 +163,7 @@ struct unwind_insn {
 	u8		size;
 	u8		length;
 	u8		link;
+	u16		popped;
 	u16		work;
 	unsigned long	target;
 	u64		decoder[17];
@@ -157,6 +174,23 @@ static inline struct unwind_value unwind_constant(s64 number)
 	if (number != (s32)number)
 		return UNWIND_UNKNOWN;
 	return (struct unwind_value) { .kind = UNWIND_VALUE_CONSTANT, .offset = number };
+}
+
+/* Generated code puts the target of a far jump or call together in a register. */
+static inline struct unwind_value unwind_near(const struct unwind_path *path, unsigned long addr)
+{
+	long distance = addr - path->origin;
+
+	if (distance != (s32)distance)
+		return UNWIND_UNKNOWN;
+	return (struct unwind_value) { .kind = UNWIND_VALUE_NEAR, .offset = distance };
+}
+
+/* Return: the address that @value is known to be, or 0. */
+static inline unsigned long unwind_address(const struct unwind_path *path,
+					   struct unwind_value value)
+{
+	return value.kind == UNWIND_VALUE_NEAR ? path->origin + value.offset : 0;
 }
 
 static inline bool unwind_is_constant(struct unwind_value value, s32 number)
@@ -205,11 +239,31 @@ static inline void unwind_path_clobber(struct unwind_path *path, unsigned int re
 	unwind_path_set(path, reg, UNWIND_UNKNOWN);
 }
 
+/* The hook calls this for an access of memory at FP + @offset. */
+static inline void unwind_path_note_local(struct unwind_path *path, s64 offset)
+{
+	const struct unwind_abi *abi = path->abi;
+	struct unwind_value fp = path->regs[abi->fp];
+	u64 words = -offset / 8;
+
+	if (fp.kind == UNWIND_VALUE_START && fp.reg == abi->fp && !fp.offset && !(offset % 8) &&
+	    words <= U8_MAX && words > path->locals)
+		path->locals = words;
+}
+
+/*
+ * Do what a function of HotSpot's interpreter does to return, for a path that ends by going on to
+ * the next bytecode. It returns through the register @link, and is entered with its caller's SP in
+ * the register @caller_sp. Return: the flow.
+ */
+enum unwind_flow unwind_path_leave_interpreter(struct unwind_path *path, struct unwind_insn *insn,
+					       unsigned int link, unsigned int caller_sp);
+
 /*
  * Return: a copy of up to %UNWIND_CODE_MAX_PEEK bytes of code, which is good until the
  * next call, or NULL if they cannot be read.
  */
-#define UNWIND_CODE_MAX_PEEK	128
+#define UNWIND_CODE_MAX_PEEK	512
 const u8 *unwind_code_peek(struct unwind_insn *insn, unsigned long addr, u32 len);
 
 /*
@@ -230,6 +284,16 @@ unsigned long arch_unwind_code_callee(const struct unwind_path *path, struct unw
 #define UNWIND_CODE_CONTEXT	8
 int arch_unwind_code_last_opening(const struct unwind_abi *abi, const u8 *code, int size,
 				  unsigned long addr, bool first);
+
+/*
+ * Look through the @size bytes at @code, which is aligned to 8, for an epilogue of the HotSpot
+ * method that @path may be in. There are %UNWIND_CODE_EPILOGUE more bytes on either side, and the
+ * epilogue may start before @code.
+ * Return: its offset, @size if there is none, or %INT_MAX if the method ends first.
+ */
+#define UNWIND_CODE_EPILOGUE	16
+int arch_unwind_code_find_epilogue(const struct unwind_path *path, const u8 *code, int size,
+				   bool backwards);
 
 /* Return: whether @path->ip is between a clone() and the branch on its result. */
 bool arch_unwind_code_after_clone(const struct unwind_path *path, struct unwind_insn *insn);

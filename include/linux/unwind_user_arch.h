@@ -139,6 +139,15 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
 bool arch_unwind_user_follows_call(const u8 *code);
 
 /**
+ * arch_unwind_user_callee - where does a call go?
+ * @code: a copy of the code at a return address
+ * @ip: that address
+ *
+ * Return: the target of the call before @code, or 0 if it is not in the instruction.
+ */
+unsigned long arch_unwind_user_callee(const u8 *code, unsigned long ip);
+
+/**
  * arch_unwind_user_syscall_follows - is a system call about to be made?
  * @code: a copy of the code at a return address
  *

@@ -9,7 +9,7 @@ readonly BENCH=/build/bench
 # yet. SUITE=kernel stands for them all, and for "stack".
 readonly KERNEL_PARTS="idle memory warm cold growth misses hostile overhead sleeping workers"
 readonly BENCH_PARTS="kernel $KERNEL_PARTS stack baseline profiles programs native livepatch"
-readonly PORTABLE_PROGRAMS="python3 go java java-fp java-server luajit"
+readonly PORTABLE_PROGRAMS="python3 go java java-fp java-server java-churn luajit"
 readonly X86_PROGRAMS="clang++ postgres node node-server pypy php erlang mono"
 
 # The file offsets at which the five functions with the longest FDEs start and end.

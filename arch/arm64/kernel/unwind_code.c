@@ -4,6 +4,7 @@
  * from code.
  */
 #include <linux/bitops.h>
+#include <linux/sizes.h>
 #include <linux/unaligned.h>
 #include <linux/unwind_code_arch.h>
 
@@ -14,6 +15,7 @@
 /* An instruction's 31 is either SP or the zero register, and DWARF's is SP. */
 #define SP			31
 #define LR			30
+#define FP			29
 #define IP0			16
 #define IP1			17
 #define SYSCALL_NR		8
@@ -29,6 +31,19 @@
 #define PACIBSP			0xd503237f
 #define MOV_X29_0		0xd280001d
 #define PUSH_X16_X30		0xa9bf7bf0
+#define STR_X30_SP		0xf90003fe
+
+/* HotSpot's instructions, and the register that brings a caller's SP into its interpreter. */
+#define HOTSPOT_CALLER_SP	19
+#define LDR_X9_X21_W9		0xf8695aa9
+#define LDR_X9_X9_W8		0xf8685929
+#define LDR_X8_X12		0xf9400188
+#define STUR_X29_16		0xf81f03a0
+#define AND_SP_16		0x927cec1f
+#define CMP_SP_X8		0xeb2863ff
+#define LDP_FP_LR		0xa9407bfd
+#define POP_FP_LR		0xa8c17bfd
+#define ADD_SP_SP		0x910003ff
 
 static u32 field(u32 code, int low, int width)
 {
@@ -91,6 +106,8 @@ static void data_immediate(struct unwind_path *path, u32 code)
 		return;
 	}
 
+	path->in_hotspot |= aarch64_insn_is_movk(code) && rd(code) == SP;
+
 	/* The size of a large frame is put together in a register. */
 	imm = field(code, 5, 16) << (code & BIT(21) ? 16 : 0);
 	if (aarch64_insn_is_movz(code) && !(code & BIT(22))) {
@@ -133,6 +150,9 @@ static void transfer(struct unwind_path *path, u32 code, bool pair, s64 offset, 
 	struct unwind_value base = path->regs[rn(code)];
 	struct unwind_value addr = indexing == POST_INDEX ? base : unwind_add(base, offset);
 	bool load = pair ? code & BIT(22) : field(code, 22, 2);
+
+	if (path->generated && rn(code) == FP && indexing != POST_INDEX && indexing != PRE_INDEX)
+		unwind_path_note_local(path, offset);
 
 	if (indexing == POST_INDEX || indexing == PRE_INDEX)
 		unwind_path_set(path, rn(code), unwind_add(base, offset));
@@ -214,6 +234,58 @@ static void sve_operation(struct unwind_path *path, u32 code)
 }
 
 /*
+ * HotSpot's interpreter has a piece of code for each bytecode, from which no path leads to a
+ * return. A piece ends by jumping to what it has loaded from a table. Or it calls a method: it
+ * notes its SP by "stur reg, [x29, -16]", and ends in "ldr x8, [x12, offset]; br x8".
+ */
+static bool ends_bytecode(const struct unwind_path *path, struct unwind_insn *insn)
+{
+	const u8 *before = unwind_code_peek(insn, path->ip - 8, 8);
+	u32 load;
+
+	if (!before)
+		return false;
+
+	load = get_unaligned_le32(before + 4);
+	return load == LDR_X9_X21_W9 || load == LDR_X9_X9_W8 ||
+	       ((load & 0xffc003ff) == LDR_X8_X12 &&
+		(get_unaligned_le32(before) & ~31) == STUR_X29_16);
+}
+
+/* Just before it returns, the interpreter aligns the SP of its caller, who had it aligned. */
+static bool restores_sp(const struct unwind_insn *insn, u32 code)
+{
+	return (code & ~(31 << 5)) == AND_SP_16 && insn->size >= 2 * AARCH64_INSN_SIZE &&
+	       aarch64_insn_is_ret(get_unaligned_le32(insn->bytes + AARCH64_INSN_SIZE));
+}
+
+/*
+ * A trace of LuaJIT's never returns. It runs in the frame of the interpreter, which has a record.
+ * Its guards call "str x30, [sp]; bl handler", which lies just before them.
+ */
+static void note_trace_exit(struct unwind_path *path, struct unwind_insn *insn)
+{
+	const u8 *exit;
+
+	if (path->ip - insn->target > SZ_4K)
+		return;
+
+	exit = unwind_code_peek(insn, insn->target, 2 * AARCH64_INSN_SIZE);
+	if (exit && get_unaligned_le32(exit) == STR_X30_SP &&
+	    aarch64_insn_is_bl(get_unaligned_le32(exit + AARCH64_INSN_SIZE)))
+		unwind_path_note_local(path, -8 * U8_MAX);
+}
+
+static enum unwind_flow generated_jump(struct unwind_path *path, struct unwind_insn *insn, u32 code)
+{
+	if (ends_bytecode(path, insn))
+		return unwind_path_leave_interpreter(path, insn, LR, HOTSPOT_CALLER_SP);
+
+	insn->target = unwind_address(path, get(path, rn(code)));
+	return insn->target ? UNWIND_FLOW_JUMP : UNWIND_FLOW_INDIRECT;
+}
+
+/*
  * A PLT and a linker's veneer end in a jump through x16 or x17, which starts with "adrp x16".
  * The head of a PLT first pushes two words, which the dynamic linker drops.
  */
@@ -222,6 +294,8 @@ static enum unwind_flow indirect_jump(struct unwind_path *path, struct unwind_in
 	const int reach = 5;
 	const u8 *before;
 
+	if (path->generated)
+		return generated_jump(path, insn, code);
 	if (rn(code) != IP0 && rn(code) != IP1)
 		return UNWIND_FLOW_INDIRECT;
 
@@ -260,6 +334,8 @@ static enum unwind_flow branch_or_system(struct unwind_path *path, struct unwind
 {
 	if (aarch64_insn_is_b(code) || aarch64_insn_is_bl(code)) {
 		insn->target = path->ip + signed_field(code, 0, 26) * AARCH64_INSN_SIZE;
+		if (path->generated && aarch64_insn_is_bl(code))
+			note_trace_exit(path, insn);
 		return aarch64_insn_is_b(code) ? UNWIND_FLOW_JUMP : UNWIND_FLOW_CALL;
 	}
 	if (aarch64_insn_is_bcond(code) || aarch64_insn_is_cbz(code) ||
@@ -316,9 +392,12 @@ enum unwind_flow arch_unwind_code_step(struct unwind_path *path, struct unwind_i
 		break;
 	case 0x8 ... 0x9:
 		/* A program or a thread starts by ending the chain of frame records. */
-		if (code == MOV_X29_0)
+		if (code == MOV_X29_0 && !path->generated)
 			return UNWIND_FLOW_STOP;
-		data_immediate(path, code);
+		if (path->generated && restores_sp(insn, code))
+			unwind_path_set_sp(path, get(path, rn(code)));
+		else
+			data_immediate(path, code);
 		break;
 	case 0xa ... 0xb:
 		return branch_or_system(path, insn, code);
@@ -364,6 +443,37 @@ int arch_unwind_code_last_opening(const struct unwind_abi *abi, const u8 *code, 
 			return size;
 	}
 	return -1;
+}
+
+/*
+ * Two instructions take the frame down. Then come "ldr x8, [x28, offset]; cmp sp, x8" before a
+ * return, or a jump that passes an exception on. Return: whether they start at @code.
+ */
+static bool is_epilogue(const struct unwind_path *path, const u8 *code)
+{
+	u32 first = get_unaligned_le32(code), second = get_unaligned_le32(code + 4);
+
+	if (!((first & 0xffc07fff) == LDP_FP_LR && (second & 0xffc003ff) == ADD_SP_SP) &&
+	    !((first & 0xffc003ff) == ADD_SP_SP && second == POP_FP_LR))
+		return false;
+	return path->in_hotspot || get_unaligned_le32(code + 12) == CMP_SP_X8;
+}
+
+int arch_unwind_code_find_epilogue(const struct unwind_path *path, const u8 *code, int size,
+				   bool backwards)
+{
+	const int step = backwards ? -AARCH64_INSN_SIZE : AARCH64_INSN_SIZE;
+	const int end = backwards ? step : size;
+
+	for (int at = backwards ? size + step : 0; at != end; at += step) {
+		u32 insn = get_unaligned_le32(code + at);
+
+		if (!insn && !get_unaligned_le64(code + (at & ~7)))
+			return INT_MAX;
+		if (rn(insn) == SP && is_epilogue(path, code + at))
+			return at;
+	}
+	return size;
 }
 
 /* In instructions: from "svc" to the last branch on its result, and back to its number. */

@@ -92,6 +92,13 @@ bool arch_unwind_user_follows_call(const u8 *code)
 	       aarch64_insn_is_blr_auth(insn);
 }
 
+unsigned long arch_unwind_user_callee(const u8 *code, unsigned long ip)
+{
+	u32 insn = insn_at(code, -1);
+
+	return aarch64_insn_is_bl(insn) ? ip + (sign_extend64(insn, 25) - 1) * AARCH64_INSN_SIZE : 0;
+}
+
 bool arch_unwind_user_syscall_follows(const u8 *code)
 {
 	for (int i = 0; i < UNWIND_USER_CODE_REACH / AARCH64_INSN_SIZE; i++) {

@@ -358,3 +358,10 @@ bool arch_unwind_code_after_clone(const struct unwind_path *path, struct unwind_
 	}
 	return false;
 }
+
+/* No way is known to tell an epilogue by its bytes. */
+int arch_unwind_code_find_epilogue(const struct unwind_path *path, const u8 *code, int size,
+				   bool backwards)
+{
+	return INT_MAX;
+}

@@ -133,6 +133,14 @@ bool arch_unwind_user_follows_call(const u8 *code)
 	       (get_unaligned_be16(code - 4) & 0xff0f) == 0xa705 || code[-2] == 0x0d;
 }
 
+/* "brasl" */
+unsigned long arch_unwind_user_callee(const u8 *code, unsigned long ip)
+{
+	if ((get_unaligned_be16(code - 6) & 0xff0f) != 0xc005)
+		return 0;
+	return ip - 6 + 2L * (s32)get_unaligned_be32(code - 4);
+}
+
 /* The number is in the instruction, or with 0 there, in %r1. */
 bool arch_unwind_user_syscall_follows(const u8 *code)
 {

@@ -8,6 +8,7 @@
 #include <linux/unaligned.h>
 #include <linux/unwind_code_arch.h>
 
+#include "unwind_code_hotspot.h"
 #include "unwind_code_insn.h"
 
 #define WORK_PER_INSN		190
@@ -191,8 +192,10 @@ static enum unwind_flow push(struct unwind_path *path, const struct x86_insn *x,
 
 	/*
 	 * A prologue pushes the callee-saved registers as it finds them. Right after a call, it is
-	 * the prologue of the next function.
+	 * the prologue of the next function. Generated code has its arguments in any register.
 	 */
+	if (path->generated)
+		callee_saved = path->calls ? BIT(dwarf(x, BP)) : callee_saved;
 	if (value.kind != UNWIND_VALUE_START || !(callee_saved & BIT(value.reg)))
 		path->has_arguments = true;
 	else if (is_64bit(x) && path->calls && path->returned_to == (u32)path->ip)
@@ -263,6 +266,20 @@ static enum unwind_flow direct_call(struct unwind_path *path, struct unwind_insn
 	return flow;
 }
 
+static enum unwind_flow generated_jump(struct unwind_path *path, struct unwind_insn *insn,
+				       const struct x86_insn *x)
+{
+	enum unwind_flow flow = is_64bit(x) ? hotspot_jump(path, insn) : UNWIND_FLOW_INDIRECT;
+
+	if (flow != UNWIND_FLOW_INDIRECT)
+		return flow;
+
+	insn->target = unwind_address(path, get_rm(path, x));
+	if (insn->target)
+		return UNWIND_FLOW_JUMP;
+	return has_index(x) ? UNWIND_FLOW_STOP : UNWIND_FLOW_INDIRECT;
+}
+
 /*
  * A jump through the GOT is a tail call. In the head of a PLT it follows a push of the
  * GOT's previous entry, and goes to the dynamic linker, which drops that word and the
@@ -276,6 +293,8 @@ static enum unwind_flow indirect_jump(struct unwind_path *path, struct unwind_in
 	const u8 *before;
 	u32 previous;
 
+	if (path->generated)
+		return generated_jump(path, insn, x);
 	if (has_index(x))
 		return UNWIND_FLOW_STOP;
 	if (!is_fixed_address(x) && !via_ebx)
@@ -407,11 +426,19 @@ static enum unwind_flow one_byte_opcode(struct unwind_path *path, struct unwind_
 		set(path, x, AX, unwind_constant((u8)x->imm));
 		return UNWIND_FLOW_NEXT;
 	case 0xb8 ... 0xbf:
+		if (x->operand_size == 8 && path->generated) {
+			set(path, x, extend_b(x, opcode),
+			    unwind_near(path, get_unaligned_le64(insn->bytes + x->length - 8)));
+			return UNWIND_FLOW_NEXT;
+		}
 		if (x->operand_size != 4 || x->imm < 0)
 			break;
 		set(path, x, extend_b(x, opcode), unwind_constant(x->imm));
 		return UNWIND_FLOW_NEXT;
 	case 0xc2:
+		if (path->generated)
+			insn->popped = x->imm;
+		fallthrough;
 	case 0xc3:
 		return UNWIND_FLOW_RETURN;
 	case 0xc9:	/* leave */
@@ -490,6 +517,7 @@ static enum unwind_flow escaped_opcode(struct unwind_path *path, struct unwind_i
 			return system_call(path, x);
 		case 0x1e:	/* endbr */
 		case 0x1f:	/* nop */
+			path->in_hotspot |= x->disp != 0;
 			return UNWIND_FLOW_PADDING;
 		case 0x80 ... 0x8f:
 			return relative(path, insn, x, UNWIND_FLOW_BRANCH);
@@ -531,6 +559,10 @@ enum unwind_flow arch_unwind_code_step(struct unwind_path *path, struct unwind_i
 			return UNWIND_FLOW_STOP;
 	}
 	insn->length = x->length;
+
+	if (x->disp < 0 && path->generated && is_64bit(x) && rm_field(x) == BP &&
+	    X86_MODRM_MOD(x->modrm) && x->opcode != 0x8d)
+		unwind_path_note_local(path, x->disp);
 
 	return x->map || x->vex ? escaped_opcode(path, insn, x) : one_byte_opcode(path, insn, x);
 }
@@ -593,12 +625,22 @@ int arch_unwind_code_last_opening(const struct unwind_abi *abi, const u8 *code, 
 	bool wide = abi->word_size == 8;
 
 	while (--size >= 0) {
+		if (wide && hotspot_is_stack_bang(code + size))
+			break;
 		if (starts_prologue(code + size, wide) &&
 		    (!first || code[size] == 0xf3 || starts_frame_record(code + size, wide) ||
 		     follows_function(code + size, addr + size)))
 			break;
 	}
 	return size;
+}
+
+int arch_unwind_code_find_epilogue(const struct unwind_path *path, const u8 *code, int size,
+				   bool backwards)
+{
+	if (path->abi->word_size != 8)
+		return INT_MAX;
+	return hotspot_find_epilogue(path, code, size, backwards);
 }
 
 /* From a system call to the last branch on its result, and back to where its number is set. */

@@ -163,8 +163,11 @@ static __always_inline bool x86_insn_decode_usual(struct x86_insn *x, int word_s
 		x->imm = (s8)*p++;
 		break;
 	case INAT_IMM_VWORD:
-		if (x->operand_size == 8)
-			return false;
+		if (x->operand_size == 8) {
+			x->imm = get_unaligned_le32(p);
+			p += 8;
+			break;
+		}
 		fallthrough;
 	case INAT_IMM_VWORD32:
 		if (x->operand_size == 2)

@@ -6,6 +6,7 @@
 #include <linux/nospec.h>
 #include <linux/sched.h>
 #include <linux/string.h>
+#include <linux/unaligned.h>
 #include <linux/unwind_user_arch.h>
 #include <linux/uprobes.h>
 
@@ -118,6 +119,11 @@ bool arch_unwind_user_follows_call(const u8 *code)
 			return true;
 	}
 	return code[-CALL_INSN_SIZE] == CALL_INSN_OPCODE;
+}
+
+unsigned long arch_unwind_user_callee(const u8 *code, unsigned long ip)
+{
+	return code[-CALL_INSN_SIZE] == CALL_INSN_OPCODE ? ip + (s32)get_unaligned_le32(code - 4) : 0;
 }
 
 /**

@@ -10,6 +10,12 @@
 /* A prologue that can only confirm a rule is not looked for far. */
 #define MAX_WITNESS_WORK	12000
 
+/* How long a search goes on for something that speaks against a stub; see ends_stub(). */
+#define MAX_STUB_WORK		4000
+
+/* A return that is this close to a call is taken to be of the same generated function. */
+#define MAX_SUBROUTINE_TAIL	160
+
 /* clone() calls a new thread's function, and ends the thread within this many bytes. */
 #define MAX_THREAD_EXIT		24
 
@@ -21,8 +27,39 @@ static bool is_tail_call(const struct unwind_path *path)
 {
 	const struct unwind_abi *abi = path->abi;
 
+	/* Generated code also pops operands, and return addresses on its way to a handler. */
+	if (path->generated && !path_has_popped_fp(path))
+		return false;
+
 	return path->released &&
 	       (!abi->has_link_register || path->regs[abi->ra].kind == UNWIND_VALUE_LOADED);
+}
+
+/*
+ * A JIT's stubs find a method, or move its arguments, and jump to it. They have no frame, so the
+ * return address is where it was at the start. A switch in a function looks the same, but
+ * other paths soon show that there is a frame.
+ */
+static bool ends_stub(const struct unwind_path *path)
+{
+	const struct unwind_abi *abi = path->abi;
+	struct unwind_value top = { .kind = UNWIND_VALUE_LOADED, .reg = abi->sp };
+
+	if (!path->generated || path->calls || !same_value(path->regs[abi->fp], start_value(abi->fp)))
+		return false;
+	if (abi->has_link_register)
+		return same_value(path->regs[abi->ra], start_value(abi->ra));
+	return same_value(unwind_path_load(path, path_sp(path)), top);
+}
+
+/* Return: whether the search has come to a call for which it has not seen a frame being built. */
+static bool started_in_frame(const struct unwind_code_scratch *scan)
+{
+	const struct unwind_call *call = &scan->first_call;
+
+	if (scan->abi->has_link_register)
+		return call->sp.kind != UNWIND_VALUE_UNKNOWN && !call->saves_link;
+	return same_value(call->sp, start_value(scan->abi->sp));
 }
 
 /*
@@ -70,6 +107,9 @@ static bool function_returns(struct unwind_code_scratch *scan, unsigned long fun
 /* Assembly does call its own subroutines without a frame, and a jump can be far. */
 static bool is_in_doubt(const struct unwind_path *path)
 {
+	/* So does generated code, whose callees are mostly out of sight. */
+	if (path->generated && (u32)path->ip - path->returned_to <= MAX_SUBROUTINE_TAIL)
+		return false;
 	return path->strayed || !frame_at_call(path);
 }
 
@@ -93,13 +133,25 @@ static bool search_rule(struct unwind_code_scratch *scan, unsigned long ip, bool
 			return true;
 		}
 
+		if (flow == UNWIND_FLOW_INDIRECT && ends_stub(path)) {
+			scan->may_be_stub = true;
+			unwind_search_limit(scan, MAX_STUB_WORK);
+			continue;
+		}
+
 		if (frame_at_call(path) < 0 || (is_in_doubt(path) && !(doubtful && path->callee)) ||
 		    callee_may_have_popped(path) ||
 		    (flow == UNWIND_FLOW_INDIRECT && !is_tail_call(path)))
 			continue;
-		if (unwind_rule_from_exit(path, scan->insn.link, interrupted, rule))
+		if (unwind_rule_from_exit(path, &scan->insn, interrupted, rule)) {
+			scan->found.anchor = path_anchor(path);
+			scan->found.resume = 0;
 			return true;
+		}
 	}
+
+	if (unwind_search_can_go_on(scan) || scan->found.exit)
+		scan->found.resume = 0;
 	return false;
 }
 
@@ -156,36 +208,74 @@ static bool read_both_ways(struct unwind_code_scratch *scan, unsigned long ip, b
 	return true;
 }
 
+/*
+ * A JIT puts stubs and data between its functions, so a path does not get from one to the next, and
+ * needs no witness. But many of its frames have no path to a return, or none that is short.
+ */
+static bool read_generated(struct unwind_code_scratch *scan, unsigned long ip, bool interrupted,
+			   struct unwind_rule *rule)
+{
+	if (search_rule(scan, ip, interrupted, false, rule))
+		return true;
+
+	if (scan->uses_locals) {
+		*rule = scan->abi->fp_rule;
+		return true;
+	}
+
+	scan->reserve = 0;
+	if (scan->may_be_stub && !started_in_frame(scan)) {
+		/* The rule is that of a return at @ip. */
+		unwind_path_init(scan->paths, scan->abi, ip);
+		scan->insn.link = scan->abi->ra;
+		scan->insn.popped = 0;
+		return unwind_rule_from_exit(scan->paths, &scan->insn, interrupted, rule);
+	}
+
+	if (scan->found.exit || scan->first_call.sp.base != start_value(scan->abi->sp).base ||
+	    !unwind_rule_from_prologue(scan, ip, interrupted, scan->first_call, rule))
+		return false;
+
+	scan->found.anchor = path_anchor(scan->path);
+	return true;
+}
+
 /**
  * unwind_code_find - derive a rule from instructions
  * @mem: reads the code around @ip, and holds the budget. It should fail with -EINVAL
  *	 outside the text that @ip is in.
  * @abi: the ABI of the code
  * @ip: the frame's address, as it is: not moved back into the call
- * @interrupted: all of the frame's registers are known. If not, @ip is a return address,
- *		 and the rule uses only SP, FP and the aux register.
- * @rule: receives the rule, which depends only on @interrupted and the code. It may have
+ * @flags: %UNWIND_CODE_INTERRUPTED and %UNWIND_CODE_GENERATED
+ * @rule: receives the rule, which depends only on @flags and the code. It may have
  *	  %UNWIND_RULE_AFTER_CLONE set.
- * @scratch: for the duration of the call
+ * @scratch: working memory, which afterwards has the &struct unwind_code_findings
  *
  * Context: any. The code may be hostile, and may change during the call.
  * Return: 0, -ENOENT if no answer can be trusted, or an error from @mem other than -EINVAL.
  */
 int unwind_code_find(struct unwind_memory *mem, const struct unwind_abi *abi, unsigned long ip,
-		     bool interrupted, struct unwind_rule *rule,
+		     unsigned int flags, struct unwind_rule *rule,
 		     struct unwind_code_scratch *scratch)
 {
+	const bool interrupted = flags & UNWIND_CODE_INTERRUPTED;
 	bool found;
 
+	scratch->found = (struct unwind_code_findings) { .run_end = ip };
+	scratch->searches = 0;
 	scratch->mem = mem;
 	scratch->abi = abi;
+	scratch->generated = flags & UNWIND_CODE_GENERATED;
 	scratch->err = 0;
 	scratch->work_left = UNWIND_CODE_MAX_WORK;
 	scratch->text_addr = 0;
 	scratch->text_size = 0;
 
-	found = read_both_ways(scratch, ip, interrupted, rule);
-	if (found && interrupted) {
+	if (scratch->generated)
+		found = read_generated(scratch, ip, interrupted, rule);
+	else
+		found = read_both_ways(scratch, ip, interrupted, rule);
+	if (found && interrupted && !scratch->generated) {
 		scratch->paths->ip = ip;
 		if (arch_unwind_code_after_clone(scratch->paths, &scratch->insn))
 			rule->flags |= UNWIND_RULE_AFTER_CLONE;

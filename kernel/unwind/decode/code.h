@@ -2,8 +2,8 @@
 /*
  * Rules from instructions, for code that has no tables.
  *
- * It takes code.o, code_path.o, code_prologue.o, code_rule.o and code_search.o, and the
- * architecture's unwind_code.o. x86's needs CONFIG_INSTRUCTION_DECODER.
+ * It takes code*.o and the architecture's unwind_code.o. x86's needs
+ * CONFIG_INSTRUCTION_DECODER.
  */
 #ifndef _KERNEL_UNWIND_CODE_H
 #define _KERNEL_UNWIND_CODE_H
@@ -17,6 +17,14 @@
 
 #define UNWIND_CODE_NR_PATHS	12
 
+/*
+ * All of the frame's registers are known. If not, its address is a return address, and the rule
+ * uses only SP, FP and the aux register.
+ */
+#define UNWIND_CODE_INTERRUPTED	BIT(0)
+/* The code is a JIT's, so it keeps to neither the ABI nor the habits of a linker. */
+#define UNWIND_CODE_GENERATED	BIT(1)
+
 /**
  * struct unwind_call - what a path had done when it came to a call
  * @sp: its SP, which is unknown if there was no such path
@@ -28,12 +36,37 @@ struct unwind_call {
 };
 
 /**
+ * struct unwind_code_findings - what a scan has learnt besides a rule
+ * @anchor: with a rule, the instruction that gives the frame's size, or 0
+ * @run_end: the code runs straight from the frame's address to here, and leaves its frame alone
+ * @resume: without a rule, where a search that ran out of budget had got to, or 0. The frame is
+ *	    the same there, so a later scan can go on from there.
+ * @changed: a bit for each of FP, the aux and the link register that may change on those two ways
+ * @exit: without a rule, the target of a side exit that leaves the text, or 0; see note_exit()
+ * @exit_sp: how far SP has moved by then
+ */
+struct unwind_code_findings {
+	unsigned long	anchor;
+	unsigned long	run_end;
+	unsigned long	resume;
+	u32		changed;
+	s32		exit_sp;
+	unsigned long	exit;
+};
+
+/**
  * struct unwind_code_scratch - the state of a scan. It needs no initialisation.
+ * @found: is valid after unwind_code_find(), whatever that returns
  * @mem: the code
  * @abi: its ABI
+ * @generated: it is a JIT's
  * @err: the first error from @mem, which ends the scan
  * @work_left: what remains of %UNWIND_CODE_MAX_WORK
  * @reserve: how much of @work_left this search has to leave
+ * @searches: how many have been started. The first is from the frame's address to a return.
+ * @skip_at: the @work_left below which a path may skip to an epilogue
+ * @uses_locals: a path of this search has used a word just below the first FP
+ * @may_be_stub: one has ended as a stub does
  * @goal: the address that the search is for, or 0 if it is for a return
  * @first_call: the first call that the search came to
  * @other_rule: the rule that the prologue gives
@@ -49,11 +82,17 @@ struct unwind_call {
  * @paths: the paths
  */
 struct unwind_code_scratch {
+	struct unwind_code_findings found;
 	struct unwind_memory	*mem;
 	const struct unwind_abi	*abi;
+	bool			generated;
 	int			err;
 	int			work_left;
 	int			reserve;
+	int			searches;
+	int			skip_at;
+	bool			uses_locals;
+	bool			may_be_stub;
 	unsigned long		goal;
 	struct unwind_call	first_call;
 	struct unwind_rule	other_rule;
@@ -70,7 +109,7 @@ struct unwind_code_scratch {
 };
 
 int unwind_code_find(struct unwind_memory *mem, const struct unwind_abi *abi, unsigned long ip,
-		     bool interrupted, struct unwind_rule *rule,
+		     unsigned int flags, struct unwind_rule *rule,
 		     struct unwind_code_scratch *scratch);
 
 #endif /* _KERNEL_UNWIND_CODE_H */

@@ -13,6 +13,7 @@ void unwind_path_init(struct unwind_path *path, const struct unwind_abi *abi, un
 {
 	memset(path, 0, offsetof(struct unwind_path, saves));
 	path->abi = abi;
+	path->origin = ip;
 	path->ip = ip;
 
 	for (int reg = 0; reg < ARRAY_SIZE(path->regs); reg++)
@@ -27,6 +28,7 @@ static bool is_address(struct unwind_value value)
 void unwind_path_set_sp(struct unwind_path *path, struct unwind_value value)
 {
 	struct unwind_value *sp = &path->regs[path->abi->sp];
+	u32 move;
 
 	/*
 	 * Code that realigns its stack often keeps the old SP in the new frame, so the slots
@@ -35,6 +37,14 @@ void unwind_path_set_sp(struct unwind_path *path, struct unwind_value value)
 	if (!is_address(value))
 		value = (struct unwind_value) { .kind = UNWIND_VALUE_OPAQUE,
 						.slot = ++path->nr_opaque };
+
+	move = value.base != sp->base ? U32_MAX :
+	       value.offset > sp->offset ? (u32)value.offset - sp->offset :
+					   (u32)sp->offset - value.offset;
+	if (move > path->anchor_move) {
+		path->anchor_move = move;
+		path->anchor = path->ip - path->origin;
+	}
 
 	path->released = value.base != sp->base || value.offset > sp->offset;
 	if (path->released)
@@ -78,8 +88,20 @@ struct unwind_value unwind_path_load(const struct unwind_path *path, struct unwi
 }
 
 /* Could @value be one that a rule has to find? */
-static bool is_worth_saving(const struct unwind_abi *abi, struct unwind_value value)
+static bool is_worth_saving(const struct unwind_path *path, struct unwind_value value)
 {
+	const struct unwind_abi *abi = path->abi;
+
+	/*
+	 * A JIT's own conventions move the return address and the caller's SP through any register.
+	 * Such values leave room for the last two that a frame needs.
+	 */
+	if (path->generated && !value.offset &&
+	    (value.kind == UNWIND_VALUE_START ||
+	     (value.kind == UNWIND_VALUE_LOADED && (value.reg == abi->sp || value.reg == abi->fp))) &&
+	    path->nr_saves < UNWIND_CODE_NR_SAVES - (path_has_saved(path, abi->fp) ? 0 : 2))
+		return true;
+
 	if (value.kind != UNWIND_VALUE_START)
 		return false;
 	if (value.reg == abi->sp || (value.reg == abi->cfa_holder && !value.offset))
@@ -115,7 +137,7 @@ void unwind_path_store(struct unwind_path *path, struct unwind_value addr,
 			return;
 		}
 	}
-	if (path->nr_saves < ARRAY_SIZE(path->saves) && is_worth_saving(abi, value))
+	if (path->nr_saves < ARRAY_SIZE(path->saves) && is_worth_saving(path, value))
 		path->saves[array_index_nospec(path->nr_saves++, UNWIND_CODE_NR_SAVES)] =
 			(struct unwind_save) { addr, value };
 }
@@ -146,4 +168,32 @@ void unwind_path_call(struct unwind_path *path, unsigned long callee)
 			path->callee = callee;
 	}
 	path->call_alignments |= BIT(sp.offset & 15);
+}
+
+/*
+ * The interpreter keeps a frame record, but its local variables lie between that and the caller's
+ * frame. A compiled caller has no frame pointer, so its SP is kept in the word below the record.
+ */
+enum unwind_flow unwind_path_leave_interpreter(struct unwind_path *path, struct unwind_insn *insn,
+					       unsigned int link, unsigned int caller_sp)
+{
+	const struct unwind_abi *abi = path->abi;
+	struct unwind_value record = path->regs[abi->fp];
+
+	/* The path may have started between making the record and filling that word. */
+	for (int i = 0; i < path->nr_saves; i++) {
+		if (record.base == start_value(abi->fp).base &&
+		    path->saves[i].addr.base == start_value(abi->sp).base &&
+		    path->saves[i].addr.offset >= -abi->word_size &&
+		    same_value(path->saves[i].value, start_value(caller_sp)))
+			return UNWIND_FLOW_STOP;
+	}
+
+	unwind_path_set_sp(path, unwind_path_load(path, unwind_add(record, -abi->word_size)));
+	if (abi->aux != UNWIND_REG_NONE)
+		path->regs[abi->aux] = UNWIND_UNKNOWN;
+	path->regs[link] = unwind_path_load(path, unwind_add(record, abi->word_size));
+	path->regs[abi->fp] = unwind_path_load(path, record);
+	insn->link = link;
+	return UNWIND_FLOW_RETURN;
 }

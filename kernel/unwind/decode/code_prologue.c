@@ -23,7 +23,7 @@
 /* A frame may be opened in steps, which are no further apart than this. */
 #define MAX_STEP_GAP		40
 
-#define CHUNK			(UNWIND_CODE_MAX_PEEK - 2 * UNWIND_CODE_CONTEXT)
+#define CHUNK			(128 - 2 * UNWIND_CODE_CONTEXT)
 
 /* Return: the highest address in [@lowest, @below) that could open a frame, or 0. */
 static unsigned long find_opening(struct unwind_code_scratch *scan, unsigned long lowest,
@@ -88,7 +88,8 @@ static bool is_ready_to_call(const struct unwind_path *path, const struct unwind
 	struct unwind_value sp = unwind_add(path_sp(path), next.sp.offset);
 
 	if (!is_kept_for_caller(rule->ra) || !is_kept_for_caller(rule->fp) ||
-	    !is_kept_for_caller(rule->aux) || same_value(sp, start_value(abi->sp)))
+	    !(path->generated || is_kept_for_caller(rule->aux)) ||
+	    same_value(sp, start_value(abi->sp)))
 		return false;
 
 	if (abi->has_link_register)

@@ -70,13 +70,15 @@ static bool set_cfa(const struct unwind_path *path, struct unwind_value cfa, boo
 
 	if (cfa.kind == UNWIND_VALUE_START) {
 		rule->cfa.offset = cfa.offset;
-		return cfa.reg != abi->sp ||
-		       cfa.offset + abi->sp_offset >= (abi->has_link_register ? 0 : abi->word_size);
+		return cfa.reg != abi->sp || cfa.offset + abi->sp_offset >= 0;
 	}
 
-	/* An SP that comes from anywhere but the frame is that of another context. */
+	/*
+	 * An SP that comes from anywhere but the frame is that of another context. What an
+	 * interpreter pushes are its operands, which lie below all that its frame has saved.
+	 */
 	if (cfa.kind != UNWIND_VALUE_LOADED || (cfa.reg != abi->sp && cfa.reg != abi->fp) ||
-	    may_be_unfilled(path, cfa))
+	    (!path->generated && may_be_unfilled(path, cfa)))
 		return false;
 
 	rule->flags = UNWIND_RULE_CFA_LOADED;
@@ -88,24 +90,27 @@ static bool set_cfa(const struct unwind_path *path, struct unwind_value cfa, boo
 /**
  * unwind_rule_from_exit - derive the rule for the address at which a path started
  * @path: the path, which has come to a return
- * @link: the register that has the return address, if the ABI uses one
+ * @insn: that return
  * @interrupted: the frame has all its registers, and not only SP, FP and the aux register
  * @rule: receives the rule
  *
  * Return: false if the path does not tell where the caller's SP and address are.
  */
-bool unwind_rule_from_exit(const struct unwind_path *path, unsigned int link, bool interrupted,
-			   struct unwind_rule *rule)
+bool unwind_rule_from_exit(const struct unwind_path *path, const struct unwind_insn *insn,
+			   bool interrupted, struct unwind_rule *rule)
 {
 	const struct unwind_abi *abi = path->abi;
 	struct unwind_value cfa = path_sp(path), ra;
 
-	if (abi->has_link_register) {
-		ra = path->regs[link];
+	if (abi->has_link_register || insn->link != abi->ra) {
+		ra = path->regs[insn->link];
 		cfa = unwind_add(cfa, -abi->sp_offset);
 	} else {
+		/* What lies below the first SP is no return address of this frame's. */
+		if (cfa.base == start_value(abi->sp).base && cfa.offset < 0)
+			return false;
 		ra = unwind_path_load(path, cfa);
-		cfa = unwind_add(cfa, abi->word_size);
+		cfa = unwind_add(cfa, abi->word_size + insn->popped);
 	}
 
 	*rule = (struct unwind_rule) {};
@@ -121,7 +126,7 @@ bool unwind_rule_from_exit(const struct unwind_path *path, unsigned int link, bo
 	rule->aux = locate(abi, path->regs[abi->aux], abi->aux, cfa, interrupted);
 	if (rule->aux.how > UNWIND_AT_CFA || may_be_unfilled(path, path->regs[abi->aux]))
 		rule->aux = (struct unwind_loc) { .how = UNWIND_LOST };
-	return rule->ra.how == UNWIND_AT_CFA;
+	return path->generated ? rule->ra.how != UNWIND_LOST : rule->ra.how == UNWIND_AT_CFA;
 }
 
 /* Return: where the value that @reg had at the start of @path is at its end. */

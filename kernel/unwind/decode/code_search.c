@@ -35,6 +35,13 @@
 #define FAR_JUMP		SZ_4K
 #define SOON_AFTER_CALL		512
 
+/* That many instructions have shown whether a JIT's frame is being built or taken down. */
+#define WORK_BEFORE_SKIP	3000
+
+#define MAX_WORK_AFTER_EXIT	2000
+#define MAX_INTERPRETER_LOCALS	12
+#define MAX_BYTECODE_WORK	30000
+
 /* What a search for a return leaves of the budget, if a prologue may have to be read next. */
 #define PROLOGUE_RESERVE	30000
 
@@ -118,6 +125,7 @@ static enum unwind_flow run_straight(struct unwind_code_scratch *scan, struct un
 	insn->bytes = scan->text + offset;
 	insn->size = scan->text_size - offset;
 	insn->link = scan->abi->ra;
+	insn->popped = 0;
 	insn->target = 0;
 
 	do {
@@ -143,6 +151,9 @@ static bool goes_before(const struct unwind_code_scratch *scan, const struct unw
 		return scan->goal - a->ip < scan->goal - b->ip;
 	if (!a->calls != !b->calls)
 		return !a->calls;
+	/* Most calls in generated code are on slow paths, which only lead back. */
+	if (scan->generated && a->calls != b->calls)
+		return a->calls < b->calls;
 	return a->turn > b->turn;
 }
 
@@ -232,12 +243,34 @@ static void close_loop(struct unwind_code_scratch *scan, unsigned long exit)
  */
 static void note_jump(struct unwind_path *path, unsigned long from)
 {
-	if (path->calls && !path->released && !path->abi->has_link_register &&
+	if (path->calls && !path->released && !path->generated && !path->abi->has_link_register &&
 	    (long)(path->ip - from) > FAR_JUMP && (u32)from - path->returned_to < SOON_AFTER_CALL) {
 		path->strayed = true;
 		if (path->calls > 1)
 			path->callee = 0;
 	}
+}
+
+/*
+ * Generated code passes an exception on by taking its frame down and jumping to a stub, which may
+ * be in another mapping, and does not return in the usual way.
+ */
+static bool leaves_for_run_time(const struct unwind_path *path, unsigned long target)
+{
+	return path->generated && path->released && path_has_popped_fp(path) &&
+	       target - path->ip + FAR_JUMP > 2 * FAR_JUMP;
+}
+
+/*
+ * Return: whether to follow a forward branch before the next instruction. What a tracing JIT makes
+ * is one endless loop, which is only left by such branches. But HotSpot has one to a slow path just
+ * before each return, where the frame is gone already or the search has only begun.
+ */
+static bool prefers_target(const struct unwind_code_scratch *scan, unsigned long target)
+{
+	if (scan->goal)
+		return target <= scan->goal;
+	return scan->generated && !scan->path->released && scan->turn > 1;
 }
 
 /* Return: false if the current path ends here. */
@@ -248,8 +281,11 @@ static noinline bool branch(struct unwind_code_scratch *scan, unsigned long ip, 
 	bool short_loop = ip - target <= MAX_PROBE_LOOP;
 
 	/* A call that returns is followed by the removal of its arguments. */
-	if (path->owes_arguments)
+	if (path->owes_arguments && !path->generated)
 		return false;
+	/* In generated code, the callee may have done that. */
+	if (path->owes_arguments)
+		unwind_path_clobber(path, scan->abi->sp);
 	if (conditional)
 		path->has_arguments = false;
 
@@ -260,8 +296,10 @@ static noinline bool branch(struct unwind_code_scratch *scan, unsigned long ip, 
 	}
 
 	if (conditional) {
+		bool taken = short_loop || (target > ip && prefers_target(scan, target));
+
 		path->released = false;
-		if (!short_loop && !(scan->goal && target > ip && target <= scan->goal)) {
+		if (!taken) {
 			note_jump(fork_path(scan, target), ip);
 			return true;
 		}
@@ -277,23 +315,19 @@ void unwind_search_start(struct unwind_code_scratch *scan, unsigned long ip)
 {
 	unwind_search_spend(scan, WORK_PER_SEARCH);
 	memset(scan->seen, 0, sizeof(scan->seen));
+	scan->searches++;
 	scan->live = 0;
 	scan->turn = 0;
 	scan->goal = 0;
 	scan->reserve = 0;
+	scan->uses_locals = false;
+	scan->may_be_stub = false;
+	scan->skip_at = scan->generated ? scan->work_left - WORK_BEFORE_SKIP : INT_MIN;
 	scan->first_call.sp = UNWIND_UNKNOWN;
 	scan->path = scan->paths;
 	unwind_path_init(scan->path, scan->abi, ip);
+	scan->path->generated = scan->generated;
 	postpone(scan, scan->path);
-}
-
-static bool has_saved_link(const struct unwind_path *path)
-{
-	for (int i = 0; i < path->nr_saves; i++) {
-		if (same_value(path->saves[i].value, start_value(path->abi->ra)))
-			return true;
-	}
-	return false;
 }
 
 /* Take the current path over a call, whose return address it is at. */
@@ -304,10 +338,70 @@ void unwind_search_call(struct unwind_code_scratch *scan, unsigned long callee)
 	/* Where there is a call, the prologue may tell what this search cannot. */
 	if (!path->calls && !scan->goal && !scan->reserve) {
 		scan->first_call.sp = path_sp(path);
-		scan->first_call.saves_link = has_saved_link(path);
+		scan->first_call.saves_link = path_has_saved(path, path->abi->ra);
 		scan->reserve = PROLOGUE_RESERVE;
 	}
 	unwind_path_call(path, callee);
+}
+
+/*
+ * Generated code that keeps its variables below FP has a frame record there, so the search need not
+ * go on to a return, which may be far away. Only HotSpot's interpreter has more to tell, namely its
+ * caller's SP. It has few such variables, and short paths.
+ */
+static void note_locals(struct unwind_code_scratch *scan)
+{
+	scan->uses_locals = true;
+	unwind_search_limit(scan,
+			    scan->path->locals > MAX_INTERPRETER_LOCALS ? 0 : MAX_BYTECODE_WORK);
+}
+
+static u32 changed_bit(const struct unwind_path *path, unsigned int reg)
+{
+	return reg < UNWIND_CODE_NR_REGS && !same_value(path->regs[reg], start_value(reg)) ?
+	       BIT(reg) : 0;
+}
+
+/* The current path has run from @from to an instruction with this @flow, and has never moved SP. */
+static void note_progress(struct unwind_code_scratch *scan, unsigned long from,
+			  enum unwind_flow flow)
+{
+	struct unwind_code_findings *found = &scan->found;
+	const struct unwind_path *path = scan->path;
+	const struct unwind_abi *abi = path->abi;
+
+	/* A call may not return, and a save may be the second half of a prologue. */
+	if ((flow != UNWIND_FLOW_NEXT && flow != UNWIND_FLOW_PADDING && flow != UNWIND_FLOW_BRANCH) ||
+	    (path->calls && !path->generated) || path_has_saved(path, abi->fp) ||
+	    path_has_saved(path, abi->ra))
+		return;
+
+	found->changed |= changed_bit(path, abi->fp) | changed_bit(path, abi->aux) |
+			  changed_bit(path, abi->ra);
+	if (path_has_saved(path, abi->aux))
+		found->changed |= BIT(abi->aux);
+
+	found->resume = path->ip;
+	if (from == found->run_end)
+		found->run_end = path->ip + (flow == UNWIND_FLOW_NEXT ? 0 : scan->insn.length);
+}
+
+/*
+ * The current path has jumped out of the text. A trace of LuaJIT's is only left so: a guard that
+ * fails pushes its number, and jumps into the interpreter, whose frame the trace runs in.
+ */
+static void note_exit(struct unwind_code_scratch *scan)
+{
+	const struct unwind_path *path = scan->path;
+	struct unwind_value sp = path_sp(path);
+
+	if (scan->searches > 1 || scan->err || scan->found.exit || !path->has_arguments ||
+	    path->owes_arguments || sp.base != start_value(path->abi->sp).base)
+		return;
+
+	scan->found.exit = path->ip;
+	scan->found.exit_sp = sp.offset;
+	unwind_search_limit(scan, MAX_WORK_AFTER_EXIT);
 }
 
 /* Return: how the current path leaves the function, or %UNWIND_FLOW_STOP if it does not. */
@@ -322,7 +416,17 @@ static __always_inline enum unwind_flow follow_path(struct unwind_code_scratch *
 		if (scan->goal && path->ip == scan->goal)
 			return UNWIND_FLOW_NEXT;
 
+		if (scan->work_left < scan->skip_at && !scan->goal)
+			unwind_skip_to_epilogue(scan);
+
+		ip = path->ip;
 		flow = run_straight(scan, path);
+		if (scan->searches == 1 && !path->anchor_move)
+			note_progress(scan, ip, flow);
+		if (flow == UNWIND_FLOW_STOP && !scan->text_size && path->generated)
+			note_exit(scan);
+		if (path->locals && !scan->goal)
+			note_locals(scan);
 		if (flow == UNWIND_FLOW_NEXT)
 			continue;
 		ip = path->ip;
@@ -330,11 +434,17 @@ static __always_inline enum unwind_flow follow_path(struct unwind_code_scratch *
 
 		switch (flow) {
 		case UNWIND_FLOW_PADDING:
-			/* The compiler knew that the call before this does not return. */
-			if (path->calls && path->returned_to == (u32)ip)
+			/*
+			 * The compiler knew that the call before this does not return. But HotSpot
+			 * keeps data about each call in a long "nop" that follows it.
+			 */
+			if (path->calls && path->returned_to == (u32)ip && !path->generated)
 				return UNWIND_FLOW_STOP;
 			break;
 		case UNWIND_FLOW_JUMP:
+			if (leaves_for_run_time(path, scan->insn.target))
+				return UNWIND_FLOW_TAIL_CALL;
+			fallthrough;
 		case UNWIND_FLOW_BRANCH:
 			if (!branch(scan, ip, flow == UNWIND_FLOW_BRANCH))
 				return UNWIND_FLOW_STOP;

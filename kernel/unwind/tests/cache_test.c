@@ -92,7 +92,8 @@ static bool has_row(struct kunit *test, u64 id, u64 pos)
 {
 	struct unwind_rule rule;
 
-	return unwind_cache_lookup_row(test->priv, (struct set_cache_key) { id, pos }, &rule);
+	return unwind_cache_lookup_row(test->priv, (struct set_cache_key) { id, pos }, &rule,
+				       sizeof(rule));
 }
 
 static void insert_row(struct kunit *test, u64 pos, unsigned long before, unsigned long after)
@@ -100,7 +101,7 @@ static void insert_row(struct kunit *test, u64 pos, unsigned long before, unsign
 	struct unwind_rule rule = rule_of(1);
 
 	unwind_cache_insert_row(test->priv, (struct set_cache_key) { FILE_A, pos }, before,
-				after, &rule);
+				after, &rule, sizeof(rule));
 }
 
 static void row_covers_its_range_within_a_block(struct kunit *test)

@@ -60,7 +60,8 @@ plain = $(patsubst %,$(O)/plain/%.o,$(1))
 fuzzed = $(patsubst %,$(O)/fuzzed/%.o,$(1))
 fuzzed_for = $(patsubst %,$(O)/fuzzed-$(1)/%.o,$(2))
 
-COMPARISONS := $(addprefix $(O)/,compare_code compare_index compare_libdw compare_readelf round_trip)
+COMPARISONS := $(addprefix $(O)/,check_jit compare_code compare_index compare_libdw compare_readelf \
+				   round_trip)
 PROGRAMS := $(COMPARISONS) $(O)/speed $(O)/bench_walk
 DECODER_FUZZER := $(O)/fuzz/decoders/fuzzer $(O)/fuzz/decoders/seeds
 WALK_FUZZER := $(WALK_DIRS:=/fuzzer) $(WALK_DIRS:=/seeds)
@@ -72,7 +73,8 @@ include samples/samples.mk
 
 check: check-decoders check-walk
 
-check-decoders: $(COMPARISONS) $(O)/mispredict $(O)/speed $(SAMPLES) $(DECODER_FUZZER)
+check-decoders: $(COMPARISONS) $(O)/mispredict $(O)/speed $(SAMPLES) $(JIT_SAMPLES) \
+		$(DECODER_FUZZER)
 	@./check_decoders.sh $(O) $(SAMPLES) -- $(ROOTS)
 
 check-walk: $(O)/bench_walk $(WALK_FUZZER)
@@ -108,7 +110,7 @@ $(call plain,$(X86_DECODER)) $(call fuzzed,$(X86_DECODER)): $(O)/include/inat-ta
 # Each architecture's hooks get its headers, and a prefix; see shim/code_hooks.c.
 ALL_CODE_HOOKS := $(call plain,$(CODE_HOOKS)) $(call fuzzed,$(CODE_HOOKS))
 $(ALL_CODE_HOOKS): HEADER_ARCH = $(notdir $(@D:%/kernel=%))
-$(ALL_CODE_HOOKS): CPPFLAGS += $(foreach hook,step callee after_clone last_opening,\
+$(ALL_CODE_HOOKS): CPPFLAGS += $(foreach hook,step callee after_clone last_opening find_epilogue,\
 				 -Darch_unwind_code_$(hook)=$(HEADER_ARCH)_$(hook))
 
 vpath %.c $(srctree)
@@ -152,8 +154,8 @@ $(O)/fuzz/decoders/fuzzer $(WALK_DIRS:=/fuzzer): $(call fuzzed,$(DECODERS))
 	@mkdir -p $(@D)
 	$(FUZZ_CC) $(COVERAGE) $(LDFLAGS) -o $@ $^
 
-$(O)/fuzz/decoders/seeds: fuzz/decoder_seeds.sh $(SAMPLES) $(LIBRARIES_x86)
-	$< $@ $(SAMPLES:.so=.small) -- $(filter-out %paged.lib,$(LIBRARIES_x86))
+$(O)/fuzz/decoders/seeds: fuzz/decoder_seeds.sh $(SAMPLES) $(JIT_SEEDS) $(LIBRARIES_x86)
+	$< $@ $(SAMPLES:.so=.small) $(JIT_SEEDS) -- $(filter-out %paged.lib,$(LIBRARIES_x86))
 
 # $(call walk_fuzzer,architecture,its Kconfig symbol)
 define walk_fuzzer

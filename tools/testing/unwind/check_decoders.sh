@@ -34,6 +34,10 @@ for root; do
 	check "$root: rules from code against .eh_frame" "$out/compare_code" -s 100 "$root"
 done
 
+for sample in "$out"/samples/jit-*; do
+	check "${sample##*/}: rules from generated code" "$out/check_jit" "$sample"
+done
+
 check "random tables decode to their rules" "$out/round_trip" 1 2000
 check "a mispredicted bounds check leads nowhere" "$out/mispredict"
 check "a short seeded pass of the fuzzer" fuzz/run.sh "$out/fuzz/decoders" -runs=50000

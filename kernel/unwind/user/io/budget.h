@@ -30,6 +30,7 @@
 #define UNWIND_WORK_PER_VMA_DOUBLING	90	/* likewise */
 #define UNWIND_WORK_PER_RULE		900	/* unwind_apply() */
 #define UNWIND_WORK_PER_HANDLE		300	/* unwind_handle_open() */
+#define UNWIND_WORK_PER_BLOCK_HASH	450	/* get_key() in code_run.c */
 #define UNWIND_WORK_PER_FOLIO		200	/* peek_folio() */
 #define UNWIND_WORK_PER_WORD		40	/* unwind_user_read_word() */
 #define UNWIND_WORK_PER_TASK_READ	80	/* __unwind_task_read() */

@@ -58,11 +58,11 @@ static struct set_cache_set row_set(struct unwind_rule_cache *cache, struct set_
 	return SET_CACHE_SET(cache->rows[hash >> (64 - UNWIND_CACHE_ROW_SET_BITS)]);
 }
 
-/* Return: whether a cached row has the offset in @key, and its rule is now in @rule. */
+/* Return: whether a cached row has the offset in @key, and its value is now in @value. */
 bool unwind_cache_lookup_row(struct unwind_rule_cache *cache, struct set_cache_key key,
-			     struct unwind_rule *rule)
+			     void *value, size_t size)
 {
-	return set_cache_load(row_set(cache, key), key, rule, sizeof(*rule));
+	return set_cache_load(row_set(cache, key), key, value, size);
 }
 
 /**
@@ -71,18 +71,24 @@ bool unwind_cache_lookup_row(struct unwind_rule_cache *cache, struct set_cache_k
  * @key: has an offset in the row
  * @before: how many bytes of the row come before that offset
  * @after: how many there are from it on, at least 1
- * @rule: the rule
+ * @value: a table's rule, or whatever else belongs to the ID in @key
+ * @size: that of @value, at most that of a &struct unwind_cached_rule
  */
 void unwind_cache_insert_row(struct unwind_rule_cache *cache, struct set_cache_key key,
 			     unsigned long before, unsigned long after,
-			     const struct unwind_rule *rule)
+			     const void *value, size_t size)
 {
-	struct set_cache_tag *tag = set_cache_victim(row_set(cache, key));
+	const struct set_cache_set set = row_set(cache, key);
 	unsigned long offset = key.pos % UNWIND_CACHE_BLOCK;
+	struct set_cache_tag *tag;
+	u32 seq;
+
+	/* A row that is out of date must go, or it would hide the new one. */
+	tag = set_cache_find(set, key, true, &seq) ?: set_cache_victim(set);
 
 	before = min(before, offset);
 	after = min(after - 1, UNWIND_CACHE_BLOCK - 1 - offset);
 	key.pos -= before;
 
-	set_cache_store(tag, key, before + after, rule, sizeof(*rule));
+	set_cache_store(tag, key, before + after, value, size);
 }

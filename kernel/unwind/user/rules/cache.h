@@ -104,9 +104,9 @@ bool unwind_cache_lookup(struct unwind_rule_cache *cache, struct set_cache_key k
 void unwind_cache_insert(struct unwind_rule_cache *cache, struct set_cache_key key,
 			 const struct unwind_cached_rule *value, u32 anchor);
 bool unwind_cache_lookup_row(struct unwind_rule_cache *cache, struct set_cache_key key,
-			     struct unwind_rule *rule);
+			     void *value, size_t size);
 void unwind_cache_insert_row(struct unwind_rule_cache *cache, struct set_cache_key key,
 			     unsigned long before, unsigned long after,
-			     const struct unwind_rule *rule);
+			     const void *value, size_t size);
 
 #endif /* _KERNEL_UNWIND_USER_CACHE_H */

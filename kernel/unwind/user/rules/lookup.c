@@ -10,11 +10,6 @@
 #include "lookup.h"
 #include "witness.h"
 
-static bool may_use_cache(const struct unwind_query *query)
-{
-	return query->object->id != UNWIND_ID_UNSHARED && !unwind_query_has_other_aux(query);
-}
-
 static u64 id_of(const struct unwind_query *query, bool interrupted)
 {
 	return unwind_rule_id(query->object->id, query->abi, query->enabled, interrupted);
@@ -25,7 +20,7 @@ static bool get_key(struct unwind_query *query, struct set_cache_key *key)
 {
 	u64 offset = query->ip - query->object->backing.origin;
 
-	if (!may_use_cache(query))
+	if (!unwind_query_may_use_cache(query))
 		return false;
 
 	if (query->object->kind == UNWIND_OBJECT_JIT) {
@@ -67,15 +62,16 @@ static int ask_table(struct unwind_query *query, const struct unwind_method *tab
 	const struct unwind_row *row = &query->row;
 	int err;
 
-	if (!may_use_cache(query) || !unwind_cache_lookup_row(unwind_rule_cache, key, rule)) {
+	if (!unwind_query_may_use_cache(query) ||
+	    !unwind_cache_lookup_row(unwind_rule_cache, key, rule, sizeof(*rule))) {
 		err = unwind_decode_row(query, table, pc);
 		if (err)
 			return err;
 
 		*rule = row->rule;
-		if (may_use_cache(query))
+		if (unwind_query_may_use_cache(query))
 			unwind_cache_insert_row(unwind_rule_cache, key, pc - row->start,
-						row->end - pc, rule);
+						row->end - pc, rule, sizeof(*rule));
 	}
 
 	arch_unwind_user_correct_rule(query->abi, unwind_query_code(query), rule);
@@ -113,14 +109,23 @@ int unwind_ask_methods(struct unwind_query *query, struct unwind_rule *rule)
 	return -ENOENT;
 }
 
-/* A signal trampoline and the bottom of a context are "returned" to, though no call precedes them. */
+/*
+ * A signal trampoline and the bottom of a context are "returned" to, though no call precedes them.
+ * So is HotSpot's interpreter, which pushes the address of the code that takes a method's result.
+ */
 static bool is_return_address(struct unwind_query *query, const struct unwind_rule *rule)
 {
+	if (query->object->kind == UNWIND_OBJECT_JIT && rule->method == UNWIND_USER_CODE &&
+	    (rule->flags & UNWIND_RULE_CFA_LOADED) && rule->cfa.reg == query->abi->fp &&
+	    rule->ra.how == UNWIND_AT_REG)
+		return true;
+
 	return (rule->flags & (UNWIND_RULE_OUTERMOST | UNWIND_RULE_SIGNAL | UNWIND_RULE_SIGCONTEXT)) ||
 	       arch_unwind_user_follows_call(unwind_query_code(query));
 }
 
-static noinline void store(struct unwind_query *query, const struct unwind_rule *rule)
+/* Cache @rule as the answer to @query, unless that is provisional. */
+noinline void unwind_store_rule(struct unwind_query *query, const struct unwind_rule *rule)
 {
 	struct unwind_cached_rule value = { *rule, unwind_make_fast(query->abi, rule) };
 	struct set_cache_key key;
@@ -158,8 +163,9 @@ int unwind_make_rule(struct unwind_query *query, struct unwind_rule *rule)
 {
 	int err = unwind_ask_methods(query, rule);
 
-	if ((!err || err == -ENOENT) && may_use_cache(query))
-		store(query, rule);
+	/* With an exit, it is for the walk to find a better answer and to cache that. */
+	if ((!err || err == -ENOENT) && unwind_query_may_use_cache(query) && !query->exit)
+		unwind_store_rule(query, rule);
 	return err;
 }
 
@@ -167,6 +173,7 @@ int unwind_make_rule(struct unwind_query *query, struct unwind_rule *rule)
 enum unwind_origin unwind_find_origin(struct unwind_query *query)
 {
 	struct unwind_cached_rule value;
+	int err;
 
 	if (load(query, &value))
 		return value.fast.flags & FAST_IS_RETURN ? UNWIND_LEFT_BY_CALL : UNWIND_LEFT_BY_OTHER;
@@ -176,9 +183,15 @@ enum unwind_origin unwind_find_origin(struct unwind_query *query)
 	if (query->code_err)
 		return UNWIND_ORIGIN_UNKNOWN;
 
-	/* This is rare, or junk, so it is not worth a search of the code. */
-	query->enabled &= ~BIT(UNWIND_USER_CODE);
-	switch (unwind_ask_methods(query, &value.rule)) {
+	/* In a file, this is rare or junk, so it is not worth a search of the code. */
+	if (query->object->kind == UNWIND_OBJECT_JIT) {
+		err = unwind_make_rule(query, &value.rule);
+	} else {
+		query->enabled &= ~BIT(UNWIND_USER_CODE);
+		err = unwind_ask_methods(query, &value.rule);
+	}
+
+	switch (err) {
 	case 0:
 	case -ENOENT:
 		return is_return_address(query, &value.rule) ? UNWIND_LEFT_BY_CALL :

@@ -21,6 +21,7 @@ int unwind_decode_row(struct unwind_query *query, const struct unwind_method *ta
 int unwind_find_row(struct unwind_query *query, unsigned long pc);
 int unwind_ask_methods(struct unwind_query *query, struct unwind_rule *rule);
 bool unwind_load_rule(struct unwind_query *query, struct unwind_rule *rule);
+void unwind_store_rule(struct unwind_query *query, const struct unwind_rule *rule);
 int unwind_make_rule(struct unwind_query *query, struct unwind_rule *rule);
 enum unwind_origin unwind_find_origin(struct unwind_query *query);
 

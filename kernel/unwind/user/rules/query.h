@@ -25,6 +25,8 @@ struct unwind_method;
  * @code_err: why the code around @ip could not be read, or 0
  * @code: that code, or zeroes
  * @anchor: set by a method: the address of an instruction that its rule rests on, or 0
+ * @exit: set by a method that has no rule: where the code jumps to, in another object; or 0
+ * @exit_sp: how far SP has moved by then
  * @row: the result of unwind_decode_row() and unwind_find_row(), with the task's addresses
  * @handle: NULL until unwind_query_open_handle()
  *
@@ -45,6 +47,8 @@ struct unwind_query {
 	s16					code_err;
 	u8					code[2 * UNWIND_USER_CODE_REACH];
 	unsigned long				anchor;
+	unsigned long				exit;
+	s32					exit_sp;
 	struct unwind_row			row;
 	struct unwind_handle			*handle;
 };
@@ -59,6 +63,11 @@ static inline unsigned long unwind_query_pc(const struct unwind_query *query)
 static inline bool unwind_query_has_other_aux(const struct unwind_query *query)
 {
 	return query->abi != query->io->abi;
+}
+
+static inline bool unwind_query_may_use_cache(const struct unwind_query *query)
+{
+	return query->object->id != UNWIND_ID_UNSHARED && !unwind_query_has_other_aux(query);
 }
 
 int unwind_query_open_handle(struct unwind_query *query);

@@ -335,6 +335,10 @@ bool unwind_user_record_is_own(const struct unwind_user_state *state)
 		if (unwind_user_read_word(state, slot, &word))
 			return false;
 
+		/* HotSpot's interpreter keeps its caller's SP there, and needs a rule for that. */
+		if (slot == state->fp - abi->word_size && word - state->fp < MAX_FRAME_SIZE)
+			return false;
+
 		word = arch_unwind_user_strip(word);
 		if (word < PAGE_SIZE || word - data.start < data.end - data.start)
 			continue;

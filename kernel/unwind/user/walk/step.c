@@ -7,6 +7,7 @@
 #include "check.h"
 #include "order.h"
 #include "recover.h"
+#include "shared_frame.h"
 #include "step.h"
 #include "uprobe.h"
 
@@ -33,6 +34,9 @@ static int find_rule(struct unwind_walk *walk, const struct unwind_user_state *s
 		err = unwind_make_rule(query, rule);
 	}
 	unwind_query_end(query);
+
+	if (query->exit && (!err || err == -ENOENT))
+		return unwind_find_shared_frame(walk, state, rule);
 
 	if (!err && rule->method == UNWIND_USER_FP)
 		arch_unwind_user_adjust_fp_rule(state, object->kind == UNWIND_OBJECT_VDSO, rule);

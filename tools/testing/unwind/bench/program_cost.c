@@ -184,6 +184,13 @@ static void print_end(FILE *maps, uint64_t ip, const char *walker)
 	}
 }
 
+static int by_cost(const void *a, const void *b)
+{
+	int64_t first = ((const struct stack *)a)->cost, second = ((const struct stack *)b)->cost;
+
+	return (first > second) - (first < second);
+}
+
 static void report(const char *walker)
 {
 	long total = 0, worst = 0, frames = 0;
@@ -209,6 +216,8 @@ static void report(const char *walker)
 	}
 	printf("%s.samples %ld\n", walker, (long)results->taken);
 	printf("%s.mean %.0f\n", walker, (double)total / results->taken);
+	qsort(results->stacks, results->taken, sizeof(struct stack), by_cost);
+	printf("%s.median %ld\n", walker, (long)results->stacks[results->taken / 2].cost);
 	printf("%s.worst %ld\n", walker, worst);
 	printf("%s.depth %.1f\n", walker, (double)frames / results->taken);
 	fclose(maps);

@@ -16,7 +16,8 @@ static int find(unsigned long ip, bool interrupted, u8 dirt, struct unwind_rule 
 
 	memset(&scratch, dirt, sizeof(scratch));
 	memset(rule, dirt, sizeof(*rule));
-	err = unwind_code_find(&mem, abi, ip, interrupted, rule, &scratch);
+	err = unwind_code_find(&mem, abi, ip,
+			       interrupted | (input->func & UNWIND_CODE_GENERATED), rule, &scratch);
 	assert(mem.work_left >= -MAX_OVERRUN);
 	assert(budget - mem.work_left <= UNWIND_CODE_MAX_WORK + MAX_OVERRUN);
 	return err;
@@ -28,6 +29,8 @@ static void check_code_rule(struct unwind_rule rule, bool interrupted)
 	       rule.cfa.reg == abi->fp || rule.cfa.reg == abi->aux);
 	if (interrupted)
 		rule.flags &= ~UNWIND_RULE_AFTER_CLONE;
+	if (!memcmp(&rule, &abi->fp_rule, sizeof(rule)))
+		return;
 	check_rule(&rule);
 }
 

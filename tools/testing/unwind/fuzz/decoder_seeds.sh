@@ -38,6 +38,15 @@ while (($# > 0)); do
 	shift
 	[[ $file != -- ]] || break
 
+	# Bit 1 of the function's number says that the code is generated.
+	if [[ $file == *-jit.seed ]]; then
+		extract "$file" -j .text
+		for offset in {64..2048..32}; do
+			seed "$file" "text.$offset" "$seeds/table" 3 "$offset"
+		done
+		continue
+	fi
+
 	extract "$file" -j .sframe
 	seed "$file" sframe "$seeds/table"
 	extract "$file" -j .eh_frame_hdr -j .eh_frame

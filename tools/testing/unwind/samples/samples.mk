@@ -58,3 +58,21 @@ $(O)/samples/%.lib: samples/library.c samples/samples.mk
 	$(LIBRARY_CC_$(machine)) -O2 -shared -fPIC -nostdlib -s \
 		-Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=4096 \
 		$(LIBRARY_FLAGS_$(*:$(machine)-%=%)) -o $@ $<
+
+# What JIT run times generate. A sample has absolute addresses, so it knows where its text is.
+JIT_TEXT := 0x7f0000400000
+JIT_SAMPLES := $(patsubst samples/%.S,$(O)/samples/%,$(wildcard samples/jit-*.S))
+
+# $(call link_jit,how many instructions a long function has)
+link_jit = $*-linux-gnu-gcc -DTEXT=$(JIT_TEXT) -DLONG=$(1) -static -nostdlib \
+	-Wl,-Ttext=$(JIT_TEXT),-e,0,--build-id=none -o $@ $<
+
+$(O)/samples/jit-%: samples/jit-%.S samples/jit.h
+	@mkdir -p $(@D)
+	$(call link_jit,4000)
+
+JIT_SEEDS := $(JIT_SAMPLES:$(O)/samples/jit-%=$(O)/samples/%-jit.seed)
+
+$(O)/samples/%-jit.seed: samples/jit-%.S samples/jit.h
+	@mkdir -p $(@D)
+	$(call link_jit,20)

@@ -26,7 +26,7 @@ $(foreach build,fp sframe eh_frame,$(call program,throw_$(build),$(build),throw,
 # What does not depend on how the program itself is built.
 $(call program,process,eh_frame_fp,\
 	hop_lib route image late_tables mixed loading cold_files placement bad_tables long_fde \
-	assembly methods limits events privileges,-ldl)
+	assembly jit methods limits events privileges,-ldl)
 $(foreach build,fp sframe sframe2 eh_frame sframe_fp sframe2_fp eh_frame_fp \
 		sframe_big eh_frame_big eh_frame_slow,\
 	$(call hop_library,$(build),$(build),hop))

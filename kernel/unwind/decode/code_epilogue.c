@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Shorten the way through a long method of HotSpot's.
+ *
+ * With all that is inlined into it, a method can have tens of thousands of instructions. But its
+ * frame has one size throughout, and every epilogue gives that. An epilogue can be told by its
+ * bytes, since it polls for a safepoint, and looking at bytes is thirty times faster than
+ * following instructions. The search cannot get into another method, because that has a header
+ * with words of zeroes.
+ */
+#include <linux/sizes.h>
+
+#include "code_internal.h"
+
+#define WORK_PER_WORD		12
+
+#define MAX_DISTANCE		SZ_32K
+#define CHUNK			(UNWIND_CODE_MAX_PEEK - 2 * UNWIND_CODE_EPILOGUE)
+
+/* Return: the address of the nearest epilogue in one direction and in the same method, or 0. */
+static unsigned long find_epilogue(struct unwind_code_scratch *scan, bool backwards)
+{
+	unsigned long addr = (scan->path->ip & ~7UL) - (backwards ? CHUNK : 0);
+
+	for (int i = 0; i < MAX_DISTANCE / CHUNK && unwind_search_can_go_on(scan); i++) {
+		const u8 *code = unwind_code_peek(&scan->insn, addr - UNWIND_CODE_EPILOGUE,
+						  UNWIND_CODE_MAX_PEEK);
+		int offset;
+
+		/* The page after the last method may never have been touched. */
+		if (scan->err == -EAGAIN)
+			scan->err = 0;
+		if (!code)
+			break;
+		offset = arch_unwind_code_find_epilogue(scan->path, code + UNWIND_CODE_EPILOGUE,
+							CHUNK, backwards);
+		unwind_search_spend(scan, CHUNK / 8 * WORK_PER_WORD);
+		if (offset != CHUNK)
+			return offset < CHUNK ? addr + offset : 0;
+		addr += backwards ? -CHUNK : CHUNK;
+	}
+	return 0;
+}
+
+/* SP is that of the method's body if it has stayed where it was, or a prologue has moved it. */
+static bool is_in_body(const struct unwind_path *path)
+{
+	struct unwind_value sp = path_sp(path);
+
+	return sp.base == start_value(path->abi->sp).base &&
+	       (!sp.offset || (sp.offset < 0 && !path->has_arguments &&
+			       path_has_saved(path, path->abi->fp)));
+}
+
+/* Move the current path on to an epilogue, if it is in such a method. */
+void unwind_skip_to_epilogue(struct unwind_code_scratch *scan)
+{
+	struct unwind_path *path = scan->path;
+	unsigned long epilogue;
+
+	/* Such a method keeps nothing below FP. */
+	if (!is_in_body(path) || scan->uses_locals)
+		return;
+
+	scan->skip_at = INT_MIN;
+	epilogue = find_epilogue(scan, false) ?: find_epilogue(scan, true);
+	if (!epilogue)
+		return;
+
+	path->ip = epilogue;
+	for (int reg = 0; reg < UNWIND_CODE_NR_REGS; reg++) {
+		if (reg != scan->abi->sp)
+			path->regs[reg] = UNWIND_UNKNOWN;
+	}
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The frames of JIT run times, in anonymous memory. None keeps a frame pointer as the ABI has it.
+ */
+#include <sys/mman.h>
+
+#include "shadow.h"
+#include "shape.h"
+#include "stepper.h"
+
+#ifndef __s390x__
+
+/* How many traces may pass before a long function's rule is known. */
+#define WARM_UP		16
+
+typedef void code_fn(void (*function)(void));
+
+[[gnu::visibility("hidden")]] extern const char first_jit[], plain[], method[], stub[], unrolled[],
+	long_method[], in_long_method[], in_interpreter[], in_method[], lua_trace[], in_lua_trace[],
+	lua_exit[], lua_handler[], end_of_jit[];
+
+asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm; header; first_jit: header\n"
+#if defined(__x86_64__)
+	".macro open; mov %eax, -0x4000(%rsp); push %rbp; sub $32, %rsp; mov $8, %ebp; .endm\n"
+	".macro note_call; nopl 0x1000184(%rax,%rax); .endm\n"
+	"plain: push %rax; call *%rdi; pop %rax; ret; header\n"
+	"method: open; call *%rdi; in_method: note_call; add $32, %rsp; pop %rbp; ret; header\n"
+	"stub: mov $3, %eax; 1: dec %eax; jnz 1b; jmp *%rdi; header\n"
+	"unrolled: push %rbp; sub $64, %rsp; .rept 1600; inc %ebp; .endr\n"
+	"add $64, %rsp; pop %rbp; ret; header\n"
+
+	/* It calls the interpreter, which makes room for variables, and calls "method". */
+	"long_method: open; mov %rsp, %rdx; call interpreter; in_long_method: note_call\n"
+	".rept 2000; inc %ebp; .endr; add $32, %rsp; pop %rbp; jmp 1f\n"
+	"add $32, %rsp; pop %rbp; cmp 40(%r15), %rsp; 1: ret; header\n"
+	"interpreter: pop %rax; push $0; push $0; push $0; push %rax\n"
+	"push %rbp; mov %rsp, %rbp; push %rdx\n"
+	"lea in_interpreter(%rip), %rax; push %rax; jmp method; .fill 16, 1, 0xcc\n"
+	"in_interpreter: test %rsp, %rsp; jnz 1f; movabs $0x7000000000, %r10; jmp *(%r10,%rbx,8)\n"
+	"1: mov -8(%rbp), %rdx; leave; pop %rax; mov %rdx, %rsp; jmp *%rax; header\n"
+
+	"lua_trace: sub $48, %rsp; mov $8, %ebp; .irp n,0,8,16,24,32,40; mov %rbp, \\n(%rsp); .endr\n"
+	"call *%rdi; in_lua_trace: push $1; .byte 0xe9; lua_exit: .long 0; header\n"
+#else
+	".macro open; sub sp, sp, 48; stp x29, x30, [sp, 32]; mov x29, 8; .endm\n"
+	".macro close; ldp x29, x30, [sp, 32]; add sp, sp, 48; .endm\n"
+	".macro note_call; nop; movk xzr, 0x184; movk xzr, 0x100; .endm\n"
+	"plain: str x30, [sp, -16]!; blr x0; ldr x30, [sp], 16; ret; header\n"
+	"method: open; blr x0; in_method: note_call; close; ret; header\n"
+	"stub: mov x1, 3; 1: subs x1, x1, 1; b.ne 1b; br x0; header\n"
+	"unrolled: open; .rept 3200; add x29, x29, 1; .endr; close; ret; header\n"
+
+	"long_method: open; mov x2, sp; bl interpreter; in_long_method: note_call\n"
+	".rept 4000; add x29, x29, 1; .endr; close; ret; header\n"
+	"interpreter: sub sp, sp, 96; stp x29, x30, [sp, 16]; add x29, sp, 16; str x2, [sp, 8]\n"
+	"adr x30, in_interpreter; b method\n"
+	"in_interpreter: cbnz x29, 1f; ldr x9, [x21, w9, uxtw 3]; br x9\n"
+	"1: ldr x2, [x29, -8]; ldp x29, x30, [x29]; mov sp, x2; br x30; header\n"
+#endif
+	"end_of_jit: .popsection");
+
+static char *copy;
+
+/* Return: where @label is in the copy. One of the program's own stays where it is. */
+static unsigned long generated(const char *label)
+{
+	const size_t size = end_of_jit - first_jit;
+
+	if ((unsigned long)label - (unsigned long)first_jit >= size)
+		return (unsigned long)label;
+
+	if (!copy) {
+		/* It is within reach of a jump to the program. */
+		copy = mmap((void *)((unsigned long)first_jit + (256 << 20)), size + 4096,
+			    PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		require(copy != MAP_FAILED);
+		memcpy(copy, first_jit, size);
+		__builtin___clear_cache(copy, copy + size);
+	}
+	return (unsigned long)copy + (label - first_jit);
+}
+
+static code_fn *code;
+
+static __opaque void note_and_hit(void)
+{
+	note_caller();
+	shadow_call_hit();
+	keep_frame();
+}
+
+static __opaque void do_nothing(void)
+{
+}
+
+static __opaque void call_code(void)
+{
+	code(do_nothing);
+	keep_frame();
+}
+
+static void check_step(const struct trace *trace, const struct stack *stack, unsigned int depth)
+{
+	compare_trace(trace, stack, stack->nr, END_OUTERMOST);
+	if (trace->end.unchecked)
+		mismatch(trace, stack, "a step is said to be unchecked");
+}
+
+static void step_code(const char *label)
+{
+	code = (code_fn *)generated(label);
+	require(step_through(call_code, check_step) > 8);
+}
+
+CASE(step_hotspot_method)
+{
+	step_code(method);
+}
+
+CASE(step_hotspot_stub)
+{
+	step_code(stub);
+}
+
+static unsigned int steps;
+
+static void check_warm_step(const struct trace *trace, const struct stack *stack, unsigned int depth)
+{
+	if (++steps > WARM_UP)
+		check_step(trace, stack, depth);
+}
+
+CASE(step_function_longer_than_a_search)
+{
+	code = (code_fn *)generated(unrolled);
+	require(step_through(call_code, check_warm_step) > 1600);
+}
+
+static __opaque const struct trace *trace_below(code_fn *which)
+{
+	shadow.nr = 0;
+	if (!trap_capture.ring)
+		shadow_watch();
+	which(note_and_hit);
+	keep_frame();
+	return trap_trace();
+}
+
+/* The trace must be that below a plain function, with @labels in place of that one's frame. */
+static __opaque void expect_frames(code_fn *which, const char *const *labels, unsigned int nr)
+{
+	const struct trace *trace = trace_below((code_fn *)generated(plain));
+	const unsigned int frames = trace->nr + nr - 1;
+	const unsigned long caller = trace->ip[4];
+
+	require(trace->end.reason == END_OUTERMOST);
+
+	/* Twice, since rules from the cache take another path. */
+	for (int round = 0; round < 2; round++) {
+		trace = trace_below(which);
+		require(trace->end.reason == END_OUTERMOST && !trace->end.unchecked);
+		require(trace->nr == frames && trace->ip[3 + nr] == caller);
+		require(!trace->twin || trace->twin->nr == frames);
+		for (unsigned int i = 0; i < nr; i++)
+			require(trace->ip[3 + i] == generated(labels[i]));
+	}
+}
+
+CASE(hotspot_interpreter_between_compiled_methods)
+{
+	expect_frames((code_fn *)generated(long_method),
+		      (const char *[]) { in_method, in_interpreter, in_long_method }, 3);
+}
+
+#ifdef __x86_64__
+[[gnu::visibility("hidden"), gnu::used]] unsigned long lua_trace_address;
+
+/* One row of the table covers the jump into the trace, and the handler of its exits. */
+asm(".pushsection .text; lua_interpreter: .cfi_startproc\n"
+	"push %rbp; push $0; push $0; .cfi_def_cfa_offset 32; .cfi_offset %rbp, -16\n"
+	"jmp *lua_trace_address(%rip)\n"
+	"lua_handler: add $72, %rsp; pop %rbp; ret; .cfi_endproc\n"
+	"call_lua: .cfi_startproc; push %rax; .cfi_def_cfa_offset 16; call lua_interpreter\n"
+	"in_call_lua: pop %rax; .cfi_def_cfa_offset 8; ret; .cfi_endproc; .popsection");
+
+[[gnu::visibility("hidden")]] extern const char call_lua[], in_call_lua[];
+
+CASE(luajit_trace_in_the_frame_of_its_interpreter)
+{
+	const int distance = (unsigned long)lua_handler - generated(lua_exit) - sizeof(distance);
+
+	require(generated(lua_exit) + sizeof(distance) + distance == (unsigned long)lua_handler);
+	memcpy((void *)generated(lua_exit), &distance, sizeof(distance));
+	lua_trace_address = generated(lua_trace);
+
+	expect_frames((code_fn *)call_lua, (const char *[]) { in_lua_trace, in_call_lua }, 2);
+}
+#endif
+
+#endif /* __s390x__ */
