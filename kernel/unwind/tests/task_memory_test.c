@@ -53,7 +53,7 @@ static void set_numa_hint(unsigned long addr)
 
 	old = ptep_modify_prot_start(vma, addr, ptep);
 	ptep_modify_prot_commit(vma, addr, ptep, old, pte_modify(old, PAGE_NONE));
-	flush_tlb_page(vma, addr);
+	flush_tlb_range(vma, addr, addr + PAGE_SIZE);
 	pte_unmap_unlock(ptep, ptl);
 }
 
