@@ -41,10 +41,13 @@ machine_numa()
 	QEMU_ARGS=$args stress_machine "grep -qx 1 /proc/sys/kernel/numa_balancing"
 }
 
+# A CPU that waits for a spinlock in WFE can miss the unlock under QEMU. An interrupt that the
+# priority mask holds back does not wake it either, so it needs the timer's event stream.
 MACHINES+=(pseudo-nmi)
 machine_pseudo_nmi()
 {
-	QEMU_ARGS="-M gic-version=3" KERNEL_ARGS=irqchip.gicv3_pseudo_nmi=1 \
+	QEMU_ARGS="-M gic-version=3" \
+		KERNEL_ARGS="irqchip.gicv3_pseudo_nmi=1 clocksource.arm_arch_timer.evtstrm=1" \
 		stress_machine "dmesg | grep -q 'PMU driver.*using NMIs'"
 }
 
