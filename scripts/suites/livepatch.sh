@@ -5,10 +5,9 @@
 # only the selftest of the series' change to the livepatch core.
 
 arches="x86_64 arm64"
-# Without -icount, QEMU takes interrupts only between blocks of instructions.
-QEMU_ARGS+=" -icount shift=5,sleep=off"
 if [[ $ARCH == arm64 ]]; then
-	QEMU_ARGS+=" -M gic-version=3"
+	# Without -icount, QEMU takes interrupts only between blocks of instructions.
+	QEMU_ARGS+=" -icount shift=5,sleep=off -M gic-version=3"
 	KERNEL_ARGS+=" irqchip.gicv3_pseudo_nmi=1 kunit.enable=1 kunit.filter_glob=arm64_stacktrace"
 fi
 
