@@ -52,7 +52,7 @@ struct unwind_user_state {
 		unsigned long	fp;
 		unsigned long	aux_slot;
 		bool		sp_lost;
-		u8		method;
+		unsigned int	method;
 	);
 	u8			switches;
 	unsigned int		depth;

@@ -21,6 +21,7 @@ PARTS = {
     "overhead": r"(true|gcc)\.",
     "sleeping": r"sleeping\.",
     "stack": r"stack\.",
+    "workers": r"workers\.",
     "baseline": r"unpatched\.",
     "profiles": r"(python3|c\+\+|dwarf|fp,defer)\.",
     "programs": r"program\.",

@@ -70,7 +70,9 @@ static bool start_page_walk(struct unwind_io *io, unsigned long addr)
 	return true;
 }
 
-static bool read_by_page_tables(struct unwind_io *io, void *dst, unsigned long addr, u32 len)
+/* This and the next two are inline, to make one frame at the bottom of the deepest calls. */
+static __always_inline bool read_by_page_tables(struct unwind_io *io, void *dst, unsigned long addr,
+						u32 len)
 {
 	return start_page_walk(io, addr) && peek_anon_user_page(io->mm, dst, addr, len);
 }
@@ -126,7 +128,8 @@ bool unwind_held_word(struct unwind_io *io, enum unwind_held_kind kind, unsigned
  * A page that has not been used lately can fault only so that its next use is noticed: by NUMA
  * balancing, or by reclaim on a processor with no accessed bit. A stack's outer frames lie in those.
  */
-static bool read_old_page(struct unwind_io *io, void *dst, unsigned long addr, u32 len)
+static __always_inline bool read_old_page(struct unwind_io *io, void *dst, unsigned long addr,
+					  u32 len)
 {
 	return !unwind_is_over_budget(io) && read_by_page_tables(io, dst, addr, len);
 }
@@ -138,7 +141,8 @@ static int note_missing_page(struct unwind_io *io, unsigned long addr)
 	return -EFAULT;
 }
 
-static int read_after_fault(struct unwind_io *io, void *dst, unsigned long addr, u32 len)
+static __always_inline int read_after_fault(struct unwind_io *io, void *dst, unsigned long addr,
+					    u32 len)
 {
 	unwind_charge(io, UNWIND_WORK_PER_FAULT);
 

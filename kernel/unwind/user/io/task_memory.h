@@ -80,7 +80,7 @@ static __always_inline bool unwind_try_copy(void *dst, unsigned long addr, u32 l
 }
 
 /* Read two slots that are @gap bytes apart, to amortize user_access_begin(). */
-static __always_inline bool unwind_try_pair(unsigned long addr, u8 gap, u8 word_size,
+static __always_inline bool unwind_try_pair(unsigned long addr, unsigned long gap, u8 word_size,
 					    unsigned long *low, unsigned long *high)
 {
 	unsigned long words[ARCH_UNWIND_USER_COPY_GAP / sizeof(long) + 1] __uninitialized;

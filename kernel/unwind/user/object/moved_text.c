@@ -53,8 +53,9 @@ static bool is_in_line_with(const struct vma_snapshot *mapping, const struct unw
  * Each segment that @neighbour is in line with tells where the file is loaded. There can be
  * two, because segments may share a page of the file.
  */
-static int place_text(struct unwind_handle *handle, const struct vma_snapshot *neighbour,
-		      unsigned long pc, struct unwind_object *object)
+static noinline_for_stack int place_text(struct unwind_handle *handle,
+					 const struct vma_snapshot *neighbour,
+					 unsigned long pc, struct unwind_object *object)
 {
 	const struct unwind_elf *elf = &handle->tables.elf;
 	const struct unwind_elf_segment *segment, *text;

@@ -53,7 +53,7 @@ static __always_inline struct set_cache_key unwind_slot_key(u64 id, u64 offset)
 /* A rule, and the same in one word. */
 struct unwind_cached_rule {
 	struct unwind_rule	rule;
-	struct unwind_fast_rule	fast;
+	struct unwind_packed_rule	fast;
 };
 
 /* It fills one line of the processor's cache. In place of a span, a slot has its anchor. */
@@ -94,7 +94,7 @@ static __always_inline bool unwind_cache_fast_rule(struct unwind_rule_cache *cac
 		return false;
 
 	entry = container_of(tag, struct unwind_cache_entry, tag);
-	data_race(*rule = entry->value.fast);
+	data_race(*rule = unwind_convert_fast(struct unwind_fast_rule, entry->value.fast));
 	*anchor = data_race(entry->tag.span);
 	return set_cache_validate(&entry->tag, seq);
 }

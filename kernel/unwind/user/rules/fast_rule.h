@@ -30,7 +30,7 @@
 #define FAST_AUX_LOST		UNWIND_USER_AUX_LOST
 
 /**
- * struct unwind_fast_rule - a rule in one word
+ * struct unwind_fast_rule - a rule that needs only a few numbers
  * @flags: FAST_*. With none of the first three, the rule does not fit.
  * @method: as in the rule, or %UNWIND_USER_END for any that is %UNWIND_RULE_OUTERMOST
  * @fp_gap: how far the saved frame pointer is below the return address, or 0 if none is saved
@@ -39,6 +39,16 @@
  * @sp_offset: what to add for the caller's SP
  */
 struct unwind_fast_rule {
+	unsigned int	flags;
+	unsigned int	method;
+	unsigned long	fp_gap;
+	long		aux_offset;
+	long		slot_offset;
+	long		sp_offset;
+};
+
+/* The same in one word, as the cache has it. */
+struct unwind_packed_rule {
 	u8	flags;
 	u8	method;
 	u8	fp_gap;
@@ -46,6 +56,12 @@ struct unwind_fast_rule {
 	s16	slot_offset;
 	s16	sp_offset;
 };
+
+/* Convert either way. */
+#define unwind_convert_fast(type, rule) ((type) {					\
+	(rule).flags, (rule).method, (rule).fp_gap, (rule).aux_offset, (rule).slot_offset,	\
+	(rule).sp_offset,								\
+})
 
 /* This and the next two return whether their part of @rule fits. */
 static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
@@ -74,7 +90,7 @@ static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
 
 	/* With whole words, a lost frame pointer gives a misaligned SP and needs no test of its own. */
 	fast->sp_offset = offset;
-	return fast->sp_offset == offset && !(offset % abi->word_size);
+	return (s16)offset == offset && !(offset % abi->word_size);
 }
 
 static __always_inline bool fast_set_ra_and_fp(const struct unwind_abi *abi,
@@ -106,7 +122,7 @@ static __always_inline bool fast_set_ra_and_fp(const struct unwind_abi *abi,
 	}
 
 	fast->slot_offset = offset;
-	return fast->slot_offset == offset;
+	return (s16)offset == offset;
 }
 
 static __always_inline bool fast_set_aux(const struct unwind_rule *rule,
@@ -118,10 +134,10 @@ static __always_inline bool fast_set_aux(const struct unwind_rule *rule,
 	}
 
 	fast->aux_offset = rule->aux.offset;
-	return fast->aux_offset == rule->aux.offset && fast->aux_offset != FAST_AUX_SAME;
+	return (s8)rule->aux.offset == rule->aux.offset && fast->aux_offset != FAST_AUX_SAME;
 }
 
-/* Return: @rule in one word. Inline, so that a constant rule folds. */
+/* Return: the fast form of @rule. Inline, so that a constant rule folds. */
 static __always_inline struct unwind_fast_rule unwind_make_fast(const struct unwind_abi *abi,
 							       const struct unwind_rule *rule)
 {

@@ -127,7 +127,10 @@ static bool is_return_address(struct unwind_query *query, const struct unwind_ru
 /* Cache @rule as the answer to @query, unless that is provisional. */
 noinline void unwind_store_rule(struct unwind_query *query, const struct unwind_rule *rule)
 {
-	struct unwind_cached_rule value = { *rule, unwind_make_fast(query->abi, rule) };
+	const struct unwind_fast_rule fast = unwind_make_fast(query->abi, rule);
+	struct unwind_cached_rule value = {
+		*rule, unwind_convert_fast(struct unwind_packed_rule, fast)
+	};
 	struct set_cache_key key;
 	u32 anchor = 0;
 

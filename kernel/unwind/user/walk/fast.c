@@ -89,7 +89,7 @@ static __always_inline bool step_by_guess(const struct unwind_abi *abi, struct u
 
 static __always_inline bool step_by(const struct unwind_abi *abi, struct unwind_io *paged,
 				    const struct unwind_walk *walk, struct unwind_fast_rule rule,
-				    u8 flags, struct unwind_user_frame *frame)
+				    unsigned int flags, struct unwind_user_frame *frame)
 {
 	unsigned long ra_slot;
 
@@ -111,7 +111,8 @@ static __always_inline void store_frame(const struct unwind_abi *abi, struct unw
 }
 
 /* Count the frames that were recorded before @entry, all by @method, and move the cursor to them. */
-static __always_inline void count_frames(struct unwind_walk *walk, unsigned long *entry, u8 method)
+static __always_inline void count_frames(struct unwind_walk *walk, unsigned long *entry,
+					 unsigned int method)
 {
 	if (entry == walk->next_entry)
 		return;
@@ -135,8 +136,8 @@ static __always_inline enum run_end run(const struct unwind_abi *abi, struct unw
 					const struct unwind_object *object,
 					struct unwind_user_frame *caller)
 {
-	const u8 by_sp = FAST_FROM_SP | FAST_IS_RETURN;
-	const u8 by_fp = unwind_make_fast(abi, &abi->fp_rule).flags | FAST_IS_RETURN;
+	const unsigned int by_sp = FAST_FROM_SP | FAST_IS_RETURN;
+	const unsigned int by_fp = unwind_make_fast(abi, &abi->fp_rule).flags | FAST_IS_RETURN;
 	const u64 id = unwind_rule_id(object->id, abi, walk->methods, false);
 	const u64 bias = unwind_slot_key(id, -object->backing.origin).pos;
 	const unsigned long first_ip = object->start + 1, size = object->size;
@@ -152,7 +153,7 @@ static __always_inline enum run_end run(const struct unwind_abi *abi, struct unw
 
 	while (likely(load_rule(abi, paged, walk, cache, is_elf, object, id, bias, frame.ip,
 				&rule) && (rule.flags & FAST_IS_RETURN))) {
-		const u8 method = frame.method;
+		const unsigned int method = frame.method;
 		bool has_stepped;
 
 		*entry++ = frame.ip;
@@ -207,6 +208,13 @@ static noinline enum run_end run_compat(struct unwind_walk *walk, const struct u
 		   caller);
 }
 
+static noinline enum run_end run_paged(struct unwind_walk *walk, const struct unwind_object *object,
+				       struct unwind_user_frame *caller)
+{
+	return run(ARCH_UNWIND_USER_NATIVE_ABI, &walk->io, unwind_object_is_elf(object), walk,
+		   object, caller);
+}
+
 /* Return: the object at @pc, or NULL if the loop cannot work there. */
 static __always_inline const struct unwind_object *enter(struct unwind_walk *walk, unsigned long pc)
 {
@@ -250,7 +258,7 @@ static __always_inline enum unwind_user_outcome advance_fast(const struct unwind
 			return UNWIND_USER_STEPPED;
 
 		if (paged)
-			end = run(abi, paged, unwind_object_is_elf(object), walk, object, &caller);
+			end = run_paged(walk, object, &caller);
 		else if (abi != ARCH_UNWIND_USER_NATIVE_ABI)
 			end = run_compat(walk, object, &caller);
 		else if (unwind_object_is_elf(object))

@@ -17,7 +17,7 @@ static __always_inline bool unwind_fast_word(struct unwind_io *paged, enum unwin
 }
 
 static __always_inline bool unwind_fast_pair(struct unwind_io *paged, enum unwind_held_kind kind,
-					     unsigned long addr, u8 gap, u8 word_size,
+					     unsigned long addr, unsigned long gap, u8 word_size,
 					     unsigned long *low, unsigned long *high)
 {
 	if (!paged)

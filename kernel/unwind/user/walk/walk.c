@@ -122,20 +122,20 @@ static enum unwind_user_outcome walk_run(struct unwind_walk *walk)
 		state->ip -= arch_unwind_user_in_sigreturn(unwind_io_task(&walk->io), state->regs);
 	state->stack_low = state->sp;
 
-	if (unlikely(!is_recordable)) {
-		outcome = advance(walk);
-		if (outcome != UNWIND_USER_STEPPED)
-			return unwind_is_dead_end(outcome) ? UNWIND_USER_BAD_FRAME : outcome;
-
-		/* No replay can start from a frame that is not in the trace. */
-		state->regs = NULL;
-		state->signal_regs = 0;
-	}
-
 	do {
-		outcome = unwind_advance_fast(walk);
+		outcome = is_recordable ? unwind_advance_fast(walk) : UNWIND_USER_STEPPED;
 		if (outcome == UNWIND_USER_STEPPED)
 			outcome = advance(walk);
+
+		if (unlikely(!is_recordable) && outcome != UNWIND_USER_INTERRUPTED) {
+			if (outcome != UNWIND_USER_DEPTH && unwind_is_dead_end(outcome))
+				return UNWIND_USER_BAD_FRAME;
+
+			/* No replay can start from a frame that is not in the trace. */
+			state->regs = NULL;
+			state->signal_regs = 0;
+			is_recordable = true;
+		}
 	} while (outcome == UNWIND_USER_STEPPED);
 	return outcome;
 }
