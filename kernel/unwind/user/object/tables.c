@@ -63,18 +63,14 @@ int unwind_tables_load(struct unwind_tables *tables, u64 file_key, struct unwind
 		       const struct unwind_abi *abi)
 {
 	const struct set_cache_key key = { .id = file_key };
-	struct set_cache_set set;
 	int err;
 
-	if (!file_key)
-		return read_tables(tables, source, abi);
-
-	set = unwind_tables_set(file_key);
-	if (set_cache_load(set, key, tables, sizeof(*tables)))
+	if (file_key && set_cache_load(unwind_tables_set(file_key), key, tables, sizeof(*tables)))
 		return 0;
 
 	err = read_tables(tables, source, abi);
-	if (!err)
-		set_cache_store(set_cache_victim(set), key, 0, tables, sizeof(*tables));
+	if (file_key && !err)
+		set_cache_store(set_cache_victim(unwind_tables_set(file_key)), key, 0, tables,
+				sizeof(*tables));
 	return err;
 }
