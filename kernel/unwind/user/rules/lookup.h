@@ -18,7 +18,23 @@ enum unwind_origin {
 
 int unwind_decode_row(struct unwind_query *query, const struct unwind_method *table,
 		      unsigned long pc);
-int unwind_find_row(struct unwind_query *query, unsigned long pc);
+
+/* As unwind_decode_row(), for the first of the query's tables that has such a row. */
+static inline int unwind_find_row(struct unwind_query *query, unsigned long pc)
+{
+	const struct unwind_method *method;
+
+	for_each_unwind_method(method, query->methods) {
+		int err = -ENOENT;
+
+		if (method->find_row && unwind_is_enabled(query, method))
+			err = unwind_decode_row(query, method, pc);
+		if (err != -ENOENT)
+			return err;
+	}
+	return -ENOENT;
+}
+
 int unwind_ask_methods(struct unwind_query *query, struct unwind_rule *rule);
 bool unwind_load_rule(struct unwind_query *query, struct unwind_rule *rule);
 void unwind_store_rule(struct unwind_query *query, const struct unwind_rule *rule);

@@ -25,19 +25,3 @@ int unwind_decode_row(struct unwind_query *query, const struct unwind_method *ta
 	row->end += pc - addr;
 	return 0;
 }
-
-/* The same for the first of the query's tables that has such a row. */
-int unwind_find_row(struct unwind_query *query, unsigned long pc)
-{
-	const struct unwind_method *method;
-
-	for_each_unwind_method(method, query->methods) {
-		int err = -ENOENT;
-
-		if (method->find_row && unwind_is_enabled(query, method))
-			err = unwind_decode_row(query, method, pc);
-		if (err != -ENOENT)
-			return err;
-	}
-	return -ENOENT;
-}
