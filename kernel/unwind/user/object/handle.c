@@ -102,32 +102,6 @@ void unwind_handle_reserve(struct unwind_handle *handle, long reserve)
 	source->mem.work_left = handle->budget;
 }
 
-static __always_inline int load_tables(struct unwind_handle *handle)
-{
-	const struct unwind_object *object = handle->object;
-	const struct unwind_abi *abi = handle->source.io->abi;
-	u64 key = object->id == UNWIND_ID_UNSHARED ? 0 : unwind_file_key(object->id, abi);
-	int err;
-
-	if (!unwind_object_is_elf(object))
-		return -ENOENT;
-
-	if (!key || handle->tables_key != key) {
-		handle->tables_key = 0;
-		err = unwind_tables_load(&handle->tables, key, &handle->source, abi);
-		if (err)
-			return err;
-		handle->tables_key = key;
-	}
-	return handle->tables.err;
-}
-
-/* Fill in &unwind_handle.tables. Return: 0, -ENOENT if there is no ELF file, or why not. */
-int unwind_handle_load_tables(struct unwind_handle *handle)
-{
-	return load_tables(handle);
-}
-
 /**
  * unwind_handle_link_address - load the object's tables, and translate an address for them
  * @handle: the handle
@@ -140,7 +114,7 @@ int unwind_handle_link_address(struct unwind_handle *handle, unsigned long pc, u
 {
 	const unsigned long offset = pc - handle->object->backing.origin;
 	const struct unwind_elf_segment *segment = handle->tables.elf.segments;
-	int err = load_tables(handle);
+	int err = unwind_handle_load_tables(handle);
 
 	if (err)
 		return err;

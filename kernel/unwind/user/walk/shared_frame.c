@@ -13,8 +13,8 @@
 #define MAX_EXTRA_WORDS		128
 
 /* Return: the trace's query, now about the code at @pc, or NULL if there is none. */
-static struct unwind_query *query_at(struct unwind_walk *walk, const struct unwind_user_state *state,
-				     unsigned long pc)
+static __always_inline struct unwind_query *
+query_at(struct unwind_walk *walk, const struct unwind_user_state *state, unsigned long pc)
 {
 	const struct unwind_object *object;
 	struct unwind_query *query;
@@ -29,8 +29,8 @@ static struct unwind_query *query_at(struct unwind_walk *walk, const struct unwi
 }
 
 /* Put the table's row for @pc in the trace's query. Return: as a method. */
-static int find_row(struct unwind_walk *walk, const struct unwind_user_state *state,
-		    unsigned long pc)
+static __always_inline int find_row(struct unwind_walk *walk, const struct unwind_user_state *state,
+				    unsigned long pc)
 {
 	struct unwind_query *query = query_at(walk, state, pc);
 	int err;
