@@ -161,8 +161,7 @@ bool unwind_load_rule(struct unwind_query *query, struct unwind_rule *rule)
 	return true;
 }
 
-/* As unwind_ask_methods(), and cache the answer. */
-int unwind_make_rule(struct unwind_query *query, struct unwind_rule *rule)
+static __always_inline int make_rule(struct unwind_query *query, struct unwind_rule *rule)
 {
 	int err = unwind_ask_methods(query, rule);
 
@@ -172,11 +171,16 @@ int unwind_make_rule(struct unwind_query *query, struct unwind_rule *rule)
 	return err;
 }
 
+/* As unwind_ask_methods(), and cache the answer. */
+int unwind_make_rule(struct unwind_query *query, struct unwind_rule *rule)
+{
+	return make_rule(query, rule);
+}
+
 /* Return: how the query's address has come to be a return address. */
 enum unwind_origin unwind_find_origin(struct unwind_query *query)
 {
 	struct unwind_cached_rule value;
-	int err;
 
 	if (load(query, &value))
 		return value.fast.flags & FAST_IS_RETURN ? UNWIND_LEFT_BY_CALL : UNWIND_LEFT_BY_OTHER;
@@ -187,14 +191,10 @@ enum unwind_origin unwind_find_origin(struct unwind_query *query)
 		return UNWIND_ORIGIN_UNKNOWN;
 
 	/* In a file, this is rare or junk, so it is not worth a search of the code. */
-	if (query->object->kind == UNWIND_OBJECT_JIT) {
-		err = unwind_make_rule(query, &value.rule);
-	} else {
+	if (query->object->kind != UNWIND_OBJECT_JIT)
 		query->enabled &= ~BIT(UNWIND_USER_CODE);
-		err = unwind_ask_methods(query, &value.rule);
-	}
 
-	switch (err) {
+	switch (make_rule(query, &value.rule)) {
 	case 0:
 	case -ENOENT:
 		return is_return_address(query, &value.rule) ? UNWIND_LEFT_BY_CALL :
