@@ -215,7 +215,7 @@ static struct kunit_case cache_cases[] = {
 };
 
 static struct kunit_suite cache_suite = {
-	.name		= "unwind_user_cache",
+	.name		= "unwind_rules_cache",
 	.init		= cache_init,
 	.test_cases	= cache_cases,
 };

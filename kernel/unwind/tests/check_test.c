@@ -135,7 +135,7 @@ static struct kunit_case check_cases[] = {
 };
 
 static struct kunit_suite check_suite = {
-	.name		= "unwind_user_check",
+	.name		= "unwind_walk_check",
 	.init		= check_init,
 	.test_cases	= check_cases,
 };

@@ -698,7 +698,7 @@ static struct kunit_case eh_frame_cases[] = {
 };
 
 static struct kunit_suite eh_frame_suite = {
-	.name		= "unwind_eh_frame",
+	.name		= "unwind_decode_eh_frame",
 	.init		= alloc_table_page,
 	.test_cases	= eh_frame_cases,
 };

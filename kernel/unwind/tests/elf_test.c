@@ -265,7 +265,7 @@ static struct kunit_case elf_cases[] = {
 };
 
 static struct kunit_suite elf_suite = {
-	.name		= "unwind_elf",
+	.name		= "unwind_decode_elf",
 	.init		= elf_init,
 	.test_cases	= elf_cases,
 };

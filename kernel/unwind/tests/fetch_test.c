@@ -279,7 +279,7 @@ static struct kunit_case fetch_cases[] = {
 };
 
 static struct kunit_suite fetch_suite = {
-	.name		= "unwind_user_fetch",
+	.name		= "unwind_io_fetch",
 	.init		= fetch_init,
 	.test_cases	= fetch_cases,
 };

@@ -273,7 +273,7 @@ static struct kunit_case file_id_cases[] = {
 };
 
 static struct kunit_suite file_id_suite = {
-	.name		= "unwind_user_file_id",
+	.name		= "unwind_object_file_id",
 	.init		= file_id_init,
 	.test_cases	= file_id_cases,
 };

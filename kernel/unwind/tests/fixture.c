@@ -244,6 +244,8 @@ enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 	set_reg(&regs, NATIVE_ABI->fp, trace->fp);
 	if (NATIVE_ABI->has_link_register)
 		set_reg(&regs, NATIVE_ABI->ra, trace->link);
+	if (trace->reg_value)
+		set_reg(&regs, trace->reg, trace->reg_value);
 
 	unwind_user_prepare();
 	unwind_waiter_init(&waiter);

@@ -78,6 +78,8 @@ struct file *unwind_test_disk_file(struct kunit *test, struct unwind_test_disk *
  * @sp: the stack pointer of the top frame
  * @fp: its frame pointer
  * @link: its link register, if the architecture has one
+ * @reg: the DWARF number of one more register
+ * @reg_value: its value, or 0 to leave it alone
  * @room: how many entries the trace may have, or 0 for all of @entries
  * @want: the addresses that are on the stack, beginning with that of the top frame
  * @entries: the addresses that the trace has found
@@ -89,6 +91,8 @@ struct unwind_test_trace {
 	unsigned long			sp;
 	unsigned long			fp;
 	unsigned long			link;
+	unsigned int			reg;
+	unsigned long			reg_value;
 	unsigned int			room;
 	unsigned long			want[TEST_MAX_FRAMES];
 	unsigned long			entries[TEST_MAX_FRAMES];

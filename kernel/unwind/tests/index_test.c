@@ -134,7 +134,7 @@ static struct kunit_case index_cases[] = {
 };
 
 static struct kunit_suite index_suite = {
-	.name		= "unwind_user_index",
+	.name		= "unwind_rules_index",
 	.init		= index_init,
 	.test_cases	= index_cases,
 };

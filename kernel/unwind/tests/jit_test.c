@@ -128,7 +128,7 @@ static struct kunit_case jit_cases[] = {
 };
 
 static struct kunit_suite jit_suite = {
-	.name		= "unwind_user_jit",
+	.name		= "unwind_rules_jit",
 	.init		= jit_init,
 	.test_cases	= jit_cases,
 };

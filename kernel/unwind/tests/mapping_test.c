@@ -121,7 +121,7 @@ static struct kunit_case mapping_cases[] = {
 };
 
 static struct kunit_suite mapping_suite = {
-	.name		= "unwind_user_mapping",
+	.name		= "unwind_mm_mapping",
 	.init		= mapping_init,
 	.test_cases	= mapping_cases,
 };

@@ -221,7 +221,7 @@ static struct kunit_case object_cases[] = {
 };
 
 static struct kunit_suite object_suite = {
-	.name		= "unwind_user_object",
+	.name		= "unwind_object",
 	.test_cases	= object_cases,
 };
 

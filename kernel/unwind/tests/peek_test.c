@@ -319,7 +319,7 @@ static struct kunit_case peek_cases[] = {
 };
 
 static struct kunit_suite peek_suite = {
-	.name		= "unwind_peek",
+	.name		= "unwind_mm_peek",
 	.init		= peek_init,
 	.exit		= peek_exit,
 	.test_cases	= peek_cases,

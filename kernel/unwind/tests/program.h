@@ -19,6 +19,7 @@
 
 #define PROGRAM_INNER		(PROGRAM_TEXT + 0x100)
 #define PROGRAM_OUTER		(PROGRAM_TEXT + 0x200)
+#define PROGRAM_OUTER_RETURN	(PROGRAM_OUTER + 0x80)
 #define PROGRAM_FUNC_SIZE	0x100
 
 #define PROGRAM_FRAME_SIZE	0x100
@@ -31,7 +32,29 @@ struct program {
 	Elf64_Phdr	phdrs[NR_PHDRS];
 };
 
-static inline void put_program_tables(void *file, u32 frame_size, struct unwind_span *hdr)
+static inline void put_program_fdes(struct program *program, const struct test_fde *fdes, u32 count)
+{
+	const struct unwind_abi *abi = NATIVE_ABI;
+	const struct test_eh_frame table = {
+		.version	= 1,
+		.letters	= "zR",
+		.code_align	= 1,
+		.data_align	= -8,
+		.ra_column	= abi->ra,
+		.augmentation	= BYTES(DW_EH_PE_pcrel | DW_EH_PE_sdata4),
+		.encoding	= DW_EH_PE_pcrel | DW_EH_PE_sdata4,
+		.nr_fdes	= count,
+		.fdes		= fdes,
+	};
+	struct unwind_span hdr;
+
+	build_eh_frame((void *)program + PROGRAM_TABLES, abi, &table, &hdr);
+	program->phdrs[PHDR_INDEX] = (Elf64_Phdr) {
+		.p_type = PT_GNU_EH_FRAME, .p_vaddr = PROGRAM_TABLES, .p_filesz = hdr.size,
+	};
+}
+
+static inline void put_program_tables(struct program *program, u32 frame_size)
 {
 	const struct unwind_abi *abi = NATIVE_ABI;
 	u32 cfa = frame_size - abi->sp_offset;
@@ -43,19 +66,8 @@ static inline void put_program_tables(void *file, u32 frame_size, struct unwind_
 		{ (int)(PROGRAM_OUTER - PROGRAM_TABLES), PROGRAM_FUNC_SIZE,
 		  .program = BYTES(DW_CFA_undefined, abi->ra) },
 	};
-	const struct test_eh_frame table = {
-		.version	= 1,
-		.letters	= "zR",
-		.code_align	= 1,
-		.data_align	= -8,
-		.ra_column	= abi->ra,
-		.augmentation	= BYTES(DW_EH_PE_pcrel | DW_EH_PE_sdata4),
-		.encoding	= DW_EH_PE_pcrel | DW_EH_PE_sdata4,
-		.nr_fdes	= ARRAY_SIZE(fdes),
-		.fdes		= fdes,
-	};
 
-	build_eh_frame(file + PROGRAM_TABLES, abi, &table, hdr);
+	put_program_fdes(program, fdes, ARRAY_SIZE(fdes));
 }
 
 /* Return: where in the file the frame with this number is. */
@@ -67,7 +79,6 @@ static inline unsigned long program_address(int frame)
 static inline struct program *make_program(struct kunit *test, u32 frame_size)
 {
 	struct program *program = unwind_test_alloc(test, PROGRAM_SIZE);
-	struct unwind_span hdr;
 
 	program->ehdr = (Elf64_Ehdr) {
 		.e_ident	= { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64 },
@@ -91,10 +102,7 @@ static inline struct program *make_program(struct kunit *test, u32 frame_size)
 	for (int i = 1; i < PROGRAM_DEPTH; i++)
 		put_call((void *)program + program_address(i));
 
-	put_program_tables(program, frame_size, &hdr);
-	program->phdrs[PHDR_INDEX] = (Elf64_Phdr) {
-		.p_type = PT_GNU_EH_FRAME, .p_vaddr = PROGRAM_TABLES, .p_filesz = hdr.size,
-	};
+	put_program_tables(program, frame_size);
 	return program;
 }
 

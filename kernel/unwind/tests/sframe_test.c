@@ -396,7 +396,7 @@ static struct kunit_case sframe_cases[] = {
 };
 
 static struct kunit_suite sframe_suite = {
-	.name		= "unwind_sframe",
+	.name		= "unwind_decode_sframe",
 	.init		= alloc_table_page,
 	.test_cases	= sframe_cases,
 };

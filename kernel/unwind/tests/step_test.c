@@ -297,7 +297,7 @@ static struct kunit_case cases[] = {
 };
 
 static struct kunit_suite step_suite = {
-	.name		= "unwind_user_step",
+	.name		= "unwind_walk_step",
 	.test_cases	= cases,
 };
 

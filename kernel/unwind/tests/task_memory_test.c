@@ -222,7 +222,7 @@ static struct kunit_case task_memory_cases[] = {
 };
 
 static struct kunit_suite task_memory_suite = {
-	.name		= "unwind_user_task_memory",
+	.name		= "unwind_io_task_memory",
 	.test_cases	= task_memory_cases,
 };
 

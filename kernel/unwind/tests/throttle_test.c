@@ -112,7 +112,7 @@ static struct kunit_case throttle_cases[] = {
 };
 
 static struct kunit_suite throttle_suite = {
-	.name		= "unwind_user_throttle",
+	.name		= "unwind_io_throttle",
 	.init		= throttle_init,
 	.test_cases	= throttle_cases,
 };

@@ -299,7 +299,7 @@ static struct kunit_case walk_cases[] = {
 };
 
 static struct kunit_suite walk_suite = {
-	.name		= "unwind_user_walk",
+	.name		= "unwind_walk",
 	.init		= walk_init,
 	.test_cases	= walk_cases,
 };
