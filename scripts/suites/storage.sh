@@ -33,6 +33,17 @@ run()
 		echo "$result $((++count)) $1"
 	}
 
+	# How often a write reaches the one function that has a barrier for the tracer's sake.
+	count_barriers()
+	(
+		cd /sys/kernel/tracing || return
+		echo __filemap_end_watch >set_ftrace_filter || return
+		echo function >current_tracer
+		echo written >/tmp/file
+		grep -c __filemap_end_watch trace || true
+		echo nop >current_tracer
+	)
+
 	# run_cases FILE-SYSTEM CASE...
 	run_cases()
 	{
@@ -42,11 +53,13 @@ run()
 	}
 
 	cd "$OUT/install/unwind/server" || return
-	printf 'TAP version 13\n1..8\n'
+	printf 'TAP version 13\n1..10\n'
+	run_program "no barrier in write() before the first tracer" test "$(count_barriers)" = 0
 
 	mke2fs -q -t ext4 -b 4096 -E nodiscard,lazy_journal_init $disk 64M >&2
 	mount -o noinit_itable $disk /var/tmp
 	run_cases ext4 "${cases[@]}" new_attributes_keep_the_rules
+	run_program "a barrier from then on" test "$(count_barriers)" -gt 0
 
 	mkfs.btrfs -qfK $disk >&2
 	mount $disk /var/tmp

@@ -34,14 +34,18 @@ static struct subject *start_cold(const char *path, unsigned int flags)
 }
 
 /* The rest of the stack has its rules cached, so that only FUSE is waited for. */
-static struct subject *start_on_fuse(bool async_reads, unsigned int flags)
+static void cache_other_rules(void)
 {
-	struct subject *other;
+	struct subject *other = subject_start(hop_path("small"), 0);
 
-	mount_small_library(async_reads);
-	other = subject_start(hop_path("small"), 0);
 	expect_whole(other);
 	subject_kill(other);
+}
+
+static struct subject *start_on_fuse(bool async_reads, unsigned int flags)
+{
+	mount_small_library(async_reads);
+	cache_other_rules();
 	return start_cold(FUSE_FILE, flags);
 }
 
@@ -141,8 +145,8 @@ static void unmount_during_fetch(struct subject *subject, const char *path)
 	pid_t pid;
 
 	fuse->stalled = true;
-	require(!subject_trace(subject));
-	wait_until(fuse->reads);
+	/* The first traces may start no fetch, if an earlier case's file had the same inode. */
+	wait_until(!subject_trace(subject) && fuse->reads);
 	subject_kill(subject);
 
 	pid = fork_helper();
@@ -164,6 +168,7 @@ CASE(slow_fs_is_unmounted)
 CASE(overlay_on_slow_fs_is_unmounted)
 {
 	mount_small_library(true);
+	cache_other_rules();
 	require(!mkdir(SCRATCH "/empty", 0700));
 	scratch_mount("unwind", SCRATCH "/merged", "overlay", 0,
 		      "lowerdir=" FUSE_DIR ":" SCRATCH "/empty");
