@@ -177,8 +177,9 @@ int main(void)
 		bool escaped = escapes(cases[i].access);
 
 		if (escaped || mispredict) {
-			printf("%s: %s\n", cases[i].name,
-			       escaped ? "out of bounds" : "no branch was mispredicted");
+			const char *what = escaped ? "out of bounds" : "no branch was mispredicted";
+
+			printf("%s: %s\n", cases[i].name, what);
 			failures++;
 		}
 	}

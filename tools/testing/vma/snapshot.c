@@ -25,11 +25,11 @@ static void check_free(struct vm_area_struct *vma);
 static void check_fput(void);
 
 /* A writer is always active, and files have no count. */
-#define mmap_lock_speculate_try_begin(mm, seq)	false
-#define mmap_lock_speculate_retry(mm, seq)	true
-#define file_ref_get(ref)			true
+#define mmap_lock_speculate_try_begin(...)	false
+#define mmap_lock_speculate_retry(...)		true
+#define file_ref_get(...)			true
 #define atomic_fetch_inc			atomic_inc
-#define hash_ptr(vma, bits)			perfect_hash(vma)
+#define hash_ptr(vma, ...)			perfect_hash(vma)
 #define mas_walk(mas)				walk_and_race(mas)
 #define vma_snapshot_invalidate			real_invalidate
 #define CONFIG_UNWIND_USER
@@ -39,7 +39,7 @@ static void check_fput(void);
 
 #include "../../../mm/vma_init.c"
 #define vm_area_free(vma)			(check_free(vma), vm_area_free(vma))
-#define fput(file)				check_fput()
+#define fput(...)				check_fput()
 #include "../../../mm/vma.c"
 #undef vm_area_free
 
@@ -185,8 +185,8 @@ static void stop_stepping(bool succeeded, int nr_vmas)
 /* As mprotect() does, which leaves @nr_vmas. */
 static void protect(int first, int end, vma_flags_t flags, int nr_vmas)
 {
-	struct vm_area_struct *vma = vma_at(first), *prev = vma_at(first - 1);
 	VMA_ITERATOR(vmi, &mm, PAGE_AT(first));
+	struct vm_area_struct *vma = vma_at(first), *prev = vma_at(first - 1);
 
 	vma_iter_load(&vmi);
 	start_stepping();
