@@ -3,6 +3,7 @@
  * Reads of the task's memory, while its page tables are not as a plain load needs them.
  */
 #include <linux/kthread.h>
+#include <linux/hugetlb.h>
 #include <linux/mm.h>
 #include <linux/mmu_context.h>
 #include <linux/peek.h>
