@@ -172,6 +172,8 @@ struct fp_state {
 static unsigned long check_fp(struct fp_state *fp, struct frame_row *row, unsigned long pc,
 			      unsigned long end)
 {
+	unsigned long last = end - FRAME_TABLE_INSN_SIZE;
+
 	if (row->kind != FRAME_RECORD_AT_FP)
 		fp->restored = false;
 
@@ -180,13 +182,13 @@ static unsigned long check_fp(struct fp_state *fp, struct frame_row *row, unsign
 	} else if (row->kind == FRAME_RECORD_AT_FP) {
 		fp->stores_record = true;
 		fp->links_record |= !row->offset;
-		for (; pc + FRAME_TABLE_INSN_SIZE <= end && !fp->restored; pc += FRAME_TABLE_INSN_SIZE)
+		for (; pc <= last && !fp->restored; pc += FRAME_TABLE_INSN_SIZE)
 			fp->restored = frame_table_insn_restores_fp(pc);
 		if (fp->restored)
 			return pc;
 	} else if (row->kind == FRAME_RECORD_AT_SP) {
 		fp->stores_record = true;
-		for (; pc + FRAME_TABLE_INSN_SIZE <= end && !fp->links_record; pc += FRAME_TABLE_INSN_SIZE)
+		for (; pc <= last && !fp->links_record; pc += FRAME_TABLE_INSN_SIZE)
 			fp->links_record = frame_table_insn_sets_fp(pc, row->offset);
 	}
 	return end;

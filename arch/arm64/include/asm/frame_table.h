@@ -25,9 +25,10 @@ static inline u32 frame_table_insn_at(unsigned long pc)
 /* Is the instruction at @pc "add x29, sp, #@offset"? For 0, that is "mov x29, sp". */
 static inline bool frame_table_insn_sets_fp(unsigned long pc, u32 offset)
 {
-	return offset < SZ_4K &&
-	       frame_table_insn_at(pc) == (aarch64_insn_get_add_imm_value() | BIT(31) | offset << 10 |
-					   AARCH64_INSN_REG_SP << 5 | AARCH64_INSN_REG_FP);
+	u32 add = aarch64_insn_get_add_imm_value() | BIT(31) | offset << 10 |
+		  AARCH64_INSN_REG_SP << 5 | AARCH64_INSN_REG_FP;
+
+	return offset < SZ_4K && frame_table_insn_at(pc) == add;
 }
 
 /* May the instruction at @pc be an epilogue's load of x29? A kprobe can hide one. */
