@@ -43,20 +43,9 @@ static const struct unwind_method *const *const orders[NR_UNWIND_OBJECT_KINDS] =
 	[UNWIND_OBJECT_UNMAPPED]	= ORDER(&unwind_entry_method, &unwind_fp_method),
 };
 
-/* Placeholder for an unmapped PC. */
-static const struct unwind_object unmapped = {
+const struct unwind_object unwind_unmapped = {
 	.kind = UNWIND_OBJECT_UNMAPPED, .id = UNWIND_ID_UNSHARED,
 };
-
-/* Return: the object that a frame is in, or an error pointer if its mapping keeps changing. */
-const struct unwind_object *unwind_object_of(struct unwind_walk *walk,
-					     const struct unwind_user_state *state)
-{
-	const struct unwind_object *object;
-
-	object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
-	return object == ERR_PTR(-ENOENT) ? &unmapped : object;
-}
 
 /* Return: the trace's one query, now about a frame in @object. It needs unwind_query_end(). */
 struct unwind_query *unwind_query_begin(struct unwind_walk *walk,

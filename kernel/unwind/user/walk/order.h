@@ -8,8 +8,19 @@
 /* The order for an ELF file. It has every method that has a name, or needs to be set up. */
 extern const struct unwind_method *const unwind_all_methods[];
 
-const struct unwind_object *unwind_object_of(struct unwind_walk *walk,
-					     const struct unwind_user_state *state);
+/* Placeholder for an unmapped PC. */
+extern const struct unwind_object unwind_unmapped;
+
+/* Return: the object that a frame is in, or an error pointer if its mapping keeps changing. */
+static __always_inline const struct unwind_object *
+unwind_object_of(struct unwind_walk *walk, const struct unwind_user_state *state)
+{
+	const struct unwind_object *object;
+
+	object = unwind_object_at(&walk->io, &walk->objects, unwind_pc(state));
+	return object == ERR_PTR(-ENOENT) ? &unwind_unmapped : object;
+}
+
 struct unwind_query *unwind_query_begin(struct unwind_walk *walk,
 					const struct unwind_user_state *state,
 					const struct unwind_object *object);

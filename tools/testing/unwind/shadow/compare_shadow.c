@@ -8,8 +8,10 @@
  * and once without it. Prints one TAP result: no stack may be wrong, or short and yet "outermost".
  */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,18 +72,18 @@ static void show(const char *title, const struct stack *stack)
 
 static pid_t start(char **command)
 {
-	pid_t pid = fork();
+	posix_spawn_file_actions_t quiet;
 	char path[64];
+	pid_t pid;
 
-	if (pid < 0)
-		err(1, "fork");
-	if (!pid) {
-		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-		setenv("GLIBC_TUNABLES", "glibc.cpu.aarch64_gcs=3", 1);
-		execvp(command[0], command);
+	posix_spawn_file_actions_init(&quiet);
+	posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+	setenv("GLIBC_TUNABLES", "glibc.cpu.aarch64_gcs=3", 1);
+	errno = posix_spawnp(&pid, command[0], &quiet, NULL, command, environ);
+	if (errno)
 		err(1, "%s", command[0]);
-	}
 
+	/* The file would go stale if it were opened before execve() has ended. */
 	usleep(100000);
 	snprintf(path, sizeof(path), "/proc/%d/user_stack", pid);
 	stack_fd = open(path, O_RDONLY);
@@ -107,7 +109,7 @@ int main(int argc, char **argv)
 	for (int i = 0; i < samples; i++) {
 		enum verdict verdict;
 
-		usleep(1000 + rand() % 1000);
+		usleep(200 + rand() % 200);
 		kill(pid, SIGSTOP);
 		if (waitpid(pid, &status, WUNTRACED) != pid || !WIFSTOPPED(status))
 			errx(1, "%s has ended after %d samples", argv[3], i);
