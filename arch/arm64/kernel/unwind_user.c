@@ -35,8 +35,13 @@
 #define BTI_C			0xd503245f
 #define PUSH_X8_X9_208		0xa9b327e8
 
-/* This ignores the immediate. */
+/* These ignore the immediate. */
 #define IS_ADD_X29_SP(insn)	(((insn) & 0xffc003ff) == 0x910003fd)
+#define IS_ADD_SP_SP(insn)	(((insn) & 0xffc003ff) == 0x910003ff)
+#define IS_LDP_X29_X30_SP(insn)	(((insn) & 0xffc07fff) == 0xa9407bfd)
+
+/* The whole class, with hints and system instructions. */
+#define IS_BRANCH(insn)		(((insn) & 0x1c000000) == 0x14000000)
 
 static int get_vg(struct task_struct *task, unsigned long *vg)
 {
@@ -137,6 +142,35 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
 }
 
 /*
+ * GCC's CFI keeps counting from x29 after an epilogue has restored it, until SP moves too. That
+ * would give the caller's caller.
+ *
+ * Return: the CFA's distance from SP if @code is in such a place, or else 0.
+ */
+static int frame_left_after_restore(const u8 *code, const struct unwind_rule *rule)
+{
+	const int reach = UNWIND_USER_CODE_REACH / AARCH64_INSN_SIZE;
+
+	for (int i = -1; i >= -reach && !IS_BRANCH(insn_at(code, i)); i--) {
+		u32 insn = insn_at(code, i);
+
+		if (IS_LDP_X29_X30_SP(insn))
+			return (insn >> 15 & 0x3f) * sizeof(u64) - rule->fp.offset;
+	}
+
+	/* The restore is out of sight, but the frame is about to go without one. */
+	for (int i = 0; i < reach; i++) {
+		u32 insn = insn_at(code, i), imm = insn >> 10 & 0xfff;
+
+		if (IS_ADD_SP_SP(insn))
+			return imm >= -rule->fp.offset ? imm : 0;
+		if (IS_BRANCH(insn) || (insn & 0x1f) == unwind_abi_arm64.fp)
+			break;
+	}
+	return 0;
+}
+
+/*
  * The CFI of glibc's lazy-binding trampoline leaves out what the PLT has pushed,
  * so every caller would be read from the wrong place. It gives itself away by
  * having the return address above its CFA, but for its first instruction.
@@ -144,6 +178,18 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
 void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 				   struct unwind_rule *rule)
 {
+	if (rule->cfa.reg == abi->fp && !(rule->flags & ~UNWIND_RULE_RA_SIGNED) &&
+	    rule->fp.how == UNWIND_AT_CFA && rule->fp.offset < 0) {
+		int left = frame_left_after_restore(code, rule);
+
+		if (left)
+			*rule = (struct unwind_rule) {
+				.cfa	= { .reg = abi->sp, .offset = left },
+				.method	= rule->method,
+			};
+		return;
+	}
+
 	if (rule->flags || rule->cfa.reg != abi->sp)
 		return;
 

@@ -21,7 +21,7 @@
 
 #define METHODS		"/proc/sys/kernel/unwind_user_methods"
 #define WHOLE		"outermost\n"
-#define MAX_SHOWN	3
+#define MAX_SHOWN	8
 
 enum verdict { EQUAL, SHORT, CLAIMED, WRONG, NO_SHADOW, NR_VERDICTS };
 
@@ -63,10 +63,13 @@ static enum verdict compare(const struct stack *shadow, const struct stack *rule
 	return rules->is_whole ? CLAIMED : SHORT;
 }
 
+/* The top frames tell the most. */
 static void show(const char *title, const struct stack *stack)
 {
+	const char *line = stack->text;
+
 	printf("# %s\n", title);
-	for (const char *line = stack->text; *line; line = strchr(line, '\n') + 1)
+	for (int i = 0; i < 4 && *line; i++, line = strchr(line, '\n') + 1)
 		printf("#   %.*s\n", (int)strcspn(line, "\n"), line);
 }
 
@@ -111,8 +114,14 @@ int main(int argc, char **argv)
 
 		usleep(200 + rand() % 200);
 		kill(pid, SIGSTOP);
-		if (waitpid(pid, &status, WUNTRACED) != pid || !WIFSTOPPED(status))
-			errx(1, "%s has ended after %d samples", argv[3], i);
+		if (waitpid(pid, &status, WUNTRACED) != pid || (!WIFSTOPPED(status) && status))
+			errx(1, "%s has failed after %d samples", argv[3], i);
+		if (!WIFSTOPPED(status)) {
+			close(stack_fd);
+			pid = start(argv + 3);
+			i--;
+			continue;
+		}
 
 		read_stack(&shadow, "shadow_stack");
 		read_stack(&rules, "sframe,eh_frame,code,fp");
