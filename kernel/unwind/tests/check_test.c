@@ -112,6 +112,36 @@ static void wild_jump_finds_no_caller(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, running->trace->nr, 1);
 }
 
+#ifdef CONFIG_ARM64
+/* From Debian's python3. GCC's table counts from x29 at all of these instructions. */
+static void stale_frame_pointer_in_an_epilogue(struct kunit *test)
+{
+	static const __le32 code[] = {
+		[4] = cpu_to_le32(0xaa1903e0),	/* mov x0, x25 */
+		cpu_to_le32(0xa9417bfd),	/* ldp x29, x30, [sp, #16] */
+		cpu_to_le32(0xa94253f3),	/* ldp x19, x20, [sp, #32] */
+		cpu_to_le32(0xa9435bf5),	/* ldp x21, x22, [sp, #48] */
+		cpu_to_le32(0xa94463f7),	/* ldp x23, x24, [sp, #64] */
+		cpu_to_le32(0xa9456bf9),	/* ldp x25, x26, [sp, #80] */
+		cpu_to_le32(0xa94673fb),	/* ldp x27, x28, [sp, #96] */
+		cpu_to_le32(0x910303ff),	/* add sp, sp, #192 */
+		[16] = 0,
+	};
+	const struct unwind_rule table = {
+		.cfa = { .reg = 29, .offset = 176 },
+		.ra = UNWIND_LOC_AT_CFA(-168), .fp = UNWIND_LOC_AT_CFA(-176),
+	};
+	const struct unwind_rule restored = { .cfa = { .reg = 31, .offset = 192 } };
+
+	for (int at = 4; at <= 11; at++) {
+		struct unwind_rule rule = table;
+
+		arch_unwind_user_correct_rule(NATIVE_ABI, (const u8 *)(code + at), &rule);
+		KUNIT_EXPECT_MEMEQ(test, &rule, at <= 5 ? &table : &restored, sizeof(rule));
+	}
+}
+#endif
+
 static int check_init(struct kunit *test)
 {
 	struct running *running = kunit_kzalloc(test, sizeof(*running), GFP_KERNEL);
@@ -131,6 +161,9 @@ static struct kunit_case check_cases[] = {
 	KUNIT_CASE(wild_call_keeps_its_caller),
 	KUNIT_CASE(null_call_starts_with_its_caller),
 	KUNIT_CASE(wild_jump_finds_no_caller),
+#ifdef CONFIG_ARM64
+	KUNIT_CASE(stale_frame_pointer_in_an_epilogue),
+#endif
 	{}
 };
 
