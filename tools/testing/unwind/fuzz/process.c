@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include <linux/peek.h>
+#include <linux/time64.h>
 
 #include "../user/walk/walk.h"
 #include "process.h"
