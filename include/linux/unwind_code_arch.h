@@ -82,6 +82,7 @@ struct unwind_save {
  * @released: SP has risen since the last call or branch
  * @generated: the code is a JIT's; see %UNWIND_CODE_GENERATED
  * @in_hotspot: set by the hook at the kind of "nop" in which HotSpot describes a call
+ * @has_spilled: for the hook: the path has moved a register from or to a place below FP
  * @pushed: something was stored below the first SP before the first call
  * @strayed: the path may have left the function; see note_jump()
  * @has_arguments: set by the hook when it pushes what may be an argument of a call
@@ -110,6 +111,7 @@ struct unwind_path {
 	bool			released;
 	bool			generated:1;
 	bool			in_hotspot:1;
+	bool			has_spilled:1;
 	bool			pushed:1;
 	bool			strayed:1;
 	bool			has_arguments:1;

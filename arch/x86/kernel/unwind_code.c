@@ -541,6 +541,25 @@ static enum unwind_flow escaped_opcode(struct unwind_path *path, struct unwind_i
 	return apply_writes(path, x, vector_writes(x));
 }
 
+/*
+ * Code in a file may have any pointer in %rbp. But it seldom moves whole registers from and to far
+ * below that, as the part of V8 does that is generated when it is built.
+ */
+static bool uses_local(struct unwind_path *path, const struct x86_insn *x)
+{
+	if (rm_field(x) != BP || !X86_MODRM_MOD(x->modrm) || !is_64bit(x) || x->opcode == 0x8d)
+		return false;
+	if (path->generated)
+		return true;
+	if (x->operand_size != 8 || x->map || (x->opcode | 2) != 0x8b || x->disp > -32)
+		return false;
+	if (path->has_spilled)
+		return true;
+
+	path->has_spilled = true;
+	return false;
+}
+
 enum unwind_flow arch_unwind_code_step(struct unwind_path *path, struct unwind_insn *insn)
 {
 	struct decoder {
@@ -560,8 +579,7 @@ enum unwind_flow arch_unwind_code_step(struct unwind_path *path, struct unwind_i
 	}
 	insn->length = x->length;
 
-	if (x->disp < 0 && path->generated && is_64bit(x) && rm_field(x) == BP &&
-	    X86_MODRM_MOD(x->modrm) && x->opcode != 0x8d)
+	if (x->disp < 0 && uses_local(path, x))
 		unwind_path_note_local(path, x->disp);
 
 	return x->map || x->vex ? escaped_opcode(path, insn, x) : one_byte_opcode(path, insn, x);

@@ -152,7 +152,9 @@ static bool search_rule(struct unwind_code_scratch *scan, unsigned long ip, bool
 
 	if (unwind_search_can_go_on(scan) || scan->found.exit)
 		scan->found.resume = 0;
-	return false;
+	if (scan->uses_locals)
+		*rule = scan->abi->fp_rule;
+	return scan->uses_locals;
 }
 
 /* Return: whether there is a rule. @has_call tells whether its path steps over a call. */
@@ -163,7 +165,7 @@ static bool read_forward(struct unwind_code_scratch *scan, unsigned long ip, boo
 
 	found = search_rule(scan, ip, interrupted, true, rule);
 	*first_call = scan->first_call;
-	if (!found || (rule->flags & UNWIND_RULE_OUTERMOST))
+	if (!found || scan->uses_locals || (rule->flags & UNWIND_RULE_OUTERMOST))
 		return found;
 
 	*has_call = scan->path->calls;
@@ -217,11 +219,6 @@ static bool read_generated(struct unwind_code_scratch *scan, unsigned long ip, b
 {
 	if (search_rule(scan, ip, interrupted, false, rule))
 		return true;
-
-	if (scan->uses_locals) {
-		*rule = scan->abi->fp_rule;
-		return true;
-	}
 
 	scan->reserve = 0;
 	if (scan->may_be_stub && !started_in_frame(scan)) {

@@ -345,15 +345,16 @@ void unwind_search_call(struct unwind_code_scratch *scan, unsigned long callee)
 }
 
 /*
- * Generated code that keeps its variables below FP has a frame record there, so the search need not
+ * Code that keeps its variables below FP has a frame record there, so the search need not
  * go on to a return, which may be far away. Only HotSpot's interpreter has more to tell, namely its
  * caller's SP. It has few such variables, and short paths.
  */
 static void note_locals(struct unwind_code_scratch *scan)
 {
+	bool may_be_interpreter = scan->generated && scan->path->locals <= MAX_INTERPRETER_LOCALS;
+
 	scan->uses_locals = true;
-	unwind_search_limit(scan,
-			    scan->path->locals > MAX_INTERPRETER_LOCALS ? 0 : MAX_BYTECODE_WORK);
+	unwind_search_limit(scan, may_be_interpreter ? MAX_BYTECODE_WORK : 0);
 }
 
 static u32 changed_bit(const struct unwind_path *path, unsigned int reg)
@@ -425,7 +426,7 @@ static __always_inline enum unwind_flow follow_path(struct unwind_code_scratch *
 			note_progress(scan, ip, flow);
 		if (flow == UNWIND_FLOW_STOP && !scan->text_size && path->generated)
 			note_exit(scan);
-		if (path->locals && !scan->goal)
+		if (path->locals && scan->searches == 1)
 			note_locals(scan);
 		if (flow == UNWIND_FLOW_NEXT)
 			continue;

@@ -290,6 +290,21 @@ enum unwind_user_outcome unwind_check_step(struct unwind_walk *walk,
 	return check_end(walk, state, step);
 }
 
+/*
+ * A VM deoptimises a frame by replacing the return address that leads to it with the address of a
+ * handler. Return: whether a step from JIT code has failed so, having found code that follows no
+ * call. The frame pointer would then pass over callers, since the frame has no record.
+ */
+bool unwind_caller_is_hidden(const struct unwind_user_state *state, const struct unwind_step *step,
+			     enum unwind_user_outcome outcome)
+{
+	const struct unwind_rule *rule = &step->rule;
+
+	return outcome == UNWIND_USER_NO_INFO && rule->method == UNWIND_USER_CODE &&
+	       rule->cfa.reg == state->abi->sp && !rule->flags && !state->sp_lost &&
+	       rule->ra.how == UNWIND_AT_CFA && rule->fp.how == UNWIND_AT_CFA && step->caller.ip;
+}
+
 /* Return: whether the next method gets its turn after @failed, with @failure being the first. */
 bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_user_method failed,
 			  const struct unwind_failure *failure)

@@ -90,6 +90,8 @@ enum unwind_user_outcome unwind_check_step(struct unwind_walk *walk,
 					   const struct unwind_user_state *state,
 					   struct unwind_step *step,
 					   enum unwind_user_outcome outcome);
+bool unwind_caller_is_hidden(const struct unwind_user_state *state, const struct unwind_step *step,
+			     enum unwind_user_outcome outcome);
 bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_user_method failed,
 			  const struct unwind_failure *failure);
 bool unwind_is_degraded(const struct unwind_user_state *state, enum unwind_object_kind kind,

@@ -132,6 +132,9 @@ enum unwind_user_outcome unwind_step(struct unwind_walk *walk,
 			return outcome;
 		}
 
+		if (kind == UNWIND_OBJECT_JIT && !err && unwind_caller_is_hidden(state, step, outcome))
+			return outcome;
+
 		/* Where there can be no table, the frame pointer's failure tells the most. */
 		if (failure.outcome == UNWIND_USER_STEPPED ||
 		    (kind >= UNWIND_OBJECT_JIT && step->rule.method == UNWIND_USER_FP))

@@ -17,7 +17,7 @@ typedef void code_fn(void (*function)(void));
 
 [[gnu::visibility("hidden")]] extern const char first_jit[], plain[], method[], stub[], unrolled[],
 	long_method[], in_long_method[], in_interpreter[], in_method[], lua_trace[], in_lua_trace[],
-	lua_exit[], lua_handler[], end_of_jit[];
+	deoptimised[], lua_exit[], lua_handler[], end_of_jit[];
 
 asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm; header; first_jit: header\n"
 #if defined(__x86_64__)
@@ -38,6 +38,9 @@ asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm; header
 	"lea in_interpreter(%rip), %rax; push %rax; jmp method; .fill 16, 1, 0xcc\n"
 	"in_interpreter: test %rsp, %rsp; jnz 1f; movabs $0x7000000000, %r10; jmp *(%r10,%rbx,8)\n"
 	"1: mov -8(%rbp), %rdx; leave; pop %rax; mov %rdx, %rsp; jmp *%rax; header\n"
+
+	"deoptimised: lea 1f(%rip), %rax; push %rax; push %rbp; sub $32, %rsp; call *%rdi\n"
+	"note_call; add $32, %rsp; pop %rbp; ret; .fill 16, 1, 0xf4; 1: ret; header\n"
 
 	"lua_trace: sub $48, %rsp; mov $8, %ebp; .irp n,0,8,16,24,32,40; mov %rbp, \\n(%rsp); .endr\n"
 	"call *%rdi; in_lua_trace: push $1; .byte 0xe9; lua_exit: .long 0; header\n"
@@ -173,6 +176,13 @@ CASE(hotspot_interpreter_between_compiled_methods)
 }
 
 #ifdef __x86_64__
+/* The VM has replaced the return address by a handler's. The frame pointer is a caller's. */
+CASE(hotspot_deoptimised_caller_ends_the_trace)
+{
+	for (int round = 0; round < 2; round++)
+		compare_trace(trace_below((code_fn *)generated(deoptimised)), &shadow, 4, END_NO_INFO);
+}
+
 [[gnu::visibility("hidden"), gnu::used]] unsigned long lua_trace_address;
 
 /* One row of the table covers the jump into the trace, and the handler of its exits. */
