@@ -17,6 +17,8 @@ from typing import NamedTuple
 
 from elfutils import PF_W, PF_X, PT_LOAD, Dwfl, Phdr, Sym, libdw
 
+SIGRETURN = re.compile(r"__kernel_(rt_)?sigreturn$|__restore(_rt)?$")
+
 
 class Symbol(NamedTuple):
     """A function, and how far into it a place is. The name has one character for each byte."""
@@ -69,22 +71,30 @@ class Module:
     def read_symbols(self) -> None:
         libdw.dwfl_module_getsymtab(self.module)
 
+    def function_at(self, address: int) -> tuple[int, int, str] | None:
+        """Its start, end and name."""
+        after = bisect.bisect(self.functions, (address + 1,))
+        if after and address < self.functions[after - 1][1]:
+            return self.functions[after - 1]
+        offset, sym = c_uint64(), Sym()
+        name = libdw.dwfl_module_addrinfo(
+            self.module, address, byref(offset), byref(sym), None, None, None
+        )
+        # Arm's $x and $d only mark where code and data start.
+        if not name or name.startswith(b"$"):
+            return None
+        start = address - offset.value
+        function = start, max(start + sym.size, address + 1), readable(name)
+        bisect.insort(self.functions, function)
+        return function
+
     def symbol_at(self, address: int, is_return: bool) -> Symbol | None:
-        # A call can be the last instruction of its function.
-        inside = address - is_return
-        after = bisect.bisect(self.functions, (inside + 1,))
-        start, end, name = self.functions[after - 1] if after else (0, 0, "")
-        if not start <= inside < end:
-            offset, sym = c_uint64(), Sym()
-            found = libdw.dwfl_module_addrinfo(
-                self.module, inside, byref(offset), byref(sym), None, None, None
-            )
-            # Arm's $x and $d only mark where code and data start.
-            if not found or found.startswith(b"$"):
-                return None
-            start, name = inside - offset.value, readable(found)
-            bisect.insort(self.functions, (start, start + max(sym.size, offset.value + 1), name))
-        return Symbol(name, address - start)
+        function = self.function_at(address)
+        # A call can be the last instruction of its function. But a signal handler returns to the
+        # start of a trampoline, which follows no call.
+        if is_return and not (function and (function[0] < address or SIGRETURN.match(function[2]))):
+            function = self.function_at(address - 1)
+        return Symbol(function[2], address - function[0]) if function else None
 
 
 class Elf(Module):

@@ -123,6 +123,15 @@ class Files(Case):
         shutil.rmtree("app")
         self.expect(frames, NAMES, DEBUGINFOD_CACHE_PATH=f"{self.directory}/second", **env)
 
+    def test_return_to_the_start_of_a_function(self) -> None:
+        """It belongs to the function before, unless this one is a signal trampoline."""
+        for name, is_own in ("__restore_rt", True), ("inner", False):
+            self.build(f"-Dinner={name}")
+            top = self.record()[0]
+            start = int(shell(f"nm app/library.so | grep ' {name}$'").split()[0], 16)
+            symbol = files.open_elf("/", top.path, []).symbol_at(start, is_return=True)
+            self.assertEqual(symbol == (name, 0), is_own, symbol)
+
     def test_mangled_names(self) -> None:
         self.build("-Dinner=_ZN5space5innerEi -Douter=_RNvCs1234_5crate5outer")
         self.expect(self.record(), ["space::inner(int)", "exported", "crate::outer", "main"])
