@@ -62,7 +62,8 @@ static bool may_step_in_place(const struct unwind_user_state *state, const struc
 		return rule->ra.how != UNWIND_AT_CFA || rule->ra.offset >= state->abi->sp_offset;
 
 	/* Only the caller of an interrupted frame is allowed this, so there can be no loop. */
-	return state->depth == 1 && arch_unwind_user_calls_without_frame(rule);
+	return state->depth == 1 &&
+	       (rule->ra.how == UNWIND_IN_REG || arch_unwind_user_calls_without_frame(rule));
 }
 
 /**

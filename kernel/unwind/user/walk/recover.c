@@ -76,9 +76,10 @@ static int recover_sp(struct unwind_walk *walk, struct unwind_user_state *state,
 
 /*
  * A few callers count their CFA from an unusual register: OpenSSL's AES-GCM from %rax, which its
- * subroutine leaves alone. Others use &unwind_abi.aux, of which SFrame says nothing. Following
- * every register would make every frame more expensive. Instead, the steps since the interrupted
- * frame are taken again, with that one register as the one to follow.
+ * subroutine leaves alone. Others use &unwind_abi.aux, of which SFrame says nothing. And glibc's
+ * sigsetjmp() on arm64 keeps its return address in x13 during a call. Following every register would
+ * make every frame more expensive. Instead, the steps since the interrupted frame are taken again,
+ * with that one register as the one to follow.
  *
  * @state is a copy of the cursor, and is spoilt. @step is working memory, but for its rule.
  * Return: 0 if the steps have led to the same frame again, whose @reg is then in @value.
@@ -106,25 +107,45 @@ static int replay(struct unwind_walk *walk, struct unwind_user_state *state,
 	return state->sp == sp ? unwind_get_reg(state, reg, value) : -ENOENT;
 }
 
-/* Return: 0 if the CFA of the step's rule now counts from SP, or else -ENOENT. */
-static int replay_for_cfa(struct unwind_walk *walk, struct unwind_user_state *copy,
-			  struct unwind_step *step)
+/* Return: the register that a table's rule needs, other than SP and the frame pointer. */
+static u8 unusual_register(const struct unwind_abi *abi, const struct unwind_rule *rule)
 {
-	const struct unwind_abi *abi = copy->abi;
-	struct unwind_cfa *cfa = &step->rule.cfa;
+	if (!unwind_user_is_table(rule->method))
+		return UNWIND_REG_NONE;
+	if (rule->cfa.reg != abi->sp && rule->cfa.reg != abi->fp)
+		return rule->cfa.reg;
+	if (rule->ra.how == UNWIND_IN_REG && rule->ra.reg != abi->sp && rule->ra.reg != abi->fp)
+		return rule->ra.reg;
+	return UNWIND_REG_NONE;
+}
+
+static enum unwind_user_outcome apply_after_replay(struct unwind_walk *walk,
+						   const struct unwind_user_state *state,
+						   struct unwind_step *step)
+{
+	struct unwind_user_state *copy = &walk->recovery.state, *caller = &step->caller;
+	u8 reg = unusual_register(state->abi, &step->rule);
+	enum unwind_user_outcome outcome;
 	unsigned long value;
-	long offset;
 
-	if (!unwind_user_is_table(step->rule.method) || cfa->reg == abi->sp || cfa->reg == abi->fp ||
-	    cfa->reg >= UNWIND_CODE_NR_REGS || copy->depth > UNWIND_MAX_REPLAYED_FRAMES ||
-	    replay(walk, copy, step, array_index_nospec(cfa->reg, UNWIND_CODE_NR_REGS), &value))
-		return -ENOENT;
+	if (reg >= UNWIND_CODE_NR_REGS || state->depth > UNWIND_MAX_REPLAYED_FRAMES ||
+	    replay(walk, copy, step, array_index_nospec(reg, UNWIND_CODE_NR_REGS), &value))
+		return UNWIND_USER_NO_INFO;
 
-	offset = value - copy->sp + cfa->offset;
-	cfa->reg = abi->sp;
-	cfa->offset = offset;
+	/* For this one step, that register takes the place of the usual one. */
+	*copy = *state;
+	copy->abi = &walk->recovery.abi;
+	copy->aux = value;
+	copy->aux_slot = 0;
+	outcome = unwind_apply(copy, &step->rule, caller);
+
+	caller->abi = state->abi;
+	caller->aux = state->aux;
+	if (step->rule.aux.how == UNWIND_SAME)
+		caller->aux_slot = state->aux_slot;
+
 	step->is_replayed = true;
-	return cfa->offset == offset ? 0 : -ENOENT;
+	return outcome == UNWIND_USER_STEPPED ? outcome : UNWIND_USER_NO_INFO;
 }
 
 /**
@@ -143,12 +164,9 @@ enum unwind_user_outcome unwind_apply_with_recovery(struct unwind_walk *walk,
 	int err;
 
 	*copy = *state;
-	if (state->sp_lost)
-		err = recover_sp(walk, copy, &step->rule);
-	else
-		err = replay_for_cfa(walk, copy, step);
-	if (err)
-		return unwind_outcome_of(err);
+	if (!state->sp_lost)
+		return apply_after_replay(walk, state, step);
 
-	return unwind_apply(state->sp_lost ? copy : state, &step->rule, &step->caller);
+	err = recover_sp(walk, copy, &step->rule);
+	return err ? unwind_outcome_of(err) : unwind_apply(copy, &step->rule, &step->caller);
 }
