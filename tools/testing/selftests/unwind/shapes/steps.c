@@ -4,6 +4,7 @@
  * dynamic linker, the vDSO and signal trampolines.
  */
 #include <alloca.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/auxv.h>
 
@@ -142,6 +143,23 @@ CASE(step_plt)
 	step_bound(call_libc);
 	require(deepest >= 2);
 }
+
+#if defined(__aarch64__) && defined(BUILD_EH_FRAME)
+/* glibc's keeps its return address in x13 while it calls another function. */
+static __opaque void call_sigsetjmp(void)
+{
+	sigjmp_buf env;
+
+	sigsetjmp(env, 0);
+	keep_frame();
+}
+
+CASE(step_sigsetjmp)
+{
+	step_bound(call_sigsetjmp);
+	require(deepest >= 2);
+}
+#endif
 
 CASE(step_vdso)
 {
