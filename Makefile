@@ -47,7 +47,8 @@ Develop:
                            fleet clang-scs clang-dynamic-scs clang-lto
   make check-machines [CHECK='...']
                            run the selftests and a short stress on other machines:
-                           no-hw-af numa pseudo-nmi
+                           no-hw-af numa pseudo-nmi storage; compile the shared
+                           files for others: arm32 no-mmu riscv powerpc
   make bench [SUITE='...'] measure and compare: kernel baseline profiles programs
                            native livepatch, or kernel's parts: idle memory warm cold
                            growth misses hostile overhead sleeping workers stack;

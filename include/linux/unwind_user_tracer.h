@@ -49,7 +49,12 @@ static inline bool unwind_user_immediate(struct pt_regs *regs, struct unwind_sta
 	return false;
 }
 
-static inline void unwind_user_prepare_immediate(void) {}
+/* A BPF program can trace another task, from a hook whose locks rule out preparing then. */
+static inline void unwind_user_prepare_immediate(void)
+{
+	if (IS_ENABLED(CONFIG_UNWIND_USER_REMOTE))
+		unwind_user_prepare();
+}
 
 #endif /* CONFIG_UNWIND_USER_IMMEDIATE */
 

@@ -32,6 +32,9 @@
 
 #define MOV_X8_RT_SIGRETURN	(0xd2800008 | __NR_rt_sigreturn << 5)
 #define SVC_0			0xd4000001
+#define RET			0xd65f03c0
+#define AUTIASP			0xd50323bf
+#define AUTIBSP			0xd50323ff
 #define BTI_C			0xd503245f
 #define PUSH_X8_X9_208		0xa9b327e8
 
@@ -141,6 +144,11 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
 	return syscall_get_nr(task, regs) == __NR_rt_sigreturn ? AARCH64_INSN_SIZE : 0;
 }
 
+static bool is_return(u32 insn)
+{
+	return insn == RET || insn == AUTIASP || insn == AUTIBSP;
+}
+
 /*
  * GCC's CFI keeps counting from x29 after an epilogue has restored it, until SP moves too. That
  * would give the caller's caller.
@@ -158,12 +166,12 @@ static int frame_left_after_restore(const u8 *code, const struct unwind_rule *ru
 			return (insn >> 15 & 0x3f) * sizeof(u64) - rule->fp.offset;
 	}
 
-	/* The restore is out of sight, but the frame is about to go without one. */
-	for (int i = 0; i < reach; i++) {
+	/* The restore is out of sight, but the function is about to return without one. */
+	for (int i = 0; i + 1 < reach; i++) {
 		u32 insn = insn_at(code, i), imm = insn >> 10 & 0xfff;
 
 		if (IS_ADD_SP_SP(insn))
-			return imm >= -rule->fp.offset ? imm : 0;
+			return is_return(insn_at(code, i + 1)) ? imm : 0;
 		if (IS_BRANCH(insn) || (insn & 0x1f) == unwind_abi_arm64.fp)
 			break;
 	}

@@ -125,6 +125,7 @@ static void stale_frame_pointer_in_an_epilogue(struct kunit *test)
 		cpu_to_le32(0xa9456bf9),	/* ldp x25, x26, [sp, #80] */
 		cpu_to_le32(0xa94673fb),	/* ldp x27, x28, [sp, #96] */
 		cpu_to_le32(0x910303ff),	/* add sp, sp, #192 */
+		cpu_to_le32(0xd65f03c0),	/* ret */
 		[16] = 0,
 	};
 	const struct unwind_rule table = {
@@ -138,6 +139,29 @@ static void stale_frame_pointer_in_an_epilogue(struct kunit *test)
 
 		arch_unwind_user_correct_rule(NATIVE_ABI, (const u8 *)(code + at), &rule);
 		KUNIT_EXPECT_MEMEQ(test, &rule, at <= 5 ? &table : &restored, sizeof(rule));
+	}
+}
+
+/* From Debian's rg. LLVM frees large locals while x29 is still the frame's own. */
+static void frame_pointer_before_its_restore(struct kunit *test)
+{
+	static const __le32 code[] = {
+		[5] = cpu_to_le32(0x911003ff),	/* add sp, sp, #1024 */
+		cpu_to_le32(0xa9424ff4),	/* ldp x20, x19, [sp, #32] */
+		cpu_to_le32(0xa8c37bfd),	/* ldp x29, x30, [sp], #48 */
+		cpu_to_le32(0xd65f03c0),	/* ret */
+		[12] = 0,
+	};
+	const struct unwind_rule table = {
+		.cfa = { .reg = 29, .offset = 48 },
+		.ra = UNWIND_LOC_AT_CFA(-40), .fp = UNWIND_LOC_AT_CFA(-48),
+	};
+
+	for (int at = 4; at <= 7; at++) {
+		struct unwind_rule rule = table;
+
+		arch_unwind_user_correct_rule(NATIVE_ABI, (const u8 *)(code + at), &rule);
+		KUNIT_EXPECT_MEMEQ(test, &rule, &table, sizeof(rule));
 	}
 }
 #endif
@@ -163,6 +187,7 @@ static struct kunit_case check_cases[] = {
 	KUNIT_CASE(wild_jump_finds_no_caller),
 #ifdef CONFIG_ARM64
 	KUNIT_CASE(stale_frame_pointer_in_an_epilogue),
+	KUNIT_CASE(frame_pointer_before_its_restore),
 #endif
 	{}
 };

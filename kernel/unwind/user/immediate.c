@@ -74,7 +74,10 @@ static bool walk_now(struct immediate_context *context, struct pt_regs *regs,
 	unwind_io_init(&walk->io, abi, NULL, NULL, earn_budget(&current->unwind_info));
 	walk->io.held = context->held;
 	outcome = unwind_walk(walk, regs, trace, max_entries);
-	current->unwind_info.debt = UNWIND_IMMEDIATE_BUDGET - walk->io.work_left;
+
+	/* Frame pointers are followed at any cost, and that must not be owed for ever. */
+	current->unwind_info.debt = min(UNWIND_IMMEDIATE_BUDGET - walk->io.work_left,
+					2 * UNWIND_IMMEDIATE_BUDGET);
 
 	trace_unwind_user_end(trace, &walk->stats, outcome, true);
 	return true;

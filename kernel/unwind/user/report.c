@@ -145,7 +145,8 @@ static void print_frame(struct report *report, unsigned int nr, unsigned long ip
 	if (unwind_user_place_seek(place, ip))
 		name_place(report);
 
-	if (!*report->name) {
+	/* A private mapping of /dev/zero is anonymous memory, whose "offset" can be its address. */
+	if (!*report->name || (place->file && !S_ISREG(file_inode(place->file)->i_mode))) {
 		report_line(report->tid, "#%u %s", nr, place->end ? "[anon]" : "[unknown]");
 		return;
 	}

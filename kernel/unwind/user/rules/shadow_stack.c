@@ -31,12 +31,16 @@ static bool starts_at_entry_point(const struct mm_struct *mm, unsigned long firs
 	return false;
 }
 
-/* Return: how many of the @nr words from @addr on are return addresses, before any that is not. */
+/*
+ * Return: how many of the @nr words from @addr on are return addresses, before any that is not. The
+ * tokens of a switch of stacks are misaligned.
+ */
 static unsigned int count_callers(const unsigned long *words, unsigned int nr, unsigned long addr)
 {
 	const unsigned long *word = words;
 
 	while (word < words + nr && *word - PAGE_SIZE < TASK_SIZE_MAX - PAGE_SIZE &&
+	       IS_ALIGNED(*word, ARCH_UNWIND_USER_NATIVE_ABI->insn_alignment) &&
 	       !arch_unwind_user_is_shadow_token(*word, addr))
 		word++;
 	return word - words;

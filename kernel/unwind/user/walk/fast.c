@@ -301,7 +301,7 @@ enum unwind_user_outcome unwind_advance_fast(struct unwind_walk *walk)
 	if (unlikely(io->expects_faults) && (io->remote || !unwind_is_over_budget(io)))
 		return advance_paged(walk);
 
-	if (ARCH_UNWIND_USER_COMPAT_ABI != ARCH_UNWIND_USER_NATIVE_ABI &&
+	if (ARCH_UNWIND_USER_COMPAT_ABI->word_size != sizeof(long) &&
 	    unlikely(io->abi->word_size != sizeof(long)))
 		return advance_fast(ARCH_UNWIND_USER_COMPAT_ABI, NULL, walk);
 	return advance_fast(ARCH_UNWIND_USER_NATIVE_ABI, NULL, walk);

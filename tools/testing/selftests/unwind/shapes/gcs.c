@@ -129,7 +129,7 @@ static void write_gcs(unsigned long *entry, unsigned long value)
 
 CASE(gcs_with_garbage_is_left_to_other_methods)
 {
-	static const unsigned long garbage[] = { -1, -4095, 1, 0xffff800080000000 };
+	static const unsigned long garbage[] = { -1, -4095, 1, 0xffff800080000000, 0x7f0000001005 };
 	unsigned long *entry, own;
 
 	/* GCSPR_EL0 */
