@@ -8,7 +8,9 @@
 
 #include <linux/errno.h>
 #include <linux/limits.h>
+#include <linux/minmax.h>
 #include <linux/stddef.h>
+#include <linux/string.h>
 #include <linux/unwind_rule.h>
 #include <linux/unwind_user_stats.h>
 
@@ -259,9 +261,18 @@ static inline void arch_unwind_user_correct_rule(const struct unwind_abi *abi, c
 }
 #endif
 
+/* Return: whether a hook's @code is @at bytes into these @len @bytes, as far as its copy reaches. */
+static inline bool unwind_user_code_is_in(const u8 *code, const void *bytes, int len, int at)
+{
+	int before = min(at, UNWIND_USER_CODE_REACH), after = min(len - at, UNWIND_USER_CODE_REACH);
+
+	return *code == ((const u8 *)bytes)[at] &&
+	       !memcmp(code - before, bytes + at - before, before + after);
+}
+
 #ifndef arch_unwind_user_thunk_rule
 /**
- * arch_unwind_user_thunk_rule - recognise a thunk that has a return address of its own making
+ * arch_unwind_user_thunk_rule - recognise a thunk whose table and code do not lead to its caller
  * @abi: the task's calling convention
  * @code: a copy of the code at an interrupted frame's address
  * @rule: zeroed; receives the rule that leads to the thunk's real caller

@@ -246,14 +246,46 @@ static const struct pattern return_thunks[] = {
 	{}
 };
 
+/* Each kind of thunk starts with a call, which this follows. */
+#define PAUSE		"\xf3\x90"
+
+static bool is_thunk_entry(const u8 *code)
+{
+	return *code == CALL_INSN_OPCODE &&
+	       !memcmp(code + CALL_INSN_SIZE, PAUSE TRAP_LOOP, sizeof(PAUSE TRAP_LOOP) - 1);
+}
+
+/* Return: how many words libffi's trampoline has put on the stack at @code, or -1 if this is none. */
+static int words_of_ffi_trampoline(const u8 *code)
+{
+	static const char trampoline[] =
+		"\xf3\x0f\x1e\xfa"		/* endbr64 */
+		"\x48\x83\xec\x10"		/* sub $16, %rsp */
+		"\x4c\x89\x14\x24"		/* mov %r10, (%rsp) */
+		"\x4c\x8b\x15\xed\x0f\0\0"	/* mov data(%rip), %r10 */
+		"\x4c\x89\x54\x24\x08"		/* mov %r10, 8(%rsp) */
+		"\x4c\x8b\x15\xe9\x0f\0\0"	/* mov code(%rip), %r10 */
+		"\x41\xff\xe2";			/* jmp *%r10 */
+	static const u8 starts[] = { 0, 4, 8, 12, 19, 24, 31 };
+
+	for (int i = 0; i < ARRAY_SIZE(starts); i++) {
+		if (unwind_user_code_is_in(code, trampoline, sizeof(trampoline) - 1, starts[i]))
+			return i < 2 ? 0 : 2;
+	}
+	return -1;
+}
+
 /* An indirect thunk puts its target in place of its own return address, and returns. */
 bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
 				 struct unwind_rule *rule)
 {
 	const struct pattern *found = match(return_thunks, code);
+	int words = is_thunk_entry(code) ? 0 : words_of_ffi_trampoline(code);
 
 	if (found)
 		rule->cfa.offset = found->sp_offset;
+	else if (words >= 0)
+		rule->cfa.offset = (words + 1) * abi->word_size;
 	else if (replaces_return_address(abi, code) ||
 		 replaces_return_address(abi, code - is_64bit(abi) - 3))
 		rule->cfa.offset = 2 * abi->word_size;

@@ -29,6 +29,10 @@ void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 				   struct unwind_rule *rule);
 #define arch_unwind_user_correct_rule arch_unwind_user_correct_rule
 
+bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
+				 struct unwind_rule *rule);
+#define arch_unwind_user_thunk_rule arch_unwind_user_thunk_rule
+
 int arch_unwind_user_recover_sp(const struct unwind_user_state *state,
 				const struct unwind_row *row, unsigned long *sp);
 #define arch_unwind_user_recover_sp arch_unwind_user_recover_sp

@@ -18,6 +18,9 @@ static int find_context_end_rule(struct unwind_query *query, struct unwind_rule 
 			return err;
 		if (query->row.func_start != query->ip)
 			return -ENOENT;
+
+		/* A wrong rule often finds a pointer to a function, which looks just the same. */
+		query->may_be_pointer = !(query->row.rule.flags & UNWIND_RULE_OUTERMOST);
 	}
 
 	rule->flags = UNWIND_RULE_OUTERMOST;

@@ -120,7 +120,8 @@ static bool is_return_address(struct unwind_query *query, const struct unwind_ru
 	    rule->ra.how == UNWIND_AT_REG)
 		return true;
 
-	return (rule->flags & (UNWIND_RULE_OUTERMOST | UNWIND_RULE_SIGNAL | UNWIND_RULE_SIGCONTEXT)) ||
+	return (rule->flags & (UNWIND_RULE_SIGNAL | UNWIND_RULE_SIGCONTEXT)) ||
+	       ((rule->flags & UNWIND_RULE_OUTERMOST) && !query->may_be_pointer) ||
 	       arch_unwind_user_follows_call(unwind_query_code(query));
 }
 

@@ -20,6 +20,7 @@ struct unwind_method;
  * @fp_is_own: the stack shows that the frame has a frame pointer. Only ever for JIT code, whose
  *	       rules no other process sees.
  * @is_provisional: the answer does not follow from the object's own bytes alone, or may yet change
+ * @may_be_pointer: the rule takes the address for a planted one, but it starts an ordinary function
  * @is_miss: a table has been searched
  * @has_code: unwind_query_code() has filled in the next two
  * @code_err: why the code around @ip could not be read, or 0
@@ -42,6 +43,7 @@ struct unwind_query {
 	bool					interrupted;
 	bool					fp_is_own;
 	bool					is_provisional;
+	bool					may_be_pointer;
 	bool					is_miss;
 	bool					has_code;
 	s16					code_err;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Thunks that call themselves and then replace or drop the return address, as retpolines do.
- * Compilers give them tables that take that address for the real one.
+ * Compilers give them tables that take that address for the real one. Also libffi's trampolines,
+ * which have no table, and jump on through a register with words of their own on the stack.
  */
 #include "method.h"
 

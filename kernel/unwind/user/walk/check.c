@@ -19,6 +19,9 @@
 /* How far from SP a frame pointer may lead, to overrule a method that has found the end. */
 #define MAX_FRAME_SIZE	SZ_64K
 
+/* How long a function in assembly is taken to be, at most, whose FDE is empty. */
+#define MAX_UNDESCRIBED_SIZE	SZ_4K
+
 /* How much of the stack a program's entry point takes before it calls the first function. */
 #define MAX_ENTRY_FRAME	64
 
@@ -99,14 +102,15 @@ enum unwind_user_outcome unwind_check_cfa(const struct unwind_user_state *state,
 
 /*
  * A callback returns to a stack that the trace has been on, further up than it was. A loop comes
- * back to a frame that is in the trace, and from then on to the same SP each time.
+ * back to a frame that is in the trace, and from then on to the same SP each time. The address of a
+ * nested callback is in the trace too, but that comes from another stack, and so from far away.
  */
 static bool is_loop(const struct unwind_walk *walk, const struct unwind_user_state *state,
 		    const struct unwind_user_state *caller)
 {
 	if (state->switches)
 		return caller->sp == state->stack_low;
-	if (caller->sp < state->stack_low)
+	if (caller->sp < state->stack_low || state->sp - caller->sp > MAX_FRAME_SIZE)
 		return false;
 
 	for (const unsigned long *entry = walk->first_entry; entry < walk->next_entry; entry++) {
@@ -149,8 +153,8 @@ static unsigned long ra_slot_of(const struct unwind_user_state *state, const str
 }
 
 /*
- * A rule from code is a guess. A step by it stands only if the frame pointer leads to the same
- * caller, or if the address that it finds follows a call.
+ * A rule from code is a guess. A step by it stands only if the frame pointer or a table leads to
+ * the same caller, or if the address that it finds follows a call.
  */
 static bool check_guess(struct unwind_walk *walk, const struct unwind_user_state *state,
 			struct unwind_step *step, const struct unwind_object *object)
@@ -166,7 +170,8 @@ static bool check_guess(struct unwind_walk *walk, const struct unwind_user_state
 
 	caller->method = unwind_method_of_guess(walk, agrees);
 	if (!agrees)
-		return origin_of(walk, caller, object) == UNWIND_LEFT_BY_CALL &&
+		return (step->doubtful_slot == ra_slot_of(state, step) ||
+			origin_of(walk, caller, object) == UNWIND_LEFT_BY_CALL) &&
 		       (!unwind_has_ended_chain(&state->frame) || caller->fp);
 
 	/* The frame record has what the code may not show, and keeps the chain going. */
@@ -174,6 +179,48 @@ static bool check_guess(struct unwind_walk *walk, const struct unwind_user_state
 	    unwind_user_read_word(state, cfa + fp_rule->fp.offset, &caller->fp))
 		caller->fp = UNWIND_USER_FP_LOST;
 	return true;
+}
+
+/* Return: whether the table of @caller has its return address in the link register, at a call. */
+static bool has_call_without_cfi(struct unwind_walk *walk, const struct unwind_user_state *caller,
+				 const struct unwind_object *object)
+{
+	struct unwind_query *query = unwind_query_begin(walk, caller, object);
+	struct unwind_rule *rule = &walk->recovery.row.rule;
+	bool has_rule = unwind_load_rule(query, rule) || !unwind_make_rule(query, rule);
+
+	unwind_query_end(query);
+	return has_rule && unwind_user_is_table(rule->method) && rule->ra.how == UNWIND_SAME &&
+	       !(rule->flags & UNWIND_RULE_OUTERMOST);
+}
+
+static enum unwind_user_outcome check_table(struct unwind_walk *walk,
+					    const struct unwind_user_state *state,
+					    struct unwind_step *step,
+					    const struct unwind_object *object)
+{
+	const struct unwind_user_state *caller = &step->caller;
+	enum unwind_origin origin = origin_of(walk, caller, object);
+
+	/* A table need not mention a scratch register that its function has changed. */
+	if (step->is_replayed && origin != UNWIND_LEFT_BY_CALL)
+		return UNWIND_USER_NO_INFO;
+
+	/* Otherwise, code that cannot be read is no evidence against it. */
+	if (origin == UNWIND_LEFT_BY_OTHER) {
+		step->doubtful_slot = ra_slot_of(state, step);
+		return UNWIND_USER_BAD_FRAME;
+	}
+
+	/*
+	 * Once a function has made a call, the link register points into the function itself. That
+	 * follows a call too, but a table that never says where the register was saved gives it away.
+	 */
+	if (state->abi->has_link_register && step->rule.ra.how == UNWIND_SAME &&
+	    caller->ip - state->ip + MAX_UNDESCRIBED_SIZE < 2 * MAX_UNDESCRIBED_SIZE &&
+	    has_call_without_cfi(walk, caller, object))
+		return UNWIND_USER_BAD_FRAME;
+	return UNWIND_USER_STEPPED;
 }
 
 static enum unwind_user_outcome check_caller(struct unwind_walk *walk,
@@ -196,19 +243,11 @@ static enum unwind_user_outcome check_caller(struct unwind_walk *walk,
 		return check_guess(walk, state, step, object) ? UNWIND_USER_STEPPED :
 								UNWIND_USER_NO_INFO;
 
-	if (unwind_user_is_table(step->rule.method)) {
-		enum unwind_origin origin = origin_of(walk, caller, object);
-
-		/* A table need not mention a scratch register that its function has changed. */
-		if (step->is_replayed && origin != UNWIND_LEFT_BY_CALL)
-			return UNWIND_USER_NO_INFO;
-
-		/* Otherwise, code that cannot be read is no evidence against it. */
-		return origin == UNWIND_LEFT_BY_OTHER ? UNWIND_USER_BAD_FRAME : UNWIND_USER_STEPPED;
-	}
+	if (unwind_user_is_table(step->rule.method))
+		return check_table(walk, state, step, object);
 
 	/* At the bottom of a fiber's stack, the frame pointer is a leftover from another stack. */
-	if (step->zero_slot && caller->sp - state->sp > MAX_FRAME_SIZE)
+	if (step->doubtful_slot && caller->sp - state->sp > MAX_FRAME_SIZE)
 		return UNWIND_USER_NO_INFO;
 	return UNWIND_USER_STEPPED;
 }
@@ -282,9 +321,9 @@ enum unwind_user_outcome unwind_check_step(struct unwind_walk *walk,
 			return UNWIND_USER_BAD_FRAME;
 
 		/* A return address of zero is also the end if two methods find it in one place. */
-		if (step->zero_slot == ra_slot_of(state, step))
+		if (step->doubtful_slot == ra_slot_of(state, step))
 			return UNWIND_USER_OUTERMOST;
-		step->zero_slot = ra_slot_of(state, step);
+		step->doubtful_slot = ra_slot_of(state, step);
 	} else if (outcome != UNWIND_USER_OUTERMOST) {
 		return outcome;
 	}

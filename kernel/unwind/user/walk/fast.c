@@ -248,6 +248,10 @@ static __always_inline enum unwind_user_outcome advance_fast(const struct unwind
 	if (!step_by(abi, paged, walk, rule, rule.flags, &caller))
 		return rule.method == UNWIND_USER_END ? UNWIND_USER_OUTERMOST : UNWIND_USER_STEPPED;
 
+	/* See unwind_doubts_top(). */
+	if (abi->has_link_register && state->depth == 1 && caller.ip == state->ip)
+		return UNWIND_USER_STEPPED;
+
 	do {
 		if (!unwind_object_holds(object, caller.ip - 1))
 			object = enter(walk, caller.ip - 1);

@@ -170,3 +170,48 @@ enum unwind_user_outcome unwind_apply_with_recovery(struct unwind_walk *walk,
 	err = recover_sp(walk, copy, &step->rule);
 	return err ? unwind_outcome_of(err) : unwind_apply(copy, &step->rule, &step->caller);
 }
+
+static int read_rule_from_code(struct unwind_walk *walk, const struct unwind_user_state *state,
+			       struct unwind_rule *rule)
+{
+	const struct unwind_object *object = unwind_object_of(walk, state);
+	struct unwind_query *query;
+	int err = 0;
+
+	if (IS_ERR(object))
+		return PTR_ERR(object);
+
+	query = unwind_query_begin(walk, state, object);
+	query->enabled &= ~UNWIND_USER_TABLES;
+	if (!unwind_load_rule(query, rule))
+		err = unwind_make_rule(query, rule);
+	unwind_query_end(query);
+	return err;
+}
+
+/**
+ * unwind_recover_caller_of_top - find the SP of an interrupted frame's caller anew, from the code
+ * @walk: the trace
+ * @state: that caller
+ *
+ * Return: @state with another SP, or NULL if its address is not from the link register or the code
+ * gives no other SP.
+ */
+const struct unwind_user_state *unwind_recover_caller_of_top(struct unwind_walk *walk,
+							     const struct unwind_user_state *state)
+{
+	struct unwind_user_state *top = &walk->recovery.state, *caller = &walk->recovery.caller;
+	struct unwind_rule *rule = &walk->recovery.row.rule;
+	unsigned long link;
+
+	*top = *state;
+	if (!(top->regs || top->signal_regs) || unwind_load_interrupted(top) ||
+	    unwind_get_reg(top, top->abi->ra, &link) || arch_unwind_user_strip(link) != state->ip)
+		return NULL;
+
+	if (read_rule_from_code(walk, top, rule) || rule->method != UNWIND_USER_CODE ||
+	    unwind_apply(top, rule, caller) != UNWIND_USER_STEPPED)
+		return NULL;
+
+	return caller->ip == state->ip && caller->sp != state->sp && !caller->sp_lost ? caller : NULL;
+}

@@ -10,5 +10,7 @@
 enum unwind_user_outcome unwind_apply_with_recovery(struct unwind_walk *walk,
 						    const struct unwind_user_state *state,
 						    struct unwind_step *step);
+const struct unwind_user_state *unwind_recover_caller_of_top(struct unwind_walk *walk,
+							     const struct unwind_user_state *state);
 
 #endif /* _KERNEL_UNWIND_USER_RECOVER_H */

@@ -63,7 +63,14 @@ static enum unwind_user_outcome follow_rule(struct unwind_walk *walk,
 	if (outcome == UNWIND_USER_STEPPED && unwind_uprobe_fix_return(&step->caller))
 		return UNWIND_USER_NO_INFO;
 
-	return unwind_check_step(walk, state, step, outcome);
+	outcome = unwind_check_step(walk, state, step, outcome);
+	if (!unwind_doubts_top(state, step, outcome))
+		return outcome;
+
+	state = unwind_recover_caller_of_top(walk, state);
+	if (!state)
+		return outcome;
+	return unwind_check_step(walk, state, step, unwind_apply(state, &step->rule, &step->caller));
 }
 
 /* Return: what is left of @methods once @failed has had its turn. */
@@ -118,7 +125,7 @@ enum unwind_user_outcome unwind_step(struct unwind_walk *walk,
 	unsigned int methods = unwind_methods_for(walk, !state->depth);
 
 	step->degraded_reason = UNWIND_USER_STEPPED;
-	step->zero_slot = 0;
+	step->doubtful_slot = 0;
 
 	do {
 		int err = find_rule(walk, state, methods, &step->rule);

@@ -16,14 +16,15 @@
  * struct unwind_step - the result of a step
  * @caller: the frame that it has found
  * @rule: the rule that it went by
- * @zero_slot: where an earlier method has found a return address of zero, or 0
+ * @doubtful_slot: where an earlier method has found a return address that is zero or follows
+ *		   no call, or else 0
  * @degraded_reason: why a better method has failed, or %UNWIND_USER_STEPPED if none has
  * @is_replayed: @rule rests on a register that earlier steps were replayed for
  */
 struct unwind_step {
 	struct unwind_user_state	caller;
 	struct unwind_rule		rule;
-	unsigned long			zero_slot;
+	unsigned long			doubtful_slot;
 	u8				degraded_reason;
 	bool				is_replayed;
 };
@@ -42,7 +43,7 @@ struct unwind_step {
  * @objects: the last objects that the trace was in
  * @step: the current step
  * @query: its current query
- * @recovery: for recover.c
+ * @recovery: for recover.c, and for second opinions in check.c
  *
  * The members from @step on could be local variables, but an NMI has little stack.
  */
@@ -61,6 +62,7 @@ struct unwind_walk {
 	struct unwind_query		query;
 	struct {
 		struct unwind_user_state	state;
+		struct unwind_user_state	caller;
 		struct unwind_abi		abi;
 		struct unwind_row		row;
 	} recovery;
