@@ -10,9 +10,16 @@
 #include "eh_frame_internal.h"
 
 /* Enough for most records of each kind. */
-#define USUAL_HDR_SIZE		12
 #define USUAL_CIE_SIZE		32
 #define USUAL_FDE_SIZE		64
+
+/* What .eh_frame_hdr starts with. Then come the address of .eh_frame, and the number of entries. */
+struct hdr_head {
+	u8	version;
+	u8	section_encoding;
+	u8	count_encoding;
+	u8	index_encoding;
+};
 
 /* No letter is of use twice, and "zPLRSBG" has them all. */
 #define MAX_AUGMENTATION	7
@@ -85,6 +92,31 @@ unsigned long eh_frame_read_address(struct unwind_reader *reader, const struct u
 	return wrap(abi, base + read_number(reader, abi, encoding));
 }
 
+/* Return: the size of a field of the header, or 0 if no linker gives one that @encoding. */
+static u32 hdr_field_size(u8 encoding)
+{
+	switch (encoding & (DW_EH_PE_FORMAT & ~DW_EH_PE_signed)) {
+	case DW_EH_PE_udata4:
+		return 4;
+	case DW_EH_PE_udata8:
+		return 8;
+	default:
+		return 0;
+	}
+}
+
+/* Read a signed field of @size bytes, 4 or 8, which is known to lie within the header. */
+static __always_inline int read_member(struct unwind_memory *mem, const struct unwind_abi *abi,
+				       unsigned long addr, u32 size, s64 *value)
+{
+	int err = unwind_read(mem, value, addr, size);
+
+	if (!err)
+		*value = sign_extend64(unwind_load(value, size, abi->big_endian),
+				       size * BITS_PER_BYTE - 1);
+	return err;
+}
+
 /**
  * eh_frame_open - check an .eh_frame_hdr section
  * @table: receives what eh_frame_find() needs
@@ -102,57 +134,65 @@ int eh_frame_open(struct eh_frame_table *table, struct unwind_memory *mem,
 		  const struct unwind_span *hdr)
 {
 	const unsigned long hdr_offset = hdr->addr - image->addr;
-	u8 version, section_encoding, count_encoding, index_encoding;
 	const bool is_huge = image->size == U32_MAX;
+	u32 section_size = 0, count_size, count_offset, index_offset, entry_size;
 	struct unwind_span records = *image;
-	struct unwind_reader reader;
-	u32 entry_size;
-	u64 nr_fdes;
+	struct hdr_head head;
+	s64 value;
+	int err;
 
 	if (!is_huge && (hdr_offset > image->size || hdr->size > image->size - hdr_offset))
 		return -EINVAL;
 
-	unwind_reader_init(&reader, mem, abi, hdr, 0, USUAL_HDR_SIZE);
-	version = unwind_read_u8(&reader);
-	section_encoding = unwind_read_u8(&reader);
-	count_encoding = unwind_read_u8(&reader);
-	index_encoding = unwind_read_u8(&reader);
-	if (version != EH_FRAME_HDR_VERSION || (count_encoding & ~DW_EH_PE_FORMAT) ||
-	    (index_encoding != INDEX_ENCODING && index_encoding != WIDE_INDEX_ENCODING))
-		return unwind_reader_fail(&reader, -EOPNOTSUPP);
+	/* A &struct unwind_reader would put this on the deepest path of calls in a walk. */
+	err = unwind_span_read(mem, hdr, 0, &head, sizeof(head));
+	if (err)
+		return err;
+
+	count_size = hdr_field_size(head.count_encoding);
+	if (head.version != EH_FRAME_HDR_VERSION || !count_size ||
+	    (head.count_encoding & ~DW_EH_PE_FORMAT) ||
+	    (head.index_encoding != INDEX_ENCODING && head.index_encoding != WIDE_INDEX_ENCODING))
+		return -EOPNOTSUPP;
+
+	if (head.section_encoding != DW_EH_PE_omit) {
+		section_size = hdr_field_size(head.section_encoding);
+		if (!section_size)
+			return -EOPNOTSUPP;
+	}
+
+	count_offset = sizeof(head) + section_size;
+	index_offset = count_offset + count_size;
+	if (index_offset > hdr->size)
+		return -EINVAL;
 
 	/* The index makes the address of .eh_frame needless, if offsets in the image reach it. */
-	if (is_huge)
-		records.addr = eh_frame_read_address(&reader, abi, section_encoding);
-	else if (section_encoding != DW_EH_PE_omit)
-		read_number(&reader, abi, section_encoding);
+	if (is_huge) {
+		if ((head.section_encoding & ~DW_EH_PE_FORMAT) != DW_EH_PE_pcrel)
+			return -EOPNOTSUPP;
 
-	entry_size = index_encoding == INDEX_ENCODING ? sizeof(struct eh_frame_entry) :
-							sizeof(struct eh_frame_wide_entry);
-	nr_fdes = read_number(&reader, abi, count_encoding);
-	if (reader.err || nr_fdes > (reader.end - reader.pos) / entry_size)
-		return unwind_reader_fail(&reader, -EINVAL);
+		err = read_member(mem, abi, hdr->addr + sizeof(head), section_size, &value);
+		if (err)
+			return err;
+		records.addr = hdr->addr + sizeof(head) + value;
+	}
+
+	entry_size = head.index_encoding == INDEX_ENCODING ? sizeof(struct eh_frame_entry) :
+							     sizeof(struct eh_frame_wide_entry);
+	err = read_member(mem, abi, hdr->addr + count_offset, count_size, &value);
+	if (err)
+		return err;
+	if ((u64)value > (hdr->size - index_offset) / entry_size)
+		return -EINVAL;
 
 	*table = (struct eh_frame_table) {
 		.span		= records,
 		.base		= hdr->addr,
-		.nr_fdes	= nr_fdes,
-		.index_offset	= reader.pos,
-		.is_wide	= index_encoding == WIDE_INDEX_ENCODING,
+		.nr_fdes	= value,
+		.index_offset	= index_offset,
+		.is_wide	= head.index_encoding == WIDE_INDEX_ENCODING,
 	};
 	return 0;
-}
-
-/* Read one member of an entry, which eh_frame_open() has found to lie within the header. */
-static __always_inline int read_member(struct unwind_memory *mem, const struct unwind_abi *abi,
-				       unsigned long addr, u32 size, s64 *value)
-{
-	int err = unwind_read(mem, value, addr, size);
-
-	if (!err)
-		*value = sign_extend64(unwind_load(value, size, abi->big_endian),
-				       size * BITS_PER_BYTE - 1);
-	return err;
 }
 
 /* Find the last entry that starts at or before @target. Each has two members of @size bytes. */

@@ -61,7 +61,8 @@ static bool is_readable(struct unwind_io *io, unsigned long addr)
 	return true;
 }
 
-static bool start_page_walk(struct unwind_io *io, unsigned long addr)
+/* Inline, since this ends the deepest path of calls in a walk. */
+static __always_inline bool start_page_walk(struct unwind_io *io, unsigned long addr)
 {
 	if (!is_readable(io, addr))
 		return false;
