@@ -78,7 +78,7 @@ void sample_claims(pid_t tid, unsigned int microseconds)
 	usleep(microseconds);
 	ioctl(capture.fd, PERF_EVENT_IOC_DISABLE, 0);
 	while (nr < MAX_SAMPLES && capture_read(&capture, &trace)) {
-		if (trace.has_end && trace.end.reason == END_OUTERMOST && !trace.end.unchecked)
+		if (trace.has_end && claims_complete(&trace))
 			ends[nr++] = trace.end.ip;
 	}
 	capture_close(&capture);

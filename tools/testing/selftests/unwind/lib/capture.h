@@ -50,6 +50,11 @@ struct trace {
 	const struct trace *twin;
 };
 
+static inline bool claims_complete(const struct trace *trace)
+{
+	return trace->end.reason == END_OUTERMOST && !trace->end.unchecked;
+}
+
 struct capture {
 	int				fd;
 	int				end_fd;

@@ -21,6 +21,18 @@ static void pop(struct stack *stack)
 	memmove(stack->frames + 1, stack->frames + 2, (stack->nr - 1) * sizeof(struct frame));
 }
 
+/* If @ip is a return address, leave the frames up to it: several, after a switch of contexts. */
+static void return_to(struct stack *stack, unsigned long ip)
+{
+	for (unsigned int i = 1; i < stack->nr; i++) {
+		if (stack->frames[i].ip == ip) {
+			while (i--)
+				pop(stack);
+			return;
+		}
+	}
+}
+
 /*
  * Go to the next instruction, and keep @stack up to date.
  * Return: whether that is a handler's first, where the child stops without SIGTRAP.
@@ -38,8 +50,8 @@ static bool advance(pid_t child, struct cpu *cpu, struct stack *stack)
 		push(stack, cpu->ra, false);
 	} else if (made_call(&before, cpu)) {
 		push(stack, cpu->ra, false);
-	} else if (cpu->ip == stack->frames[1].ip) {
-		pop(stack);
+	} else {
+		return_to(stack, cpu->ip);
 	}
 	stack->frames[0].ip = cpu->ip;
 	return sig != SIGTRAP;

@@ -53,9 +53,12 @@ bool made_call(const struct cpu *before, const struct cpu *after)
 	return insn == 0xc0e5 || (insn & 0xfff0) == 0x0de0;
 #else
 	const unsigned long max_insn_size = 15;
+	/* The call in a retpoline never returns. What follows it only catches speculation. */
+	const uint16_t pause_insn = 0x90f3;
 
 	return after->sp == before->sp - sizeof(long) && after->ip != after->ra &&
-	       after->ra > before->ip && after->ra <= before->ip + max_insn_size;
+	       after->ra > before->ip && after->ra <= before->ip + max_insn_size &&
+	       *(uint16_t *)after->ra != pause_insn;
 #endif
 }
 

@@ -8,7 +8,7 @@ UNWIND_LIB := ../lib
 include ../../lib.mk
 include $(UNWIND_LIB)/library.mk rules.mk builds.mk
 
-SHAPES := frames ends signals stacks steps probes garbage
+SHAPES := frames ends signals stacks steps probes garbage wild_calls
 SHAPES += $(if $(filter aarch64,$(UNWIND_ARCH)),arm64)
 TABLE_SHAPES := $(SHAPES) registers $(if $(filter s390x,$(UNWIND_ARCH)),s390)
 FEW_SHAPES := frames signals
@@ -18,7 +18,7 @@ FEW_SHAPES := frames signals
 
 # Every shape, for each method.
 $(call program,shapes_fp,fp,$(SHAPES))
-$(call program,shapes_code,code,frames ends signals stacks steps probes)
+$(call program,shapes_code,code,frames ends signals stacks steps probes wild_calls)
 $(foreach build,sframe sframe2 eh_frame,$(call program,shapes_$(build),$(build),$(TABLE_SHAPES)))
 $(foreach build,fp sframe eh_frame,$(call program,throw_$(build),$(build),throw,\
 	-lstdc++ -Xlinker --wrap=__gxx_personality_v0,$(call lacks,$(CROSS_COMPILE)g++)))
@@ -32,6 +32,12 @@ $(foreach build,fp sframe sframe2 eh_frame sframe_fp sframe2_fp eh_frame_fp \
 	$(call hop_library,$(build),$(build),hop))
 $(call hop_library,no_hdr,eh_frame,hop,-Xlinker --no-eh-frame-hdr)
 $(call hop_library,huge,eh_frame,padding hop padding)
+
+# Where tables are wrong or absent, and frames are not what they seem.
+$(foreach method,sframe eh_frame,$(call program,deceptive_$(method),$(method)_fp,\
+	wrong_cfi false_ends ffi,-ldl))
+$(call program,deceptive_fp,fp,false_ends)
+$(foreach build,$(THUNK_BUILDS),$(call program,$(build),$(build),thunks))
 
 # The same objects, linked in other ways.
 $(foreach build,fp sframe eh_frame,\
@@ -65,7 +71,7 @@ $(foreach method,sframe eh_frame,$(call program,musl_$(method),musl_$(method),mu
 
 ifeq ($(UNWIND_ARCH),x86_64)
 $(foreach method,fp eh_frame,\
-	$(call program,i386_$(method),i386_$(method),frames ends signals stacks steps garbage,\
+	$(call program,i386_$(method),i386_$(method),frames ends signals stacks steps garbage wild_calls,\
 		-static $(EH_FRAME_HDR)))
 endif
 

@@ -77,3 +77,12 @@ $(foreach method,fp sframe eh_frame,\
 
 $(call build,packed_sframe,$(GCC),sframe,-mpacked-stack)
 $(call build,packed_eh_frame,$(GCC),eh_frame,-mpacked-stack)
+
+# Thunks against speculation. Those of the other architectures leave the return address alone.
+ifeq ($(UNWIND_ARCH),x86_64)
+THUNK_BUILDS := gcc_thunks gcc_inline_thunks clang_thunks
+gcc_thunks = -fcf-protection=none -mindirect-branch=$(1) -mfunction-return=$(1)
+$(call build,gcc_thunks,$(GCC),eh_frame,$(call gcc_thunks,thunk))
+$(call build,gcc_inline_thunks,$(GCC),eh_frame,$(call gcc_thunks,thunk-inline))
+$(call build,clang_thunks,$(CLANG_CC),eh_frame,-fPIE -mretpoline)
+endif

@@ -84,8 +84,6 @@ CASE(vfork_parent)
 	expect_own(1);
 }
 
-/* Code leads to the address that makecontext() leaves, but no call vouches for that. */
-#ifndef BUILD_CODE
 static void *planted;
 
 static void coroutine(void)
@@ -119,4 +117,3 @@ CASE(coroutine_on_junk)
 	require(trap_stack.frames[2].ip == (unsigned long)planted);
 	require(own_steps(expect_cut(3, END_OUTERMOST)) == 2);
 }
-#endif

@@ -8,7 +8,9 @@
 #include "files.h"
 #include "shape.h"
 
-#define STACK_SIZE		(64 * 1024)
+#define STACK_SIZE		(128 * 1024)
+/* Each call starts this much further down, so that one stack can be entered again. */
+#define CALLBACK_GAP		1024
 
 /* How often the kernel lets a walk go on to a lower stack. */
 #define MAX_LOWER_STACKS	64
@@ -64,7 +66,7 @@ static __opaque void hit_below_stacks(unsigned int count, unsigned int (*place)(
 	require(memory != MAP_FAILED && memory < (char *)&count);
 
 	for (unsigned int i = 0; i < count; i++)
-		tops[i] = memory + (place(i) + 1) * STACK_SIZE;
+		tops[i] = memory + (place(i) + 1) * STACK_SIZE - i * CALLBACK_GAP;
 	tops[count] = NULL;
 
 	next_top = tops;
@@ -87,6 +89,16 @@ static unsigned int to_and_fro(unsigned int i)
 	return i % 2 ? downwards(i / 2) : upwards(i / 2);
 }
 
+static unsigned int low_and_high(unsigned int i)
+{
+	return i % 2;
+}
+
+static unsigned int high_and_low(unsigned int i)
+{
+	return !low_and_high(i);
+}
+
 /* As many as fit into the 127 frames that perf allows by default. */
 #define MANY	56
 
@@ -103,6 +115,22 @@ SHAPE(calls_on_lower_stacks, 2 * MANY)
 SHAPE(calls_on_stacks_to_and_fro, 2 * MANY)
 {
 	hit_below_stacks(MANY, to_and_fro);
+}
+
+/* Go's callbacks from C go back to a stack that has frames already, which is no loop. */
+SHAPE(callback_on_the_lower_stack, 2 * 3)
+{
+	hit_below_stacks(3, low_and_high);
+}
+
+SHAPE(callback_on_the_higher_stack, 2 * 3)
+{
+	hit_below_stacks(3, high_and_low);
+}
+
+SHAPE(callbacks_within_callbacks, 2 * MANY)
+{
+	hit_below_stacks(MANY, low_and_high);
 }
 
 /* The walk goes the other way than the calls. Its last change is up, to the main stack. */

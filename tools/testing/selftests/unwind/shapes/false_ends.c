@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Frames that look like the first of a stack, and are not. A trace may stop there, but must not
+ * claim to be complete.
+ */
+#include <setjmp.h>
+#include <ucontext.h>
+
+#include "shadow.h"
+#include "stepped.h"
+
+/* Call @function on the stack that ends at @top, with @fp as the frame pointer. It never returns. */
+[[gnu::visibility("hidden")]] void leave_stack(void (*function)(void), void *top, void *fp);
+
+/* It has no table, and like Go's morestack() keeps no link to its caller. */
+asm(".pushsection .text; .balign 16; .skip 16; leave_stack:\n"
+#if defined(__x86_64__)
+	"mov %rsi, %rsp; mov %rdx, %rbp; call *%rdi; ud2\n"
+#elif defined(__aarch64__)
+	"mov sp, x1; mov x29, x2; blr x0; brk 0\n"
+#elif defined(__s390x__)
+	"lay %r15,-160(%r3); stg %r4,0(%r15); basr %r14,%r2; .short 0\n"
+#endif
+	".popsection");
+
+static _Alignas(16) unsigned long other_stack[16 * 1024];
+static jmp_buf way_out;
+
+static __opaque void hit_and_leave(void)
+{
+	note_caller();
+	shadow_call_hit();
+	longjmp(way_out, 1);
+}
+
+static __opaque void expect_no_claim(void *fp)
+{
+	shadow_watch();
+
+	for (int round = 0; round < 2; round++) {
+		const struct trace *trace;
+
+		shadow.nr = 0;
+		if (!setjmp(way_out))
+			leave_stack(hit_and_leave, other_stack + ARRAY_SIZE(other_stack) - 256, fp);
+
+		trace = trap_trace();
+		if (right_frames(trace, &shadow) != shadow.nr)
+			mismatch(trace, &shadow, "wrong frame");
+		if (claims_complete(trace))
+			mismatch(trace, &shadow, "the trace claims to be complete");
+		if (!fp)
+			compare_frames(trace, &shadow, shadow.nr);
+	}
+}
+
+CASE(frame_pointer_is_cleared_on_new_stack)
+{
+	expect_no_claim(NULL);
+}
+
+CASE(frame_pointer_leads_to_zeroes)
+{
+	expect_no_claim(other_stack + ARRAY_SIZE(other_stack) - 128);
+}
+
+/* What an earlier call has left: a real return address, beside a link of zero. */
+CASE(frame_pointer_leads_to_stale_record)
+{
+	unsigned long *record = other_stack + ARRAY_SIZE(other_stack) - 128;
+
+	/* The slot of the return address, for s390 and for the others. */
+	record[14] = (unsigned long)__builtin_return_address(0);
+	record[1] = record[14];
+	expect_no_claim(record);
+}
+
+static ucontext_t main_context, coroutine_context;
+static unsigned long planted, steps_in_coroutine;
+
+static __opaque void coroutine(void)
+{
+	planted = (unsigned long)__builtin_return_address(0);
+	for (;;)
+		swapcontext(&coroutine_context, &main_context);
+}
+
+static __opaque void switch_and_return(void)
+{
+	swapcontext(&main_context, &coroutine_context);
+	keep_frame();
+}
+
+/* Between the two stacks either is right, but only the whole of one is complete. */
+static void check_either_stack(const struct trace *trace, const struct stack *stack,
+			       unsigned int depth)
+{
+	const unsigned int outer = stack->nr - depth;
+	bool is_main = trace->nr > outer;
+
+	for (unsigned int i = 0; i + 1 < trace->nr; i++) {
+		if (trace->ip[i] == planted)
+			mismatch(trace, stack, "frames follow those of the coroutine");
+	}
+	for (unsigned int i = 1; is_main && i <= outer; i++)
+		is_main = trace->ip[trace->nr - i] == stack->frames[stack->nr - i].ip;
+
+	if (trace->ip[trace->nr - 1] == planted)
+		steps_in_coroutine += claims_complete(trace);
+	else if (claims_complete(trace) && !is_main)
+		mismatch(trace, stack, "the trace claims to be complete");
+}
+
+CASE(step_swapcontext)
+{
+	require(!getcontext(&coroutine_context));
+	coroutine_context.uc_stack = (stack_t) { .ss_sp = other_stack, .ss_size = sizeof(other_stack) };
+	makecontext(&coroutine_context, coroutine, 0);
+
+	step_twice(switch_and_return, check_either_stack, 0);
+	require(steps_in_coroutine);
+}
