@@ -20,10 +20,10 @@ from pathlib import Path
 
 # The walker's entry points are what these call, if its name has "unwind_user".
 CALLERS = re.compile(r"get_perf_callchain|stack_trace_save_user")
-# Waiting, as workers do too, and reading another task, which no immediate trace does; reports of bugs;
-# other tracers; and work that the end of a critical section lets in, as the caller's own would just the same.
+# Waiting, as workers do too, which no immediate trace does; reports of bugs; other tracers;
+# and work that the end of a critical section lets in, as the caller's own would just the same.
 NOT_FOLLOWED = re.compile(
-    r"^(unwind_wait|wait_for_piece|read_other_task)\b"
+    r"^(unwind_wait|wait_for_piece)\b"
     r"|printk|panic|warn|__stack_chk_fail|__fortify|__fentry__|mcount"
     r"|_clear_bad$|__traceiter_|__SCT__|preempt_schedule|rcu_read_unlock"
 )
@@ -36,6 +36,9 @@ POINTERS = {
     r"checkpoints->(load|store)\(": r"\.(?:load|store)\s*= (\w+)",
 }
 READER = r"int (\w+)\(struct unwind_memory \*mem, void \*dst,"
+# While an object is being identified, a decoder reads only from files. So no task reader is below it.
+IDENTIFIERS = re.compile(r"unwind_(identify_\w+|find_member|has_text_from)")
+TASK_READERS = re.compile(r"read_task_")
 DEFINITION = r"(?m)^[a-z].*?(\w+)\("
 
 INDIRECT_CALL = re.compile(r"call +(\*|\w+ <__x86_indirect)|blr\t|basr\t%r14|brasl.*<__s390_indirect")
@@ -127,6 +130,13 @@ def link_pointers(functions: dict[int, Function], tree: Path) -> None:
         link(find(DEFINITION, callers), find(target, sources))
 
 
+def identification_paths(functions: dict[int, Function]) -> dict[int, list[Function]]:
+    """The deepest path from each of IDENTIFIERS, for deepest_path() to take as known."""
+    rest = {at: function for at, function in functions.items() if not TASK_READERS.match(function.name)}
+    starts = (at for at, function in functions.items() if IDENTIFIERS.fullmatch(source_name(function)))
+    return {at: deepest_path(rest, [at], {}) for at in starts}
+
+
 def size_of(path: list[Function]) -> int:
     return sum(function.frame for function in path)
 
@@ -164,7 +174,7 @@ def main(tree: str) -> None:
         print("  this kernel has no immediate walk", file=sys.stderr)
         return
     link_pointers(functions, Path(tree))
-    path = deepest_path(functions, entries, {})
+    path = deepest_path(functions, entries, identification_paths(functions))
     print(*(f"  {function.frame:8} {function.name}" for function in path), sep="\n", file=sys.stderr)
     print("stack.bytes", size_of(path))
 
