@@ -266,11 +266,20 @@ static int words_of_ffi_trampoline(const u8 *code)
 		"\x4c\x89\x54\x24\x08"		/* mov %r10, 8(%rsp) */
 		"\x4c\x8b\x15\xe9\x0f\0\0"	/* mov code(%rip), %r10 */
 		"\x41\xff\xe2";			/* jmp *%r10 */
-	static const u8 starts[] = { 0, 4, 8, 12, 19, 24, 31 };
+	static const char target[] =
+		"\xf3\x0f\x1e\xfa"		/* endbr64 */
+		"\x4c\x8b\x54\x24\x08"		/* mov 8(%rsp), %r10 */
+		"\x48\x83\xc4\x10"		/* add $16, %rsp */
+		"\xe9";				/* jmp */
+	static const u8 starts[] = { 0, 4, 8, 12, 19, 24, 31 }, target_starts[] = { 0, 4, 9, 13 };
 
 	for (int i = 0; i < ARRAY_SIZE(starts); i++) {
 		if (unwind_user_code_is_in(code, trampoline, sizeof(trampoline) - 1, starts[i]))
 			return i < 2 ? 0 : 2;
+	}
+	for (int i = 0; i < ARRAY_SIZE(target_starts); i++) {
+		if (unwind_user_code_is_in(code, target, sizeof(target) - 1, target_starts[i]))
+			return i < 3 ? 2 : 0;
 	}
 	return -1;
 }
