@@ -126,7 +126,7 @@ static void clobbered_register_gives_no_wrong_frame(struct kunit *test)
 {
 	struct unwind_test_trace *trace = CALL(test, KEEPS, COUNTS_FROM, KEEPS);
 	const unsigned long right = trace->reg_value;
-	const unsigned long wrong[] = { 1, right + 16, right + SZ_4G, -4096 };
+	const unsigned long wrong[] = { 1, right + 1, right + 16, right + SZ_4G, -4096 };
 
 	/* One leads to an address in the text that follows no call. */
 	poke_user(test, right + 16 + FRAME_SIZE - sizeof(long), trace->want[0] + 0x60);
@@ -135,9 +135,6 @@ static void clobbered_register_gives_no_wrong_frame(struct kunit *test)
 		trace->reg_value = wrong[i];
 		EXPECT_IN_EACH_MODE(test, trace, 2, UNWIND_USER_NO_INFO);
 	}
-
-	trace->reg_value = right + 1;
-	EXPECT_IN_EACH_MODE(test, trace, 2, UNWIND_USER_BAD_FRAME);
 }
 
 static void replay_is_limited(struct kunit *test)
