@@ -145,6 +145,8 @@ bool arch_unwind_user_follows_call(const u8 *code);
  * @code: a copy of the code at a return address
  * @ip: that address
  *
+ * It is optional, and only needed where the code's hooks find exits as LuaJIT's on x86-64.
+ *
  * Return: the target of the call before @code, or 0 if it is not in the instruction.
  */
 unsigned long arch_unwind_user_callee(const u8 *code, unsigned long ip);

@@ -12,6 +12,11 @@
 /* How many words larger than its table says the frame may be. */
 #define MAX_EXTRA_WORDS		128
 
+unsigned long __weak arch_unwind_user_callee(const u8 *code, unsigned long ip)
+{
+	return 0;
+}
+
 /* Return: the trace's query, now about the code at @pc, or NULL if there is none. */
 static __always_inline struct unwind_query *
 query_at(struct unwind_walk *walk, const struct unwind_user_state *state, unsigned long pc)

@@ -221,6 +221,7 @@ static struct process make_process(int seed, bool is_32bit)
 		.stack_states	 = { rand(), rand(), rand() },
 		.room		 = seed % 16 ? 40 : MAX_FRAMES - 1,
 	};
+	const u8 *trace_exit = memmem(file + PAGE_SIZE, PAGE_SIZE, "\x90\x6a\x01\xe9", 4);
 	struct pt_regs regs = {};
 
 	for (int i = 0; i < NR_SHIM_REGS; i++)
@@ -256,6 +257,10 @@ static struct process make_process(int seed, bool is_32bit)
 			instruction_pointer(&regs) = pick_jit();
 		make_chain(&process, &regs);
 	}
+
+	/* The second object of JIT code is a copy of the file's second page; see library.c. */
+	if (trace_exit && seed % 8 == 1)
+		instruction_pointer(&regs) = JIT_ADDR + PAGE_SIZE + (trace_exit - file);
 
 	memcpy(process.regs, &regs, sizeof(process.regs));
 	return process;

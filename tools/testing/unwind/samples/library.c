@@ -45,6 +45,9 @@ asm(".cfi_startproc; .cfi_signal_frame; nop; nop; .cfi_undefined %rip; nop; .cfi
 /* CFA = *(%rsp + 8 + %r9 * 8) + 8, as in big-number assembly. */
 asm(".cfi_startproc; .cfi_escape 15, 10, 0x77, 8, 0x79, 0, 0x38, 0x1e, 0x22, 6, 0x23, 8");
 asm(".nops 16; .cfi_endproc");
+/* A trace's exit, which leads back into this file from its copy in the walk fuzzer's JIT code. */
+asm(".cfi_startproc; .Linterpreter: call .Linterpreter; nop; .cfi_endproc");
+asm("push $1; jmp .Linterpreter + 0x2ff000");
 #elif defined(__aarch64__)
 asm("nop; mov x8, 139; svc 0");
 asm("mov x8, 220; svc 0; cbz x0, 1f; ret; 1: blr x10; mov x8, 93; svc 0");
