@@ -32,9 +32,6 @@
 
 #define MOV_X8_RT_SIGRETURN	(0xd2800008 | __NR_rt_sigreturn << 5)
 #define SVC_0			0xd4000001
-#define RET			0xd65f03c0
-#define AUTIASP			0xd50323bf
-#define AUTIBSP			0xd50323ff
 #define BTI_C			0xd503245f
 #define PUSH_X8_X9_208		0xa9b327e8
 
@@ -42,6 +39,9 @@
 #define IS_ADD_X29_SP(insn)	(((insn) & 0xffc003ff) == 0x910003fd)
 #define IS_ADD_SP_SP(insn)	(((insn) & 0xffc003ff) == 0x910003ff)
 #define IS_LDP_X29_X30_SP(insn)	(((insn) & 0xffc07fff) == 0xa9407bfd)
+
+/* "ret", or the "autiasp" or "autibsp" before it. */
+#define IS_RETURN(insn)		((insn) == 0xd65f03c0 || ((insn) & ~0x40) == 0xd50323bf)
 
 /* The whole class, with hints and system instructions. */
 #define IS_BRANCH(insn)		(((insn) & 0x1c000000) == 0x14000000)
@@ -137,11 +137,6 @@ unsigned int arch_unwind_user_in_sigreturn(struct task_struct *task, struct pt_r
 	return syscall_get_nr(task, regs) == __NR_rt_sigreturn ? AARCH64_INSN_SIZE : 0;
 }
 
-static bool is_return(u32 insn)
-{
-	return insn == RET || insn == AUTIASP || insn == AUTIBSP;
-}
-
 /*
  * GCC's CFI keeps counting from x29 after an epilogue has restored it, until SP moves too. That
  * would give the caller's caller.
@@ -164,7 +159,7 @@ static int frame_left_after_restore(const u8 *code, const struct unwind_rule *ru
 		u32 insn = insn_at(code, i), imm = insn >> 10 & 0xfff;
 
 		if (IS_ADD_SP_SP(insn))
-			return is_return(insn_at(code, i + 1)) ? imm : 0;
+			return IS_RETURN(insn_at(code, i + 1)) ? imm : 0;
 		if (IS_BRANCH(insn) || (insn & 0x1f) == unwind_abi_arm64.fp)
 			break;
 	}
