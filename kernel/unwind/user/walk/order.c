@@ -5,12 +5,6 @@
  */
 #include "order.h"
 
-#ifdef CONFIG_UNWIND_USER_CODE
-#define CODE_THEN_FP	&unwind_code_method, &unwind_fp_method
-#else
-#define CODE_THEN_FP	&unwind_fp_method
-#endif
-
 const struct unwind_method *const unwind_all_methods[] = {
 #ifdef CONFIG_UNWIND_USER_SHADOW_STACK
 	&unwind_shadow_stack_method,
@@ -25,22 +19,52 @@ const struct unwind_method *const unwind_all_methods[] = {
 	&unwind_eh_frame_method,
 #endif
 	&unwind_context_end_method,
-	CODE_THEN_FP,
+#ifdef CONFIG_UNWIND_USER_CODE
+	&unwind_code_method,
+#endif
+	&unwind_fp_method,
 	NULL
 };
 
-#define ORDER(methods...)	(const struct unwind_method *const []) { methods, NULL }
+static const struct unwind_method *const pending_methods[] = {
+#ifdef CONFIG_UNWIND_USER_CODE
+	&unwind_code_method,
+#endif
+	&unwind_fp_method,
+	NULL
+};
+
+static const struct unwind_method *const jit_methods[] = {
+	&unwind_signal_method,
+	&unwind_thunk_method,
+	/* A look at the stack is much cheaper than a search of the code. */
+	&unwind_own_fp_method,
+#ifdef CONFIG_UNWIND_USER_CODE
+	&unwind_code_method,
+#endif
+	&unwind_fp_method,
+	NULL
+};
+
+static const struct unwind_method *const unexamined_methods[] = {
+	&unwind_fp_method,
+	NULL
+};
+
+static const struct unwind_method *const unmapped_methods[] = {
+	&unwind_entry_method,
+	&unwind_fp_method,
+	NULL
+};
 
 static const struct unwind_method *const *const orders[NR_UNWIND_OBJECT_KINDS] = {
 	[UNWIND_OBJECT_FILE]		= unwind_all_methods,
 	[UNWIND_OBJECT_VDSO]		= unwind_all_methods,
 	[UNWIND_OBJECT_IN_TASK]		= unwind_all_methods,
-	[UNWIND_OBJECT_PENDING]		= ORDER(CODE_THEN_FP),
-	/* A look at the stack is much cheaper than a search of the code. */
-	[UNWIND_OBJECT_JIT]		= ORDER(&unwind_signal_method, &unwind_thunk_method,
-						&unwind_own_fp_method, CODE_THEN_FP),
-	[UNWIND_OBJECT_UNEXAMINED]	= ORDER(&unwind_fp_method),
-	[UNWIND_OBJECT_UNMAPPED]	= ORDER(&unwind_entry_method, &unwind_fp_method),
+	[UNWIND_OBJECT_PENDING]		= pending_methods,
+	[UNWIND_OBJECT_JIT]		= jit_methods,
+	[UNWIND_OBJECT_UNEXAMINED]	= unexamined_methods,
+	[UNWIND_OBJECT_UNMAPPED]	= unmapped_methods,
 };
 
 const struct unwind_object unwind_unmapped = {
