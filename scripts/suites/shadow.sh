@@ -20,7 +20,7 @@ run()
 
 	# shellcheck source=/dev/null
 	. /checkout/scripts/guest/workloads.sh
-	cd /tmp
+	cd /tmp || return
 	echo "1..${#workloads[@]}"
 	for name in "${workloads[@]}"; do
 		"workload_$name"
