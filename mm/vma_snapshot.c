@@ -93,7 +93,7 @@ static __always_inline bool copy_again(struct mm_struct *mm, unsigned long addr,
 	if (vma_seq_retry(mm, &mapping->seq))
 		return false;
 
-	/* A split and a merge back can leave a start that agrees with the tree, and a wrong offset. */
+	/* A split and a merge back can leave a start that matches the tree, and a wrong offset. */
 	mapping->is_moving |= was_moving;
 	return mapping->start == start && (mapping->offset == offset || mapping->is_moving);
 }

@@ -263,7 +263,7 @@ static inline void arch_unwind_user_correct_rule(const struct unwind_abi *abi, c
 }
 #endif
 
-/* Return: whether a hook's @code is @at bytes into these @len @bytes, as far as its copy reaches. */
+/* Return: whether a hook's @code is @at bytes into these @len @bytes, as far as it was copied. */
 static inline bool unwind_user_code_is_in(const u8 *code, const void *bytes, int len, int at)
 {
 	int before = min(at, UNWIND_USER_CODE_REACH), after = min(len - at, UNWIND_USER_CODE_REACH);

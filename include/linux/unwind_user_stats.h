@@ -10,8 +10,8 @@
 
 /*
  * Where a rule comes from. kernel/unwind/user/walk/order.c has the order.
- * %UNWIND_USER_CHECKED_FP is the frame pointer, where the code or the stack shows that it passes over
- * no frame. %UNWIND_USER_END finds no frames, but only the bottom of a stack.
+ * %UNWIND_USER_CHECKED_FP is the frame pointer, where the code or the stack shows that it passes
+ * over no frame. %UNWIND_USER_END finds no frames, but only the bottom of a stack.
  */
 enum unwind_user_method {
 	UNWIND_USER_NONE,

@@ -21,7 +21,7 @@ unsigned long arch_unwind_user_shadow_stack(struct task_struct *task)
 	if (task != current)
 		return READ_ONCE(task->thread.gcspr_el0);
 
-	/* An NMI or a kprobe in __switch_to() can find the next thread's pointer in the register. */
+	/* An NMI or kprobe in __switch_to() can find the next thread's pointer in the register. */
 	gcspr = read_sysreg_s(SYS_GCSPR_EL0);
 	if ((in_nmi() || (irqs_disabled() && !in_hardirq())) &&
 	    !arch_unwind_user_is_own_shadow_stack(task, gcspr))

@@ -66,7 +66,8 @@ int arch_unwind_user_reg(const struct unwind_user_state *state, unsigned int reg
 	offsets += array_index_nospec(reg, count);
 
 	if (!state->regs)
-		return unwind_user_read_word(state, state->signal_regs + offsets->sigcontext, value);
+		return unwind_user_read_word(state, state->signal_regs + offsets->sigcontext,
+					     value);
 
 	*value = *(unsigned long *)((void *)state->regs + offsets->pt_regs);
 	if (!wide)
@@ -123,7 +124,8 @@ bool arch_unwind_user_follows_call(const u8 *code)
 
 unsigned long arch_unwind_user_callee(const u8 *code, unsigned long ip)
 {
-	return code[-CALL_INSN_SIZE] == CALL_INSN_OPCODE ? ip + (s32)get_unaligned_le32(code - 4) : 0;
+	return code[-CALL_INSN_SIZE] == CALL_INSN_OPCODE ?
+	       ip + (s32)get_unaligned_le32(code - 4) : 0;
 }
 
 /**
@@ -255,7 +257,7 @@ static bool is_thunk_entry(const u8 *code)
 	       !memcmp(code + CALL_INSN_SIZE, PAUSE TRAP_LOOP, sizeof(PAUSE TRAP_LOOP) - 1);
 }
 
-/* Return: how many words libffi's trampoline has put on the stack at @code, or -1 if this is none. */
+/* Return: how many words libffi's trampoline has stacked at @code, or -1 if not in one. */
 static int words_of_ffi_trampoline(const u8 *code)
 {
 	static const char trampoline[] =

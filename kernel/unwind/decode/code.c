@@ -45,7 +45,8 @@ static bool ends_stub(const struct unwind_path *path)
 	const struct unwind_abi *abi = path->abi;
 	struct unwind_value top = { .kind = UNWIND_VALUE_LOADED, .reg = abi->sp };
 
-	if (!path->generated || path->calls || !same_value(path->regs[abi->fp], start_value(abi->fp)))
+	if (!path->generated || path->calls ||
+	    !same_value(path->regs[abi->fp], start_value(abi->fp)))
 		return false;
 	if (abi->has_link_register)
 		return same_value(path->regs[abi->ra], start_value(abi->ra));

@@ -98,7 +98,8 @@ static bool is_worth_saving(const struct unwind_path *path, struct unwind_value 
 	 */
 	if (path->generated && !value.offset &&
 	    (value.kind == UNWIND_VALUE_START ||
-	     (value.kind == UNWIND_VALUE_LOADED && (value.reg == abi->sp || value.reg == abi->fp))) &&
+	     (value.kind == UNWIND_VALUE_LOADED &&
+	      (value.reg == abi->sp || value.reg == abi->fp))) &&
 	    path->nr_saves < UNWIND_CODE_NR_SAVES - (path_has_saved(path, abi->fp) ? 0 : 2))
 		return true;
 

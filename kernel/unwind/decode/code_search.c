@@ -372,7 +372,8 @@ static void note_progress(struct unwind_code_scratch *scan, unsigned long from,
 	const struct unwind_abi *abi = path->abi;
 
 	/* A call may not return, and a save may be the second half of a prologue. */
-	if ((flow != UNWIND_FLOW_NEXT && flow != UNWIND_FLOW_PADDING && flow != UNWIND_FLOW_BRANCH) ||
+	if ((flow != UNWIND_FLOW_NEXT && flow != UNWIND_FLOW_PADDING &&
+	     flow != UNWIND_FLOW_BRANCH) ||
 	    (path->calls && !path->generated) || path_has_saved(path, abi->fp) ||
 	    path_has_saved(path, abi->ra))
 		return;

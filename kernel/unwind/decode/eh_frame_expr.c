@@ -204,7 +204,8 @@ int eh_frame_match_cfa(struct cfi_expr *expr, const struct unwind_abi *abi, unsi
 		flags |= UNWIND_RULE_CFA_LOADED;
 		addend = match_constants(expr);
 
-		if (!(flags & UNWIND_RULE_CFA_INDEXED) && addend == (s16)addend && match(expr, "@")) {
+		if (!(flags & UNWIND_RULE_CFA_INDEXED) && addend == (s16)addend &&
+		    match(expr, "@")) {
 			cfa->has_link = true;
 			cfa->link_offset = addend;
 			addend = match_constants(expr);

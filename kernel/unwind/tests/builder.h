@@ -275,7 +275,8 @@ static inline struct unwind_span build_eh_frame(void *buf, const struct unwind_a
 	put_int(&header, EH_FRAME_HDR_VERSION, 1);
 	put_int(&header, DW_EH_PE_pcrel | DW_EH_PE_sdata4, 1);
 	put_int(&header, DW_EH_PE_udata4, 1);
-	put_int(&header, DW_EH_PE_datarel | (table->hdr_is_wide ? DW_EH_PE_sdata8 : DW_EH_PE_sdata4), 1);
+	put_int(&header,
+		DW_EH_PE_datarel | (table->hdr_is_wide ? DW_EH_PE_sdata8 : DW_EH_PE_sdata4), 1);
 	put_int(&header, records.pos - header.pos, 4);
 	put_int(&header, table->nr_fdes, 4);
 	put_records(&records, table, &header, hdr_pos);

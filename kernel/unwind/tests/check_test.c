@@ -171,7 +171,8 @@ static int check_init(struct kunit *test)
 	struct running *running = kunit_kzalloc(test, sizeof(*running), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, running);
-	running->base = load_program(test, save_program(test, make_program(test, PROGRAM_FRAME_SIZE)));
+	running->base = load_program(test,
+				     save_program(test, make_program(test, PROGRAM_FRAME_SIZE)));
 	running->trace = call_program(test, running->base, PROGRAM_FRAME_SIZE);
 	test->priv = running;
 	return 0;

@@ -194,7 +194,8 @@ static void code_on_disk_is_fetched(struct kunit *test)
 {
 	const struct code_sample *sample = &unwind_sample_plain;
 	struct unwind_test_disk *disk = unwind_test_disk(test);
-	struct file *file = unwind_test_disk_file(test, disk, program_of(test, sample), PROGRAM_SIZE);
+	struct file *file = unwind_test_disk_file(test, disk, program_of(test, sample),
+						  PROGRAM_SIZE);
 	unsigned long base = load_program(test, file);
 	struct unwind_test_trace *trace = call_sample(test, base, sample, DEPTH);
 

@@ -19,7 +19,8 @@ enum function { KEEPS, SAVES, LOSES, COUNTS_FROM, OUTER, NR_FUNCTIONS };
 #define START(function)		(PROGRAM_TEXT + ((function) + 1) * PROGRAM_FUNC_SIZE)
 #define RETURN_TO(function)	(START(function) + 16)
 #define FDE(function, ...) \
-	{ (int)(START(function) - PROGRAM_TABLES), PROGRAM_FUNC_SIZE, .program = BYTES(__VA_ARGS__) }
+	{ (int)(START(function) - PROGRAM_TABLES), PROGRAM_FUNC_SIZE, \
+	  .program = BYTES(__VA_ARGS__) }
 
 /* The return address is the last word of a frame, and a saved REG the one before it. */
 #define SLOT(nr)	((nr) - NATIVE_ABI->sp_offset / 8)
@@ -64,7 +65,7 @@ static struct unwind_test_trace *call_functions(struct kunit *test, const enum f
 		if (functions[i] == OUTER)
 			return trace;
 
-		/* Such a function has moved SP further down, so only REG tells where its frame is. */
+		/* Such a function has moved SP further down, so only REG locates its frame. */
 		if (functions[i] == COUNTS_FROM) {
 			sp += FRAME_SIZE;
 			if (saved_at)

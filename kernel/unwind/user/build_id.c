@@ -79,7 +79,8 @@ unsigned int unwind_user_place_build_id(struct unwind_user_place *place, u8 *id,
 	for (int retries = 0; ; retries++) {
 		ret = try_read(&io, place, id, max_size);
 		unwind_start_requested_job(&io);
-		if (ret != -EAGAIN || !io.retry || retries == UNWIND_MAX_RETRIES || !unwind_wait(&io))
+		if (ret != -EAGAIN || !io.retry || retries == UNWIND_MAX_RETRIES ||
+		    !unwind_wait(&io))
 			break;
 		io.retry = UNWIND_RETRY_NONE;
 	}

@@ -54,7 +54,8 @@ int unwind_immediate_init(void)
 static long earn_budget(struct unwind_task_info *info)
 {
 	u64 runtime = READ_ONCE(current->se.sum_exec_runtime);
-	long earned = UNWIND_EARNED_PER_TRACE + (runtime - info->debt_runtime) / UNWIND_NSEC_PER_EARNED;
+	long earned = UNWIND_EARNED_PER_TRACE +
+		      (runtime - info->debt_runtime) / UNWIND_NSEC_PER_EARNED;
 
 	info->debt_runtime = runtime;
 	return UNWIND_IMMEDIATE_BUDGET - max(info->debt - earned, 0);

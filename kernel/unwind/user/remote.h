@@ -15,7 +15,8 @@ int __unwind_user_remote(struct task_struct *task, struct mm_struct *mm,
  */
 static inline size_t unwind_escape(const char *name, char *word, size_t size)
 {
-	return string_escape_str(name, word, size, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+	return string_escape_str(name, word, size,
+				 ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
 }
 
 #endif /* _KERNEL_UNWIND_USER_REMOTE_H */

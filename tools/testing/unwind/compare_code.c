@@ -350,8 +350,8 @@ static bool report(void)
 
 			if (!tally->frames)
 				continue;
-			printf("%-7s %-11s %9lu %9.2f %10.2f %7.4f %8.4f %9lu %10ld\n", limits[i].abi,
-			       interrupted ? "interrupted" : "return", tally->frames,
+			printf("%-7s %-11s %9lu %9.2f %10.2f %7.4f %8.4f %9lu %10ld\n",
+			       limits[i].abi, interrupted ? "interrupted" : "return", tally->frames,
 			       100 - tally->verdicts[UNANSWERED] / percent,
 			       tally->verdicts[UNCHECKED] / percent,
 			       tally->verdicts[WRONG] / percent, tally->verdicts[BAD_CFI] / percent,
@@ -360,7 +360,8 @@ static bool report(void)
 			found = true;
 			good &= tally->frames - tally->verdicts[UNANSWERED] >=
 				limits[i].min_answered[interrupted] * percent;
-			good &= tally->verdicts[WRONG] <= limits[i].max_wrong[interrupted] * percent;
+			good &= tally->verdicts[WRONG] <=
+				limits[i].max_wrong[interrupted] * percent;
 		}
 	}
 	return found && good;
@@ -376,7 +377,8 @@ int main(int argc, char **argv)
 		else if (option == 's' && atoi(optarg) > 0)
 			stride = atoi(optarg);
 		else
-			errx(2, "usage: [-s one-in] [-l wrong,unanswered,unchecked,bad-cfi] path...");
+			errx(2,
+			     "usage: [-s one-in] [-l wrong,unanswered,unchecked,bad-cfi] path...");
 	}
 
 	for (; optind < argc; optind++) {

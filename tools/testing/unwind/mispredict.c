@@ -123,7 +123,8 @@ static bool row_stack_leaks(u8 op, u32 depth)
 	memset(&state->now, 0, sizeof(state->now));
 	state->now.depth = depth;
 	run_op(state, &reader);
-	return has_secret(&state->now.row, sizeof(state->now.row)) || *(u8 *)&state->loaded != SECRET;
+	return has_secret(&state->now.row, sizeof(state->now.row)) ||
+	       *(u8 *)&state->loaded != SECRET;
 }
 
 static bool remember_too_many_rows(void)

@@ -203,18 +203,21 @@ static struct unwind_fetch_place place_of(const struct unwind_job *job)
 
 static bool is_same_file(const struct unwind_fetch_place *a, const struct unwind_fetch_place *b)
 {
+	/* A trace may be claiming the fetch of @a. The pointers are compared, never followed. */
 	return data_race(a->contents == b->contents && a->number == b->number);
 }
 
 /* Return: whether @other, which is for the same file, does what @job asks for. */
 static bool covers(const struct unwind_job *other, const struct unwind_job *job)
 {
+	/* @other may end and be replaced meanwhile. At worst a job is repeated or put off. */
 	return data_race(other->type == job->type && job->range.wanted >= other->range.first &&
 			 job->range.wanted <= other->range.last);
 }
 
 static bool is_same_job(const struct unwind_job *a, const struct unwind_job *b)
 {
+	/* The idle fetch of @a may be getting a new job. At worst @b is repeated or put off. */
 	return data_race(a->type == b->type && a->range.wanted == b->range.wanted);
 }
 
@@ -289,6 +292,7 @@ static void scan_inflight(struct scan *scan, const struct unwind_fetch *own,
 			continue;
 
 		same_fs = READ_ONCE(fetch->place.fs) == place->fs;
+		/* Its claimer may still be writing this. try_start() allows for that race. */
 		same_user = uid_eq(data_race(fetch->place.user), place->user);
 		both_fuse = place->is_fuse && READ_ONCE(fetch->place.is_fuse);
 

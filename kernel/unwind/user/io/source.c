@@ -61,7 +61,7 @@ static int peek_folio(struct unwind_source *source, unsigned long offset, struct
 
 	folio = filemap_peek(&source->peek, file->contents, (offset + file->start) >> PAGE_SHIFT);
 
-	/* A worker has a reference to the file. A trace has none, so it may be another one by now. */
+	/* A worker has a reference to the file. A trace has none, so it may be another by now. */
 	if (source->io && unlikely(vma_seq_retry(source->io->mm, &file->seq)))
 		return -EBUSY;
 

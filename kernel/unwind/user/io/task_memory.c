@@ -127,7 +127,8 @@ bool unwind_held_word(struct unwind_io *io, enum unwind_held_kind kind, unsigned
 
 /*
  * A page that has not been used lately can fault only so that its next use is noticed: by NUMA
- * balancing, or by reclaim on a processor with no accessed bit. A stack's outer frames lie in those.
+ * balancing, or by reclaim on a processor with no accessed bit. A stack's outer frames lie in
+ * those.
  */
 static __always_inline bool read_old_page(struct unwind_io *io, void *dst, unsigned long addr,
 					  u32 len)
@@ -222,7 +223,10 @@ static int read_word_after_fault(struct unwind_io *io, unsigned long addr, unsig
 
 int unwind_user_read(const struct unwind_user_state *state, void *dst, unsigned long addr, u32 len)
 {
-	return unwind_is_over_budget(state->io) ? -E2BIG : unwind_task_read(state->io, dst, addr, len);
+	if (unwind_is_over_budget(state->io))
+		return -E2BIG;
+
+	return unwind_task_read(state->io, dst, addr, len);
 }
 
 /* This does not stop at the end of the budget: frame pointers are followed even then. */

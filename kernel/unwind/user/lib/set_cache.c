@@ -25,7 +25,7 @@ bool set_cache_load(struct set_cache_set set, struct set_cache_key key, void *va
 	if (!tag)
 		return false;
 
-	data_race(memcpy(value, tag + 1, size));
+	set_cache_read(memcpy(value, tag + 1, size));
 	return set_cache_validate(tag, seq);
 }
 

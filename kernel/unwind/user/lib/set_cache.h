@@ -53,11 +53,17 @@ static __always_inline struct set_cache_tag *set_cache_way(struct set_cache_set 
 	return (void *)set.first + way * set.entry_size;
 }
 
+/*
+ * Evaluate @expr, which reads an entry in place. A writer may be changing the entry, so the result
+ * can be torn, and is not to be trusted until set_cache_validate() has succeeded.
+ */
+#define set_cache_read(expr)	data_race(expr)
+
 static __always_inline bool set_cache_matches(const struct set_cache_tag *tag,
 					      struct set_cache_key key, bool has_spans)
 {
-	return data_race(likely(key.pos - tag->key.pos <= (has_spans ? tag->span : 0)) &&
-			 likely(tag->key.id == key.id));
+	return set_cache_read(likely(key.pos - tag->key.pos <= (has_spans ? tag->span : 0)) &&
+			      likely(tag->key.id == key.id));
 }
 
 /* As set_cache_find(). For a hot loop: the compiler cannot tell that no tag is NULL. */

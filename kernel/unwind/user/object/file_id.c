@@ -47,11 +47,10 @@ u64 unwind_file_id_lookup(struct unwind_file_ids *ids, struct address_space *con
 		return 0;
 
 	entry = (void *)set_cache_find(set, key_of(contents), false, &seq);
-	/* What is read from the entry is validated below. */
-	if (!entry || data_race(entry->size) != i_size_read(contents->host))
+	if (!entry || set_cache_read(entry->size) != i_size_read(contents->host))
 		return 0;
 
-	id = data_race(entry->id);
+	id = set_cache_read(entry->id);
 	return set_cache_validate(&entry->tag, seq) ? id : 0;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Remember which mappings have JIT code, and give each address space an ID to cache its rules under.
+ * Remember which mappings have JIT code, and give each address space an ID for its cached rules.
  */
 #include <linux/hash.h>
 #include <linux/jiffies.h>
@@ -52,7 +52,7 @@ int unwind_identify_unbacked(struct unwind_io *io, const struct vma_snapshot *ma
 	int err;
 
 	entry = (void *)set_cache_find(set, key, false, &seq);
-	if (is_stable && entry && verdict_holds(io, data_race(entry->verdict), mm_seq) &&
+	if (is_stable && entry && verdict_holds(io, set_cache_read(entry->verdict), mm_seq) &&
 	    set_cache_validate(&entry->tag, seq))
 		return -ENOENT;
 

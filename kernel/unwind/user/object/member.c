@@ -80,7 +80,8 @@ noinline int unwind_find_member(struct unwind_io *io, const struct vma_snapshot 
 			goto busy;
 		if (err || !below.contents)
 			continue;
-		if (below.contents != text->contents || !below.offset || below.offset > text->offset)
+		if (below.contents != text->contents || !below.offset ||
+		    below.offset > text->offset)
 			break;
 
 		unwind_set_file(object, text, below.offset);

@@ -111,7 +111,8 @@ static int find_in_neighbour(struct unwind_io *io, unsigned long pc, bool upward
 		if (upwards ? addr < pc : addr > pc)
 			break;
 
-		err = unwind_find_mapping(io, addr, &next) ?: unwind_identify_file(io, &next, object);
+		err = unwind_find_mapping(io, addr, &next) ?:
+		      unwind_identify_file(io, &next, object);
 	}
 	if (err)
 		return err;
@@ -150,7 +151,8 @@ static noinline_for_stack int find_image_in_task(struct unwind_io *io,
 		    !memcmp(magic, ELFMAG, SELFMAG))
 			return 0;
 
-		if (unwind_find_mapping(io, mapping.start - 1, &mapping) || (mapping.flags & VM_WRITE))
+		if (unwind_find_mapping(io, mapping.start - 1, &mapping) ||
+		    (mapping.flags & VM_WRITE))
 			break;
 	}
 	return -ENOENT;

@@ -60,7 +60,7 @@ static __always_inline unsigned long unwind_cached_text_end(u64 file_key)
 	if (!entry)
 		return 0;
 
-	end = data_race(entry->tables.text_end);
+	end = set_cache_read(entry->tables.text_end);
 	return set_cache_validate(&entry->tag, seq) ? end : 0;
 }
 

@@ -25,8 +25,8 @@ bool unwind_cache_lookup(struct unwind_rule_cache *cache, struct set_cache_key k
 	if (!entry)
 		return false;
 
-	data_race(*value = entry->value);
-	*anchor = data_race(entry->tag.span);
+	set_cache_read(*value = entry->value);
+	*anchor = set_cache_read(entry->tag.span);
 	return set_cache_validate(&entry->tag, seq);
 }
 

@@ -81,7 +81,7 @@ static __always_inline struct set_cache_set unwind_cache_set(struct unwind_rule_
 	return SET_CACHE_SET(cache->slots[key.pos >> (64 - UNWIND_CACHE_SET_BITS)]);
 }
 
-/* Return: whether the address with @key is cached. Its fast rule and its anchor are then filled in. */
+/* Return: whether the address with @key is cached. If so, @rule and @anchor are filled in. */
 static __always_inline bool unwind_cache_fast_rule(struct unwind_rule_cache *cache,
 						   struct set_cache_key key,
 						   struct unwind_fast_rule *rule, u32 *anchor)
@@ -94,8 +94,8 @@ static __always_inline bool unwind_cache_fast_rule(struct unwind_rule_cache *cac
 		return false;
 
 	entry = container_of(tag, struct unwind_cache_entry, tag);
-	data_race(*rule = unwind_convert_fast(struct unwind_fast_rule, entry->value.fast));
-	*anchor = data_race(entry->tag.span);
+	set_cache_read(*rule = unwind_convert_fast(struct unwind_fast_rule, entry->value.fast));
+	*anchor = set_cache_read(entry->tag.span);
 	return set_cache_validate(&entry->tag, seq);
 }
 

@@ -36,7 +36,7 @@ static bool load_checkpoint(struct eh_frame_scratch *decoder, u64 pos,
 		return false;
 
 	depth = umin(READ_ONCE(entry->checkpoint.depth), EH_FRAME_MAX_STATE_DEPTH);
-	data_race(memcpy(copy, &entry->checkpoint, eh_frame_checkpoint_size(depth)));
+	set_cache_read(memcpy(copy, &entry->checkpoint, eh_frame_checkpoint_size(depth)));
 	return set_cache_validate(&entry->tag, seq);
 }
 

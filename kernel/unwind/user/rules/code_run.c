@@ -13,7 +13,7 @@
 #include "code_run.h"
 #include "witness.h"
 
-/* The value of a row. @distance leads from the block to the anchor, or with no rule to the resume. */
+/* A row's value. @distance leads from the block to the anchor, or with no rule to the resume. */
 struct cached_run {
 	struct unwind_rule	rule;
 	s32			distance;

@@ -65,7 +65,8 @@ struct unwind_packed_rule {
 
 /* This and the next two return whether their part of @rule fits. */
 static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
-					const struct unwind_rule *rule, struct unwind_fast_rule *fast)
+					const struct unwind_rule *rule,
+					struct unwind_fast_rule *fast)
 {
 	long offset = (long)rule->cfa.offset + abi->sp_offset;
 
@@ -88,7 +89,7 @@ static __always_inline bool fast_set_sp(const struct unwind_abi *abi,
 	if (rule->flags & UNWIND_RULE_CFA_BOUND)
 		fast->flags |= FAST_CFA_BOUND;
 
-	/* With whole words, a lost frame pointer gives a misaligned SP and needs no test of its own. */
+	/* With whole words, a lost frame pointer misaligns SP and so needs no test of its own. */
 	fast->sp_offset = offset;
 	return (s16)offset == offset && !(offset % abi->word_size);
 }

@@ -39,7 +39,8 @@ static u32 read_anchor(struct unwind_query *query, unsigned long addr)
 	s16 distance = addr - query->ip;
 	u64 bytes;
 
-	if (query->ip + distance != addr || unwind_query_read_code(query, &bytes, addr, sizeof(bytes)))
+	if (query->ip + distance != addr ||
+	    unwind_query_read_code(query, &bytes, addr, sizeof(bytes)))
 		return 0;
 	return unwind_anchor(distance, bytes);
 }
@@ -49,8 +50,10 @@ static bool load(struct unwind_query *query, struct unwind_cached_rule *value)
 	struct set_cache_key key;
 	u32 anchor;
 
-	return get_key(query, &key) && unwind_cache_lookup(unwind_rule_cache, key, value, &anchor) &&
-	       (!anchor || read_anchor(query, query->ip + unwind_anchor_distance(anchor)) == anchor);
+	return get_key(query, &key) &&
+	       unwind_cache_lookup(unwind_rule_cache, key, value, &anchor) &&
+	       (!anchor ||
+		read_anchor(query, query->ip + unwind_anchor_distance(anchor)) == anchor);
 }
 
 /* A cached row is that of the first table which had one, so it serves whichever is asked. */
@@ -58,7 +61,9 @@ static int ask_table(struct unwind_query *query, const struct unwind_method *tab
 		     struct unwind_rule *rule)
 {
 	const unsigned long pc = unwind_query_pc(query);
-	const struct set_cache_key key = { id_of(query, false), pc - query->object->backing.origin };
+	const struct set_cache_key key = {
+		id_of(query, false), pc - query->object->backing.origin
+	};
 	const struct unwind_row *row = &query->row;
 	int err;
 
@@ -184,7 +189,8 @@ enum unwind_origin unwind_find_origin(struct unwind_query *query)
 	struct unwind_cached_rule value;
 
 	if (load(query, &value))
-		return value.fast.flags & FAST_IS_RETURN ? UNWIND_LEFT_BY_CALL : UNWIND_LEFT_BY_OTHER;
+		return value.fast.flags & FAST_IS_RETURN ?
+		       UNWIND_LEFT_BY_CALL : UNWIND_LEFT_BY_OTHER;
 
 	if (arch_unwind_user_follows_call(unwind_query_code(query)))
 		return UNWIND_LEFT_BY_CALL;

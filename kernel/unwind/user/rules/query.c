@@ -10,7 +10,8 @@
 /* Return: 0 if &unwind_query.handle is open, or as unwind_handle_open(). */
 int unwind_query_open_handle(struct unwind_query *query)
 {
-	struct unwind_handle *handle = query->handle ?: unwind_handle_open(query->io, query->object);
+	struct unwind_handle *handle = query->handle ?:
+				       unwind_handle_open(query->io, query->object);
 
 	if (IS_ERR(handle))
 		return PTR_ERR(handle);
@@ -67,7 +68,7 @@ const u8 *unwind_query_code(struct unwind_query *query)
 	} else if (!query->has_code &&
 		   unwind_query_read_code(query, query->code, query->ip - UNWIND_USER_CODE_REACH,
 					  sizeof(query->code))) {
-		/* The task's own copy will do if the file's is not to be had, but not for the cache. */
+		/* Without the file's copy the task's own will do, but not for the cache. */
 		query->is_provisional = true;
 		query->code_err = read_code_from_task(query);
 	}

@@ -19,8 +19,9 @@
 #define CHUNK_SIZE	SZ_4K
 
 /*
- * A thread or a context is born with its shadow stack. But a program turns its own on, and the calls
- * that are under way by then are not on it. The dynamic linker does so before the entry point runs.
+ * A thread or a context is born with its shadow stack. But a program turns its own on, and the
+ * calls that are under way by then are not on it. The dynamic linker does so before the entry point
+ * runs.
  */
 static bool starts_at_entry_point(const struct mm_struct *mm, unsigned long first_caller)
 {

@@ -8,8 +8,11 @@
 
 static int find_thunk_rule(struct unwind_query *query, struct unwind_rule *rule)
 {
-	return query->interrupted &&
-	       arch_unwind_user_thunk_rule(query->abi, unwind_query_code(query), rule) ? 0 : -ENOENT;
+	if (!query->interrupted)
+		return -ENOENT;
+
+	return arch_unwind_user_thunk_rule(query->abi, unwind_query_code(query), rule) ?
+	       0 : -ENOENT;
 }
 
 const struct unwind_method unwind_thunk_method = {

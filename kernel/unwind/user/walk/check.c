@@ -4,7 +4,7 @@
  *
  * Any rule can be wrong, a table's too. So a step needs evidence: that its return address follows a
  * call, or that a second method finds the same caller. The end of a stack needs evidence as well,
- * since zero is the commonest junk. Only the frame pointer, as the last resort, is followed without.
+ * since zero is the commonest junk. Only the frame pointer, the last resort, is followed without.
  */
 #include <linux/mm.h>
 #include <linux/sizes.h>
@@ -141,7 +141,8 @@ static bool is_credible_switch(struct unwind_walk *walk, const struct unwind_use
 }
 
 /* Return: the address of the word that the step has taken for the return address, or else 1. */
-static unsigned long ra_slot_of(const struct unwind_user_state *state, const struct unwind_step *step)
+static unsigned long ra_slot_of(const struct unwind_user_state *state,
+				const struct unwind_step *step)
 {
 	const struct unwind_loc *ra = &step->rule.ra;
 	unsigned long base = step->caller.sp - state->abi->sp_offset;
@@ -164,7 +165,8 @@ static bool check_guess(struct unwind_walk *walk, const struct unwind_user_state
 	unsigned long cfa, link = state->fp;
 	bool agrees;
 
-	agrees = !unwind_has_back_chain(state->abi) || !unwind_user_read_word(state, state->sp, &link);
+	agrees = !unwind_has_back_chain(state->abi) ||
+		 !unwind_user_read_word(state, state->sp, &link);
 	cfa = unwind_cfa_of_link(state->abi, link);
 	agrees &= ra_slot_of(state, step) == cfa + fp_rule->ra.offset;
 
@@ -214,7 +216,8 @@ static enum unwind_user_outcome check_table(struct unwind_walk *walk,
 
 	/*
 	 * Once a function has made a call, the link register points into the function itself. That
-	 * follows a call too, but a table that never says where the register was saved gives it away.
+	 * follows a call too, but a table that never says where the register was saved gives it
+	 * away.
 	 */
 	if (state->abi->has_link_register && step->rule.ra.how == UNWIND_SAME &&
 	    caller->ip - state->ip + MAX_UNDESCRIBED_SIZE < 2 * MAX_UNDESCRIBED_SIZE &&
@@ -364,7 +367,7 @@ bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_use
 bool unwind_is_degraded(const struct unwind_user_state *state, enum unwind_object_kind kind,
 			const struct unwind_failure *failure, const struct unwind_step *step)
 {
-	/* JIT code has no better method to fail. Without SP, a rule from code has only gone unused. */
+	/* JIT code has no better method to fail. Without SP, a rule from code only went unused. */
 	if (failure->outcome == UNWIND_USER_STEPPED || kind == UNWIND_OBJECT_JIT ||
 	    (failure->method == UNWIND_USER_CODE && state->sp_lost))
 		return false;
@@ -435,7 +438,7 @@ enum unwind_user_outcome unwind_check_end(const struct unwind_walk *walk,
 	if (outcome == UNWIND_USER_DEPTH || outcome == UNWIND_USER_NO_MEMORY)
 		return outcome;
 
-	/* A frame pointer that took over may have passed over callers, even if it led to the end. */
+	/* A frame pointer that took over may have skipped callers, even if it led to the end. */
 	if (walk->objects.any_unexamined)
 		return UNWIND_USER_LIMIT;
 	if (walk->degraded_reason != UNWIND_USER_STEPPED)

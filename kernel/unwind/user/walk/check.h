@@ -83,12 +83,13 @@ static __always_inline bool unwind_has_ended_chain(const struct unwind_user_fram
 }
 
 /*
- * With a link register, a table that leaves out how the interrupted function has moved SP still gives
- * the right return address. Only the next step shows it: that leads nowhere, or finds the same
- * address again, where the function has saved it. Return: whether @step looks so.
+ * With a link register, a table that leaves out how the interrupted function has moved SP still
+ * gives the right return address. Only the next step shows it: that leads nowhere, or finds the
+ * same address again, where the function has saved it. Return: whether @step looks so.
  */
 static inline bool unwind_doubts_top(const struct unwind_user_state *state,
-				     const struct unwind_step *step, enum unwind_user_outcome outcome)
+				     const struct unwind_step *step,
+				     enum unwind_user_outcome outcome)
 {
 	return state->abi->has_link_register && state->depth == 1 &&
 	       unwind_user_is_table(state->method) && unwind_user_is_table(step->rule.method) &&

@@ -52,7 +52,9 @@ static __always_inline bool load_rule(const struct unwind_abi *abi, struct unwin
 
 	if (is_elf)
 		return unwind_cache_fast_rule(cache,
-					      (struct set_cache_key) { id, ip * GOLDEN_RATIO_64 + bias },
+					      (struct set_cache_key) {
+							id, ip * GOLDEN_RATIO_64 + bias
+					      },
 					      rule, &unused);
 	if (likely(object->kind == UNWIND_OBJECT_JIT))
 		return load_jit_rule(paged, cache, id, ip, rule);
@@ -110,7 +112,7 @@ static __always_inline void store_frame(const struct unwind_abi *abi, struct unw
 		to->sp_lost = from->sp_lost;
 }
 
-/* Count the frames that were recorded before @entry, all by @method, and move the cursor to them. */
+/* Count the frames recorded before @entry, all by @method, and move the cursor to them. */
 static __always_inline void count_frames(struct unwind_walk *walk, unsigned long *entry,
 					 unsigned int method)
 {
@@ -159,7 +161,7 @@ static __always_inline enum run_end run(const struct unwind_abi *abi, struct unw
 		*entry++ = frame.ip;
 		store_frame(abi, &walk->state.frame, &frame);
 
-		/* For the two usual forms the flags are constants, and all tests of them fold away. */
+		/* For the two usual forms the flags are constants, so their tests fold away. */
 		if (likely(rule.flags == by_sp))
 			has_stepped = step_by(abi, paged, walk, rule, by_sp, &frame);
 		else if (likely(rule.flags == by_fp))
@@ -189,19 +191,22 @@ static __always_inline enum run_end run(const struct unwind_abi *abi, struct unw
 	return result;
 }
 
-static noinline enum run_end run_in_elf(struct unwind_walk *walk, const struct unwind_object *object,
+static noinline enum run_end run_in_elf(struct unwind_walk *walk,
+					const struct unwind_object *object,
 					struct unwind_user_frame *caller)
 {
 	return run(ARCH_UNWIND_USER_NATIVE_ABI, NULL, true, walk, object, caller);
 }
 
-static noinline enum run_end run_in_jit(struct unwind_walk *walk, const struct unwind_object *object,
+static noinline enum run_end run_in_jit(struct unwind_walk *walk,
+					const struct unwind_object *object,
 					struct unwind_user_frame *caller)
 {
 	return run(ARCH_UNWIND_USER_NATIVE_ABI, NULL, false, walk, object, caller);
 }
 
-static noinline enum run_end run_compat(struct unwind_walk *walk, const struct unwind_object *object,
+static noinline enum run_end run_compat(struct unwind_walk *walk,
+					const struct unwind_object *object,
 					struct unwind_user_frame *caller)
 {
 	return run(ARCH_UNWIND_USER_COMPAT_ABI, NULL, unwind_object_is_elf(object), walk, object,
@@ -241,7 +246,8 @@ static __always_inline enum unwind_user_outcome advance_fast(const struct unwind
 	    unlikely(walk->io.unreadable_code == (state->ip & PAGE_MASK)))
 		return UNWIND_USER_STEPPED;
 
-	id = unwind_rule_id(object->id, abi, unwind_methods_for(walk, !state->depth), !state->depth);
+	id = unwind_rule_id(object->id, abi, unwind_methods_for(walk, !state->depth),
+			    !state->depth);
 	if (!load_rule(abi, paged, walk, unwind_rule_cache, unwind_object_is_elf(object), object,
 		       id, unwind_slot_key(id, -object->backing.origin).pos, state->ip, &rule))
 		return UNWIND_USER_STEPPED;
@@ -256,7 +262,7 @@ static __always_inline enum unwind_user_outcome advance_fast(const struct unwind
 		if (!unwind_object_holds(object, caller.ip - 1))
 			object = enter(walk, caller.ip - 1);
 
-		/* Nothing is known of the addresses there, and only a frame pointer can do without. */
+		/* Nothing is known of the addresses there; only a frame pointer can do without. */
 		if (!object || walk->next_entry == walk->end_entry ||
 		    (object->kind == UNWIND_OBJECT_UNEXAMINED && caller.method != UNWIND_USER_FP))
 			return UNWIND_USER_STEPPED;

@@ -77,9 +77,9 @@ static int recover_sp(struct unwind_walk *walk, struct unwind_user_state *state,
 /*
  * A few callers count their CFA from an unusual register: OpenSSL's AES-GCM from %rax, which its
  * subroutine leaves alone. Others use &unwind_abi.aux, of which SFrame says nothing. And glibc's
- * sigsetjmp() on arm64 keeps its return address in x13 during a call. Following every register would
- * make every frame more expensive. Instead, the steps since the interrupted frame are taken again,
- * with that one register as the one to follow.
+ * sigsetjmp() on arm64 keeps its return address in x13 during a call. Following every register
+ * would make every frame more expensive. Instead, the steps since the interrupted frame are taken
+ * again, with that one register as the one to follow.
  *
  * @state is a copy of the cursor, and is spoilt. @step is working memory, but for its rule.
  * Return: 0 if the steps have led to the same frame again, whose @reg is then in @value.
@@ -213,5 +213,6 @@ const struct unwind_user_state *unwind_recover_caller_of_top(struct unwind_walk 
 	    unwind_apply(top, rule, caller) != UNWIND_USER_STEPPED)
 		return NULL;
 
-	return caller->ip == state->ip && caller->sp != state->sp && !caller->sp_lost ? caller : NULL;
+	return caller->ip == state->ip && caller->sp != state->sp && !caller->sp_lost ?
+	       caller : NULL;
 }

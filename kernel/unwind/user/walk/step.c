@@ -70,7 +70,8 @@ static enum unwind_user_outcome follow_rule(struct unwind_walk *walk,
 	state = unwind_recover_caller_of_top(walk, state);
 	if (!state)
 		return outcome;
-	return unwind_check_step(walk, state, step, unwind_apply(state, &step->rule, &step->caller));
+	return unwind_check_step(walk, state, step,
+				 unwind_apply(state, &step->rule, &step->caller));
 }
 
 /* Return: what is left of @methods once @failed has had its turn. */
@@ -139,7 +140,8 @@ enum unwind_user_outcome unwind_step(struct unwind_walk *walk,
 			return outcome;
 		}
 
-		if (kind == UNWIND_OBJECT_JIT && !err && unwind_caller_is_hidden(state, step, outcome))
+		if (kind == UNWIND_OBJECT_JIT && !err &&
+		    unwind_caller_is_hidden(state, step, outcome))
 			return outcome;
 
 		/* Where there can be no table, the frame pointer's failure tells the most. */

@@ -56,7 +56,8 @@ static enum unwind_user_outcome advance(struct unwind_walk *walk)
 
 	/*
 	 * A trace that cannot afford to read more code goes on as if the sysctl had turned that
-	 * method off. Its further rules are then cached, under other keys, and none is sought twice.
+	 * method off. Its further rules are then cached, under other keys, and none is sought
+	 * twice.
 	 */
 	if (walk->io.skipped_code)
 		walk->methods &= ~BIT(UNWIND_USER_CODE);

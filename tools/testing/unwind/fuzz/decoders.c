@@ -84,7 +84,8 @@ void check_rule(const struct unwind_rule *rule)
 				 UNWIND_RULE_SIGNAL | UNWIND_RULE_RA_SIGNED)));
 	assert(!rule->method && rule->cfa.reg != UNWIND_REG_NONE);
 	if (!(rule->flags & UNWIND_RULE_CFA_INDEXED))
-		assert(rule->cfa.has_link ? rule->flags & UNWIND_RULE_CFA_LOADED : !rule->cfa.scale);
+		assert(rule->cfa.has_link ? rule->flags & UNWIND_RULE_CFA_LOADED :
+					    !rule->cfa.scale);
 	assert((rule->flags & UNWIND_RULE_CFA_LOADED) || !rule->cfa.addend);
 
 	check_loc(&rule->ra);

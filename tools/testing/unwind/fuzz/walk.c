@@ -3,8 +3,8 @@
  * A libFuzzer target for whole traces, built once with the hooks of each architecture.
  *
  * Every trace must keep to its budget and hold only addresses that perf can take. What a
- * trace finds must not depend on the caches, on the fast loop, on what had to be fetched, or on what
- * has gone wrong in earlier traces of the file.
+ * trace finds must not depend on the caches, on the fast loop, on what had to be fetched, or on
+ * what has gone wrong in earlier traces of the file.
  */
 #include <stdio.h>
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Notes of the rules that check_jit expects. The text starts with the offset of the notes. Each has
- * the offset of a frame's address, a letter for its kind, and the rule with DWARF's register numbers.
+ * the offset of a frame's address, a letter for its kind, and the rule with DWARF's register
+ * numbers.
  */
 	.text
 start:	.long	notes - start

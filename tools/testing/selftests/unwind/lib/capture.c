@@ -22,7 +22,8 @@ struct field {
 };
 
 static struct {
-	struct field ip, frames, steps[NR_METHODS], unchecked, shadow_stack, misses, reason, immediate;
+	struct field ip, frames, steps[NR_METHODS], unchecked, shadow_stack, misses;
+	struct field reason, immediate;
 } end_fields;
 
 static struct perf_event_attr end_event, signal_event;

@@ -111,7 +111,8 @@ static __opaque void kill_self(void)
 CASE(signals_that_dump_core)
 {
 	static const int signals[] = {
-		SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGXCPU, SIGXFSZ, SIGSYS,
+		SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV,
+		SIGXCPU, SIGXFSZ, SIGSYS,
 	};
 
 	log_start();

@@ -104,7 +104,8 @@ static void note_frames(void **frames, unsigned int nr)
 	expected->nr_lines = 0;
 	for (unsigned int i = 0; i < nr; i++) {
 		if (i < INNER_FRAMES || i + OUTER_FRAMES >= nr)
-			expected->lines[expected->nr_lines++] = describe(i, (unsigned long)frames[i]);
+			expected->lines[expected->nr_lines++] =
+				describe(i, (unsigned long)frames[i]);
 	}
 }
 

@@ -9,7 +9,7 @@
 #include "shadow.h"
 #include "stepped.h"
 
-/* Call @function on the stack that ends at @top, with @fp as the frame pointer. It never returns. */
+/* Call @function on the stack that ends at @top, with @fp as frame pointer. It never returns. */
 [[gnu::visibility("hidden")]] void leave_stack(void (*function)(void), void *top, void *fp);
 
 /* It has no table, and like Go's morestack() keeps no link to its caller. */
@@ -114,7 +114,9 @@ static void check_either_stack(const struct trace *trace, const struct stack *st
 CASE(step_swapcontext)
 {
 	require(!getcontext(&coroutine_context));
-	coroutine_context.uc_stack = (stack_t) { .ss_sp = other_stack, .ss_size = sizeof(other_stack) };
+	coroutine_context.uc_stack = (stack_t) {
+		.ss_sp = other_stack, .ss_size = sizeof(other_stack)
+	};
 	makecontext(&coroutine_context, coroutine, 0);
 
 	step_twice(switch_and_return, check_either_stack, 0);

@@ -51,7 +51,8 @@ static void prepare(void)
 {
 	int (*prep_cif)(void *, int, unsigned int, void *, void *) = symbol("ffi_prep_cif");
 	void *(*closure_alloc)(size_t, void *) = symbol("ffi_closure_alloc");
-	int (*prep_closure)(void *, void *, void *, void *, void *) = symbol("ffi_prep_closure_loc");
+	int (*prep_closure)(void *, void *, void *, void *, void *) =
+		symbol("ffi_prep_closure_loc");
 	void *closure = closure_alloc(ROOM, &closure_code);
 
 	require(closure && !prep_cif(cif, DEFAULT_ABI, 0, symbol("ffi_type_void"), NULL));

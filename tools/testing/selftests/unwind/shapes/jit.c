@@ -19,7 +19,8 @@ typedef void code_fn(void (*function)(void));
 	long_method[], in_long_method[], in_interpreter[], in_method[], lua_trace[], in_lua_trace[],
 	deoptimised[], lua_exit[], lua_handler[], end_of_jit[];
 
-asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm; header; first_jit: header\n"
+asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm\n"
+	"header; first_jit: header\n"
 #if defined(__x86_64__)
 	".macro open; mov %eax, -0x4000(%rsp); push %rbp; sub $32, %rsp; mov $8, %ebp; .endm\n"
 	".macro note_call; nopl 0x1000184(%rax,%rax); .endm\n"
@@ -42,7 +43,8 @@ asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm; header
 	"deoptimised: lea 1f(%rip), %rax; push %rax; push %rbp; sub $32, %rsp; call *%rdi\n"
 	"note_call; add $32, %rsp; pop %rbp; ret; .fill 16, 1, 0xf4; 1: ret; header\n"
 
-	"lua_trace: sub $48, %rsp; mov $8, %ebp; .irp n,0,8,16,24,32,40; mov %rbp, \\n(%rsp); .endr\n"
+	"lua_trace: sub $48, %rsp; mov $8, %ebp\n"
+	".irp n,0,8,16,24,32,40; mov %rbp, \\n(%rsp); .endr\n"
 	"call *%rdi; in_lua_trace: push $1; .byte 0xe9; lua_exit: .long 0; header\n"
 #else
 	".macro open; sub sp, sp, 48; stp x29, x30, [sp, 32]; mov x29, 8; .endm\n"
@@ -127,7 +129,8 @@ CASE(step_hotspot_stub)
 
 static unsigned int steps;
 
-static void check_warm_step(const struct trace *trace, const struct stack *stack, unsigned int depth)
+static void check_warm_step(const struct trace *trace, const struct stack *stack,
+			    unsigned int depth)
 {
 	if (++steps > WARM_UP)
 		check_step(trace, stack, depth);
@@ -180,7 +183,8 @@ CASE(hotspot_interpreter_between_compiled_methods)
 CASE(hotspot_deoptimised_caller_ends_the_trace)
 {
 	for (int round = 0; round < 2; round++)
-		compare_trace(trace_below((code_fn *)generated(deoptimised)), &shadow, 4, END_NO_INFO);
+		compare_trace(trace_below((code_fn *)generated(deoptimised)), &shadow, 4,
+			      END_NO_INFO);
 }
 
 [[gnu::visibility("hidden"), gnu::used]] unsigned long lua_trace_address;

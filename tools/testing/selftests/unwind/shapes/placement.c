@@ -339,7 +339,7 @@ TABLE_CASES(image_in_anonymous_segments)
 	expect_through(fn, method);
 }
 
-/* Map the segments of the image at @offset in the file @fd, and touch none. Return: the function. */
+/* Map the segments of the image at @offset in file @fd, and touch none. Return: the function. */
 static hop_fn_t *map_member(const struct image *image, int fd, off_t offset)
 {
 	const Elf64_Phdr *phdr = image_phdrs(image);

@@ -33,12 +33,14 @@ asm(".pushsection .text\n"
 	     "add $40, %rsp; .cfi_def_cfa_offset 8; ret\n"
 	     "1: call *%rdi; add $40, %rsp; ret")
 #elif defined(__aarch64__)
-	STUB(naked, "stp x29, x30, [sp, -48]!; mov x29, sp; blr x0; nop; ldp x29, x30, [sp], 48; ret")
+	STUB(naked, "stp x29, x30, [sp, -48]!; mov x29, sp; blr x0; nop\n"
+	     "ldp x29, x30, [sp], 48; ret")
 	STUB(unrecorded_saves, "stp x19, x20, [sp, -32]!; mov x19, 7; ldp x19, x20, [sp], 32; ret")
 	STUB(moves_sp, "str x30, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset 30, -16\n"
 	     "sub sp, sp, 128; blr x0; add sp, sp, 128\n"
 	     "ldr x30, [sp], 16; .cfi_def_cfa_offset 0; .cfi_restore 30; ret")
-	STUB(moves_sp_by_size, "stp x30, x19, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset 30, -16\n"
+	STUB(moves_sp_by_size, "stp x30, x19, [sp, -16]!; .cfi_def_cfa_offset 16\n"
+	     ".cfi_offset 30, -16\n"
 	     "mov x19, sp; sub sp, sp, x1; blr x0; mov sp, x19\n"
 	     "ldp x30, x19, [sp], 16; .cfi_def_cfa_offset 0; .cfi_restore 30; ret")
 	STUB(forgets_state, "str x30, [sp, -48]!; .cfi_def_cfa_offset 48; .cfi_offset 30, -48\n"
