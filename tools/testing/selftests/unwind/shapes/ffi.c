@@ -14,9 +14,9 @@
 #define DEFAULT_ABI	1
 #endif
 
-/* In libffi's assembly for arm64, a few steps are the frame pointer's, and unchecked. */
+/* In libffi's assembly for arm64, a few steps are the frame pointer's, and pass over a caller. */
 #ifdef __aarch64__
-#define check_step	check_whole
+#define check_step	check_no_false_claim
 #else
 #define check_step	check_complete
 #endif

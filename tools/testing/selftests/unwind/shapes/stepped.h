@@ -33,6 +33,27 @@ static __maybe_unused void check_complete(const struct trace *trace, const struc
 		mismatch(trace, stack, "the stack is whole, but does not say so");
 }
 
+/* A frame pointer may take over, and pass over a caller. Then the trace must not claim more. */
+static __maybe_unused void check_no_false_claim(const struct trace *trace, const struct stack *stack,
+						unsigned int depth)
+{
+	unsigned int at = 0;
+
+	if (trace->has_end && claims_complete(trace) && trace->nr != stack->nr)
+		mismatch(trace, stack, "the trace claims to be complete");
+	if (trace->twin)
+		check_no_false_claim(trace->twin, stack, depth);
+
+	for (unsigned int i = 0; i < trace->nr; i++, at++) {
+		while (at < stack->nr && stack->frames[at].ip != trace->ip[i])
+			at++;
+		if (at >= stack->nr)
+			mismatch(trace, stack, "wrong frame");
+	}
+	if (depth > deepest_step)
+		deepest_step = depth;
+}
+
 /* Step through @subject, which gets @depth frames deep. The second time, its rules are cached. */
 static __maybe_unused void step_twice(void (*subject)(void), step_fn *check, unsigned int depth)
 {

@@ -121,27 +121,6 @@ CASE(epilogue_without_remember_state)
 	step_on_junk(forgets_state, check_complete, 3);
 }
 
-/* A frame pointer may take over, and pass over a caller. Then the trace must not claim more. */
-static void check_no_false_claim(const struct trace *trace, const struct stack *stack,
-				 unsigned int depth)
-{
-	unsigned int at = 0;
-
-	if (trace->has_end && claims_complete(trace) && trace->nr != stack->nr)
-		mismatch(trace, stack, "the trace claims to be complete");
-	if (trace->twin)
-		check_no_false_claim(trace->twin, stack, depth);
-
-	for (unsigned int i = 0; i < trace->nr; i++, at++) {
-		while (at < stack->nr && stack->frames[at].ip != trace->ip[i])
-			at++;
-		if (at >= stack->nr)
-			mismatch(trace, stack, "wrong frame");
-	}
-	if (depth > deepest_step)
-		deepest_step = depth;
-}
-
 /* The old SP is in a register that no rule follows. */
 CASE(inline_assembly_moves_sp_by_a_variable)
 {
