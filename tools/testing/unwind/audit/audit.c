@@ -5,7 +5,8 @@
  * Usage: audit [--defer] [--old] [--claims] [--stacks=N] PID
  *
  * It keeps stopping a running descendant of PID for a moment, until SIGTERM or until N stacks have
- * been checked. It takes an immediate trace there, or with --defer a deferred one, and asks
+ * been checked or 2N attempts made.
+ * It takes an immediate trace there, or with --defer a deferred one, and asks
  * oracle.c. With --old, the architecture's own walker traces the same instant. One line is printed
  * for each:
  *
@@ -224,7 +225,10 @@ int main(int argc, char **argv)
 	kept.disabled = 1;
 	open_event(kept, 0);
 
-	while (!done && nr_checked < nr_wanted && !kill(root, 0)) {
+	/* The oracle learns little of some programs, so the attempts are limited too. */
+	for (unsigned long attempts = 0;
+	     !done && nr_checked < nr_wanted && attempts / 2 < nr_wanted && !kill(root, 0);
+	     attempts++) {
 		const unsigned int pause = PAUSE_US / 2 + rand() % PAUSE_US;
 		pid_t tid = with_claims ? pick_running_thread(root) : 0;
 
