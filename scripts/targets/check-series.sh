@@ -27,14 +27,14 @@ objects_in()
 # our own symbols, so check that kernel/unwind/ needs none that a later patch brings.
 check_symbols()
 {
-	local file built=("$OBJ/kernel/unwind/built-in.a") missing
+	local file unwind=$OBJ/kernel/unwind/built-in.a others=() missing
 
 	for file in "${our_sources[@]}"; do
 		[[ $file == kernel/unwind/* || ! -e $STEPWISE/linux/$file ]] ||
-			mapfile -t -O ${#built[@]} built < <(objects_in "$OBJ" "$file")
+			mapfile -t -O ${#others[@]} others < <(objects_in "$finished" "$file")
 	done
-	missing=$(symbols --undefined-only "${built[@]}" | comm -12 - <(echo "$our_symbols") |
-		  comm -23 - <(symbols --defined-only "${built[@]}") | xargs)
+	missing=$(symbols --undefined-only "$unwind" | comm -12 - <(echo "$our_symbols") |
+		  comm -23 - <(symbols --defined-only "$unwind" "${others[@]}") | xargs)
 	[[ -z $missing ]] || die "only a later patch defines $missing"
 }
 
@@ -42,7 +42,7 @@ check_symbols()
 # Makefile names them yet.
 compile_patch()
 {
-	local file goals=(kernel/unwind/)
+	local file goals=(prepare)
 
 	for file; do
 		case $file in
@@ -56,14 +56,20 @@ compile_patch()
 		cp "$finished/.config" "$OBJ"
 		kbuild olddefconfig
 	fi
-	# Until its first user selects the unwinder, an architecture has no such goal.
-	if ! grep -q '^CONFIG_UNWIND_USER=y' "$OBJ/.config"; then
-		mapfile -t goals < <(printf '%s\n' prepare "${goals[@]}" | grep -v ^kernel/unwind/ |
-				     grep -vxFf <(printf '%s\n' "${our_sources[@]/%.c/.o}"))
-	fi
 	mapfile -t goals < <(printf '%s\n' "${goals[@]}" | sort -u)
-	kbuild W=1 KCFLAGS=-Werror "${goals[@]}"
-	[[ " ${goals[*]} " != *" kernel/unwind/ "* ]] || check_symbols
+
+	# Until its first user selects the unwinder, an architecture cannot build our files.
+	if ! grep -q '^CONFIG_UNWIND_USER=y' "$OBJ/.config"; then
+		mapfile -t goals < <(printf '%s\n' "${goals[@]}" | grep -v ^kernel/unwind/ |
+				     grep -vxFf <(printf '%s\n' "${our_sources[@]/%.c/.o}"))
+		kbuild W=1 KCFLAGS=-Werror "${goals[@]}"
+		return
+	fi
+
+	# Kbuild cannot make a directory and single objects below it in one run.
+	((${#goals[@]} == 1)) || kbuild W=1 KCFLAGS=-Werror "${goals[@]}"
+	kbuild W=1 KCFLAGS=-Werror kernel/unwind/
+	check_symbols
 }
 
 stepwise_tool()
