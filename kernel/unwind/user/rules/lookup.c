@@ -192,8 +192,12 @@ enum unwind_origin unwind_find_origin(struct unwind_query *query)
 		return value.fast.flags & FAST_IS_RETURN ?
 		       UNWIND_LEFT_BY_CALL : UNWIND_LEFT_BY_OTHER;
 
-	if (arch_unwind_user_follows_call(unwind_query_code(query)))
+	if (arch_unwind_user_follows_call(unwind_query_code(query))) {
+		/* The next step needs this rule, and the file is open now. */
+		if (query->object->kind == UNWIND_OBJECT_FILE && unwind_query_may_use_cache(query))
+			make_rule(query, &value.rule);
 		return UNWIND_LEFT_BY_CALL;
+	}
 	if (query->code_err)
 		return UNWIND_ORIGIN_UNKNOWN;
 
