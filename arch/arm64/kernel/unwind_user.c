@@ -100,6 +100,31 @@ bool arch_unwind_user_follows_call(const u8 *code)
 	       aarch64_insn_is_blr_auth(insn);
 }
 
+/* libffi's trampoline puts two words on the stack, and leaves the return address in LR. */
+bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
+				 struct unwind_rule *rule)
+{
+	static const __le32 trampoline[] = {
+		cpu_to_le32(0xd10043ff),	/* sub sp, sp, #16 */
+		cpu_to_le32(0xf90003f1),	/* str x17, [sp] */
+		cpu_to_le32(0x1001ffd1),	/* adr x17, data */
+		cpu_to_le32(0xf9400231),	/* ldr x17, [x17] */
+		cpu_to_le32(0xf90007f1),	/* str x17, [sp, #8] */
+		cpu_to_le32(0x1001ffb1),	/* adr x17, code */
+		cpu_to_le32(0xf9400231),	/* ldr x17, [x17] */
+		cpu_to_le32(0xd61f0220),	/* br x17 */
+	};
+
+	for (int at = 0; at < sizeof(trampoline); at += AARCH64_INSN_SIZE) {
+		if (unwind_user_code_is_in(code, trampoline, sizeof(trampoline), at)) {
+			rule->cfa.reg = abi->sp;
+			rule->cfa.offset = at ? 16 : 0;
+			return true;
+		}
+	}
+	return false;
+}
+
 bool arch_unwind_user_syscall_follows(const u8 *code)
 {
 	for (int i = 0; i < UNWIND_USER_CODE_REACH / AARCH64_INSN_SIZE; i++) {

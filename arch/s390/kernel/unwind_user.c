@@ -133,6 +133,26 @@ bool arch_unwind_user_follows_call(const u8 *code)
 	       (get_unaligned_be16(code - 4) & 0xff0f) == 0xa705 || code[-2] == 0x0d;
 }
 
+/* libffi's trampoline has no frame, and leaves the return address in %r14. */
+bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
+				 struct unwind_rule *rule)
+{
+	static const char trampoline[] =
+		"\x0d\x10"			/* basr %r1,0 */
+		"\xeb\x01\x1f\xfe\x00\x04"	/* lmg %r0,%r1,4094(%r1) */
+		"\x07\xf1";			/* br %r1 */
+	static const u8 starts[] = { 0, 2, 8 };
+
+	for (int i = 0; i < ARRAY_SIZE(starts); i++) {
+		if (unwind_user_code_is_in(code, trampoline, sizeof(trampoline) - 1, starts[i])) {
+			rule->cfa.reg = abi->sp;
+			rule->cfa.offset = -abi->sp_offset;
+			return true;
+		}
+	}
+	return false;
+}
+
 /* The number is in the instruction, or with 0 there, in %r1. */
 bool arch_unwind_user_syscall_follows(const u8 *code)
 {
