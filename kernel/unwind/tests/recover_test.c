@@ -25,17 +25,18 @@ enum function { KEEPS, SAVES, LOSES, COUNTS_FROM, OUTER, NR_FUNCTIONS };
 /* The return address is the last word of a frame, and a saved REG the one before it. */
 #define SLOT(nr)	((nr) - NATIVE_ABI->sp_offset / 8)
 #define CFA_OFFSET	(FRAME_SIZE - NATIVE_ABI->sp_offset)
-#define FRAME(reg)	DW_CFA_def_cfa, reg, (CFA_OFFSET & 0x7f) | 0x80, CFA_OFFSET >> 7, \
-			DW_CFA_offset | NATIVE_ABI->ra, SLOT(1)
+#define FRAME_FDE(function, reg, ...) \
+	FDE(function, DW_CFA_def_cfa, reg, (CFA_OFFSET & 0x7f) | 0x80, CFA_OFFSET >> 7, \
+	    DW_CFA_offset | NATIVE_ABI->ra, SLOT(1), ##__VA_ARGS__)
 
 static unsigned long load_functions(struct kunit *test)
 {
 	struct program *program = make_program(test, FRAME_SIZE);
 	const struct test_fde fdes[] = {
-		FDE(KEEPS, FRAME(NATIVE_ABI->sp)),
-		FDE(SAVES, FRAME(NATIVE_ABI->sp), DW_CFA_offset | REG, SLOT(2)),
-		FDE(LOSES, FRAME(NATIVE_ABI->sp), DW_CFA_undefined, REG),
-		FDE(COUNTS_FROM, FRAME(REG)),
+		FRAME_FDE(KEEPS, NATIVE_ABI->sp),
+		FRAME_FDE(SAVES, NATIVE_ABI->sp, DW_CFA_offset | REG, SLOT(2)),
+		FRAME_FDE(LOSES, NATIVE_ABI->sp, DW_CFA_undefined, REG),
+		FRAME_FDE(COUNTS_FROM, REG),
 		FDE(OUTER, DW_CFA_undefined, NATIVE_ABI->ra),
 	};
 

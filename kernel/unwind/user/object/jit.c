@@ -31,8 +31,10 @@ u64 unwind_mm_id(struct mm_struct *mm)
 static bool verdict_holds(const struct unwind_io *io, struct unwind_jit_verdict verdict,
 			  unsigned int mm_seq)
 {
+	u32 remaining = verdict.expires - (u32)jiffies;
+
 	return verdict.mm_seq == mm_seq &&
-	       (!verdict.expires || (!io->waiter && verdict.expires - (u32)jiffies <= HZ + 1));
+	       (!verdict.expires || (!io->waiter && remaining <= HZ + 1));
 }
 
 /*

@@ -71,8 +71,10 @@ struct unwind_walk {
 /* kernel.unwind_user_methods */
 extern unsigned int unwind_user_methods;
 
-/* Set once all that traces share is allocated. Pairs with the release in unwind_user_prepare(). */
+/* Set once all that traces share is allocated. */
 extern bool unwind_user_is_prepared;
+
+/* Pairs with the release in unwind_user_prepare(). */
 #define unwind_is_prepared()	smp_load_acquire(&unwind_user_is_prepared)
 
 /* Return: an address in the frame's function. A call can be the last instruction of that. */

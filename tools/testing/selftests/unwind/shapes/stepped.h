@@ -34,7 +34,8 @@ static __maybe_unused void check_complete(const struct trace *trace, const struc
 }
 
 /* A frame pointer may take over, and pass over a caller. Then the trace must not claim more. */
-static __maybe_unused void check_no_false_claim(const struct trace *trace, const struct stack *stack,
+static __maybe_unused void check_no_false_claim(const struct trace *trace,
+						const struct stack *stack,
 						unsigned int depth)
 {
 	unsigned int at = 0;
