@@ -56,15 +56,15 @@ static int program;
 #define LOAD(dst, src, offset)	INSN(BPF_LDX | BPF_MEM | BPF_DW, dst, src, offset, 0)
 #define STORE(dst, offset, src)	INSN(BPF_STX | BPF_MEM | BPF_DW, dst, src, offset, 0)
 #define CALL(helper)		INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper)
-#define RETURN			ALU_IMM(BPF_MOV, 0, 0), INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0)
-#define RETURN_UNLESS(test, dst, src, value)	INSN(BPF_JMP | (test), dst, src, 2, value), RETURN
+#define EXIT			INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0)
+#define SKIP_TWO_IF(test, dst, src, value)	INSN(BPF_JMP | (test), dst, src, 2, value)
 
 static int bpf(int command, union bpf_attr *attr)
 {
 	int fd = syscall(SYS_bpf, command, attr, sizeof(*attr));
 
 	if (fd < 0)
-		err(1, "bpf(%d)", command);
+		err(1, "%s(%d)", __func__, command);
 	return fd;
 }
 
@@ -82,14 +82,17 @@ static void load_program(void)
 		ALU(BPF_MOV, 6, 1),
 		CALL(get_current_pid_tgid),
 		ALU_IMM(BPF_RSH, 0, 32),
-		RETURN_UNLESS(BPF_JEQ, 0, 0, child),
+		SKIP_TWO_IF(BPF_JEQ, 0, 0, child),
+		ALU_IMM(BPF_MOV, 0, 0), EXIT,
 
 		/* r7 = &results->stacks[results->taken++] */
 		INSN(BPF_LD | BPF_IMM | BPF_DW, 7, BPF_PSEUDO_MAP_VALUE, 0, array), {},
 		LOAD(1, 7, offsetof(struct results, taken)),
 		LOAD(2, 7, offsetof(struct results, wanted)),
-		RETURN_UNLESS(BPF_JLT | BPF_X, 1, 2, 0),
-		RETURN_UNLESS(BPF_JLT, 1, 0, MAX_SAMPLES),
+		SKIP_TWO_IF(BPF_JLT | BPF_X, 1, 2, 0),
+		ALU_IMM(BPF_MOV, 0, 0), EXIT,
+		SKIP_TWO_IF(BPF_JLT, 1, 0, MAX_SAMPLES),
+		ALU_IMM(BPF_MOV, 0, 0), EXIT,
 		ALU(BPF_MOV, 2, 1),
 		ALU_IMM(BPF_ADD, 2, 1),
 		STORE(7, offsetof(struct results, taken), 2),
@@ -109,7 +112,7 @@ static void load_program(void)
 		CALL(ktime_get_ns),
 		ALU(BPF_SUB, 0, 8),
 		STORE(7, offsetof(struct stack, cost), 0),
-		RETURN,
+		ALU_IMM(BPF_MOV, 0, 0), EXIT,
 	};
 
 	load.prog_type = BPF_PROG_TYPE_PERF_EVENT;

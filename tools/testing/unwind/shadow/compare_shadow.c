@@ -23,7 +23,7 @@
 #define WHOLE		"outermost\n"
 #define MAX_SHOWN	8
 
-enum verdict { EQUAL, SHORT, CLAIMED, WRONG, NO_SHADOW, NR_VERDICTS };
+enum verdict { SAME, SHORT, CLAIMED, WRONG, NO_SHADOW, NR_VERDICTS };
 
 struct stack {
 	char	text[128 * 1024];
@@ -59,7 +59,7 @@ static enum verdict compare(const struct stack *shadow, const struct stack *rule
 	    memcmp(rules->text, shadow->text, rules->frames_size))
 		return WRONG;
 	if (rules->frames_size == shadow->frames_size)
-		return EQUAL;
+		return SAME;
 	return rules->is_whole ? CLAIMED : SHORT;
 }
 
@@ -129,7 +129,7 @@ int main(int argc, char **argv)
 
 		verdict = compare(&shadow, &rules);
 		counts[verdict]++;
-		if (verdict != EQUAL && verdict != NO_SHADOW && shown++ < MAX_SHOWN) {
+		if (verdict != SAME && verdict != NO_SHADOW && shown++ < MAX_SHOWN) {
 			show("by the shadow stack", &shadow);
 			show("by rules", &rules);
 		}
@@ -138,8 +138,8 @@ int main(int argc, char **argv)
 	waitpid(pid, NULL, 0);
 
 	printf("# %u equal, %u short, %u short and claimed, %u wrong, %u without a shadow stack\n",
-	       counts[EQUAL], counts[SHORT], counts[CLAIMED], counts[WRONG], counts[NO_SHADOW]);
-	printf("%s - %s\n", counts[CLAIMED] || counts[WRONG] || counts[EQUAL] < samples * 0.99 ?
+	       counts[SAME], counts[SHORT], counts[CLAIMED], counts[WRONG], counts[NO_SHADOW]);
+	printf("%s - %s\n", counts[CLAIMED] || counts[WRONG] || counts[SAME] < samples * 0.99 ?
 			    "not ok" : "ok", argv[1]);
 	return 0;
 }

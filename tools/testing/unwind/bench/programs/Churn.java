@@ -9,7 +9,7 @@ public class Churn extends ClassLoader {
 	public static class OtherStep extends Step { int size() { return 5; } }
 
 	public static class Chain implements IntUnaryOperator {
-		Step step = new Step();
+		Step current = new Step();
 
 		int leaf(int call) {
 			int sum = call;
@@ -18,13 +18,13 @@ public class Churn extends ClassLoader {
 				sum = sum * 31 + i;
 			// Until this is loaded, compiled code counts on having no subclass.
 			if (call == 1000)
-				step = new OtherStep();
+				current = new OtherStep();
 			return sum;
 		}
 
-		int inner(int call) { return leaf(call) + step.size(); }
-		int middle(int call) { return inner(call) + step.size(); }
-		public int applyAsInt(int call) { return middle(call) + step.size(); }
+		int inner(int call) { return leaf(call) + current.size(); }
+		int middle(int call) { return inner(call) + current.size(); }
+		public int applyAsInt(int call) { return middle(call) + current.size(); }
 	}
 
 	protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
