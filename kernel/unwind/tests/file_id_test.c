@@ -83,9 +83,11 @@ static void attributes_keep_the_id(struct kunit *test)
 		.ia_valid = ATTR_MODE | ATTR_MTIME | ATTR_MTIME_SET | ATTR_CTIME,
 		.ia_mode = S_IFREG | 0500,
 	};
+	/* Without a real-time clock, the time of day starts at 0. */
+	const time64_t long_ago = -1000;
 	u64 id;
 
-	inode_set_ctime(inode, 1, 0);
+	inode_set_ctime(inode, long_ago, 0);
 
 	/* As link() and chmod() do. */
 	inode_lock(inode);
@@ -93,7 +95,7 @@ static void attributes_keep_the_id(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, notify_change(&nop_mnt_idmap, file_dentry(file), &attr, NULL), 0);
 	inode_unlock(inode);
 
-	KUNIT_EXPECT_NE(test, inode_get_ctime_sec(inode), 1);
+	KUNIT_EXPECT_NE(test, inode_get_ctime_sec(inode), long_ago);
 	KUNIT_EXPECT_GE(test, id, UNWIND_ID_FIRST_FILE);
 	KUNIT_EXPECT_EQ(test, lookup(test, inode), id);
 }
