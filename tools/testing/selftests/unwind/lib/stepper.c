@@ -21,10 +21,15 @@ static void pop(struct stack *stack)
 	memmove(stack->frames + 1, stack->frames + 2, (stack->nr - 1) * sizeof(struct frame));
 }
 
-/* If @ip is a return address, leave the frames up to it: several, after a switch of contexts. */
+/*
+ * If @ip is a return address, leave the frames up to it: several, after a switch of contexts. A
+ * handler may pass through the address that it has interrupted, without having returned.
+ */
 static void return_to(struct stack *stack, unsigned long ip)
 {
 	for (unsigned int i = 1; i < stack->nr; i++) {
+		if (i > 1 && stack->frames[i].interrupted)
+			return;
 		if (stack->frames[i].ip == ip) {
 			while (i--)
 				pop(stack);

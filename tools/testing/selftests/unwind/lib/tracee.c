@@ -48,6 +48,11 @@ bool made_call(const struct cpu *before, const struct cpu *after)
 #elif defined(__s390x__)
 	/* The child is a fork, so its code is here too. */
 	const uint16_t insn = *(uint16_t *)before->ip;
+	const unsigned long table_size = 64;
+
+	/* libffi points %r14 into a table of code that follows, and then jumps with br. */
+	if ((insn & 0xfff0) == 0x07f0 && after->ip != after->ra)
+		return after->ra - before->ip < table_size;
 
 	/* brasl or basr, with %r14. */
 	return insn == 0xc0e5 || (insn & 0xfff0) == 0x0de0;
