@@ -17,6 +17,13 @@ static inline long now_ms(void)
 	return time.tv_sec * 1000 + time.tv_nsec / 1000000;
 }
 
+/* A task earns its immediate traces' budget by running. This is time enough for a whole one. */
+static inline void earn_budget(void)
+{
+	for (clock_t end = clock() + CLOCKS_PER_SEC / 16; clock() < end; )
+		;
+}
+
 #define wait_until(condition)							\
 	do {									\
 		for (long end = now_ms() + PATIENCE_MS; !(condition); usleep(2000)) {	\

@@ -7,6 +7,7 @@
 
 #include "files.h"
 #include "shape.h"
+#include "wait.h"
 
 #define STACK_SIZE		(128 * 1024)
 /* Each call starts this much further down, so that one stack can be entered again. */
@@ -70,6 +71,8 @@ static __opaque void hit_below_stacks(unsigned int count, unsigned int (*place)(
 		tops[i] = memory + (place(i) + 1) * STACK_SIZE - i * CALLBACK_GAP;
 	tops[count] = NULL;
 
+	/* No change of stacks is a fast step. */
+	earn_budget();
 	next_top = tops;
 	enter_next_stack();
 	keep_frame();
