@@ -184,7 +184,7 @@ unsigned long arch_unwind_user_shadow_stack(struct task_struct *task);
  * @task: the task
  * @addr: an address on a shadow stack
  *
- * Return: whether that is the one which the kernel has allocated for the task.
+ * Return: whether that may be the one which the kernel has allocated for the task.
  */
 bool arch_unwind_user_is_own_shadow_stack(struct task_struct *task, unsigned long addr);
 

@@ -2,9 +2,10 @@
 /*
  * Makes a program run all its shapes with a Guarded Control Stack, and adds what only that has.
  */
-#include <fcntl.h>
 #include <pthread.h>
 #include <sys/auxv.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
 
 #include "shape.h"
 
@@ -121,10 +122,15 @@ CASE(gcs_is_whole_where_no_other_method_is)
 /* An ordinary store would fault, and glibc has locked the mode that allows GCSSTR. */
 static void write_gcs(unsigned long *entry, unsigned long value)
 {
-	int mem = open("/proc/self/mem", O_WRONLY);
+	pid_t parent = getpid(), child = fork();
 
-	require(pwrite(mem, &value, sizeof(value), (off_t)entry) == sizeof(value));
-	close(mem);
+	require(child >= 0);
+	if (!child)
+		_exit(ptrace(PTRACE_ATTACH, parent, NULL, NULL) ||
+		      waitpid(parent, NULL, 0) != parent ||
+		      ptrace(PTRACE_POKEDATA, parent, entry, value) ||
+		      ptrace(PTRACE_DETACH, parent, NULL, NULL));
+	require_child_passed(child);
 }
 
 CASE(gcs_with_garbage_is_left_to_other_methods)
