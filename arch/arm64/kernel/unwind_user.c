@@ -7,6 +7,7 @@
 #include <linux/nospec.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
+#include <linux/string.h>
 #include <linux/unwind_user_arch.h>
 
 #include <asm/cpufeature.h>
@@ -34,6 +35,7 @@
 #define SVC_0			0xd4000001
 #define BTI_C			0xd503245f
 #define PUSH_X8_X9_208		0xa9b327e8
+#define LDP_X29_X30_X29		0xa9407bbd
 
 /* These ignore the immediate. */
 #define IS_ADD_X29_SP(insn)	(((insn) & 0xffc003ff) == 0x910003fd)
@@ -100,7 +102,7 @@ bool arch_unwind_user_follows_call(const u8 *code)
 	       aarch64_insn_is_blr_auth(insn);
 }
 
-/* libffi's trampoline puts two words on the stack, and leaves the return address in LR. */
+/* libffi's trampoline puts two words on the stack, and its target takes them off again. */
 bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
 				 struct unwind_rule *rule)
 {
@@ -114,13 +116,22 @@ bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
 		cpu_to_le32(0xf9400231),	/* ldr x17, [x17] */
 		cpu_to_le32(0xd61f0220),	/* br x17 */
 	};
+	static const __le32 target[] = {
+		cpu_to_le32(BTI_C),
+		cpu_to_le32(0xf94007f1),	/* ldr x17, [sp, #8] */
+		cpu_to_le32(0x910043ff),	/* add sp, sp, #16 */
+	};
 
 	for (int at = 0; at < sizeof(trampoline); at += AARCH64_INSN_SIZE) {
-		if (unwind_user_code_is_in(code, trampoline, sizeof(trampoline), at)) {
-			rule->cfa.reg = abi->sp;
+		if (unwind_user_code_is_in(code, trampoline, sizeof(trampoline), at))
 			rule->cfa.offset = at ? 16 : 0;
-			return true;
-		}
+		else if (at <= sizeof(target) && !memcmp(code - at, target, sizeof(target)))
+			rule->cfa.offset = at < sizeof(target) ? 16 : 0;
+		else
+			continue;
+
+		rule->cfa.reg = abi->sp;
+		return true;
 	}
 	return false;
 }
@@ -192,6 +203,23 @@ static int frame_left_after_restore(const u8 *code, const struct unwind_rule *ru
 }
 
 /*
+ * libffi's ffi_call_SYSV() builds its frame record in its caller's frame, and gives the record's
+ * address as the CFA. From its epilogue on, the CFI has the record at SP, where it never is.
+ */
+static void correct_ffi_call(const struct unwind_abi *abi, const u8 *code, struct unwind_rule *rule)
+{
+	struct unwind_rule right = abi->fp_rule;
+
+	if (rule->cfa.reg != abi->sp)
+		right.cfa.reg = rule->cfa.reg;
+	else if (insn_at(code, 0) != LDP_X29_X30_X29 && insn_at(code, 1) != LDP_X29_X30_X29)
+		right = (struct unwind_rule) { .cfa.reg = abi->sp };
+
+	right.method = rule->method;
+	*rule = right;
+}
+
+/*
  * The CFI of glibc's lazy-binding trampoline leaves out what the PLT has pushed,
  * so every caller would be read from the wrong place. It gives itself away by
  * having the return address above its CFA, but for its first instruction.
@@ -199,6 +227,14 @@ static int frame_left_after_restore(const u8 *code, const struct unwind_rule *ru
 void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 				   struct unwind_rule *rule)
 {
+	/* No ordinary function has its frame record above its CFA. */
+	if (!(rule->flags & ~UNWIND_RULE_RA_SIGNED) && rule->fp.how == UNWIND_AT_CFA &&
+	    !rule->fp.offset && !rule->cfa.offset && rule->ra.how == UNWIND_AT_CFA &&
+	    rule->ra.offset == FRAME_RECORD_SIZE / 2) {
+		correct_ffi_call(abi, code, rule);
+		return;
+	}
+
 	if (rule->cfa.reg == abi->fp && !(rule->flags & ~UNWIND_RULE_RA_SIGNED) &&
 	    rule->fp.how == UNWIND_AT_CFA && rule->fp.offset < 0) {
 		int left = frame_left_after_restore(code, rule);

@@ -14,13 +14,6 @@
 #define DEFAULT_ABI	1
 #endif
 
-/* In libffi's assembly for arm64, a few steps are the frame pointer's, and pass over a caller. */
-#ifdef __aarch64__
-#define check_step	check_no_false_claim
-#else
-#define check_step	check_complete
-#endif
-
 /* More than an ffi_cif or an ffi_closure takes. */
 #define ROOM		256
 
@@ -70,7 +63,7 @@ static __opaque void call_closure(void)
 CASE(step_ffi_closure)
 {
 	prepare();
-	step_twice(call_closure, check_step, 3);
+	step_twice(call_closure, check_complete, 3);
 }
 
 static __opaque void call_function(void)
@@ -82,5 +75,5 @@ static __opaque void call_function(void)
 CASE(step_ffi_call)
 {
 	prepare();
-	step_twice(call_function, check_step, 3);
+	step_twice(call_function, check_complete, 3);
 }
