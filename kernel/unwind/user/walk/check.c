@@ -29,8 +29,13 @@ static enum unwind_origin origin_of(struct unwind_walk *walk, const struct unwin
 				    const struct unwind_object *object)
 {
 	struct unwind_query *query = unwind_query_begin(walk, state, object);
-	enum unwind_origin origin = unwind_find_origin(query);
+	enum unwind_origin origin;
 
+	/* The frame's rule may be cached on the way, and must be what a step would find. */
+	if (object->kind == UNWIND_OBJECT_JIT && !unwind_load_rule(query, &walk->recovery.row.rule))
+		unwind_query_examine_stack(query, state);
+
+	origin = unwind_find_origin(query);
 	unwind_query_end(query);
 	return origin;
 }
@@ -277,9 +282,11 @@ static bool is_first_frame(struct unwind_walk *walk, const struct unwind_user_st
 		return false;
 
 	/* A run time has made up the return address, as for a goroutine; or it exits the thread. */
+	if (origin_of(walk, state, object) == UNWIND_LEFT_BY_OTHER)
+		return true;
+
 	query = unwind_query_begin(walk, state, object);
-	is_first = unwind_find_origin(query) == UNWIND_LEFT_BY_OTHER ||
-		   arch_unwind_user_syscall_follows(unwind_query_code(query));
+	is_first = arch_unwind_user_syscall_follows(unwind_query_code(query));
 	unwind_query_end(query);
 	return is_first;
 }

@@ -3,6 +3,7 @@
  * The order of the methods, for each kind of object. The first that has a rule gives it. If the
  * step by that rule fails, the next gets its turn.
  */
+#include "check.h"
 #include "order.h"
 
 const struct unwind_method *const unwind_all_methods[] = {
@@ -86,4 +87,18 @@ struct unwind_query *unwind_query_begin(struct unwind_walk *walk,
 		.interrupted	= !state->depth,
 	};
 	return &walk->query;
+}
+
+/* Add what the stack shows about a frame of JIT code. Only a cache miss is worth that. */
+void unwind_query_examine_stack(struct unwind_query *query, const struct unwind_user_state *state)
+{
+	if (query->object->kind != UNWIND_OBJECT_JIT)
+		return;
+
+	query->fp_is_own = (query->enabled & BIT(UNWIND_USER_CHECKED_FP)) &&
+			   (query->enabled & BIT(UNWIND_USER_FP)) && unwind_fp_is_own(state);
+
+	/* A stack that could not be read now has shown nothing about the code. */
+	query->is_provisional |= !query->fp_is_own &&
+				 (query->io->retry || unwind_is_over_budget(query->io));
 }

@@ -24,5 +24,6 @@ unwind_object_of(struct unwind_walk *walk, const struct unwind_user_state *state
 struct unwind_query *unwind_query_begin(struct unwind_walk *walk,
 					const struct unwind_user_state *state,
 					const struct unwind_object *object);
+void unwind_query_examine_stack(struct unwind_query *query, const struct unwind_user_state *state);
 
 #endif /* _KERNEL_UNWIND_USER_ORDER_H */

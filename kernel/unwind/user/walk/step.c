@@ -28,13 +28,7 @@ static int find_rule(struct unwind_walk *walk, const struct unwind_user_state *s
 	if (unwind_load_rule(query, rule)) {
 		err = rule->method ? 0 : -ENOENT;
 	} else {
-		query->fp_is_own = object->kind == UNWIND_OBJECT_JIT &&
-				   (methods & BIT(UNWIND_USER_CHECKED_FP)) &&
-				   (methods & BIT(UNWIND_USER_FP)) && unwind_fp_is_own(state);
-
-		/* A stack that could not be read now has shown nothing about the code. */
-		query->is_provisional |= object->kind == UNWIND_OBJECT_JIT && !query->fp_is_own &&
-					 (walk->io.retry || unwind_is_over_budget(&walk->io));
+		unwind_query_examine_stack(query, state);
 		err = unwind_make_rule(query, rule);
 	}
 	unwind_query_end(query);
