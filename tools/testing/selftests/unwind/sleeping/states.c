@@ -40,8 +40,10 @@ static void expect_unnoticed(struct sleeper *sleeper, const char *state)
 
 	read_proc(sleeper->pid, "status", after[0]);
 	read_proc(sleeper->pid, "stat", after[1]);
-	require(!strcmp(before[0], after[0]));
-	require(!strcmp(before[1], after[1]));
+	for (int i = 0; i < 2; i++) {
+		if (strcmp(before[i], after[i]))
+			fail("before:\n%s\nafter:\n%s", before[i], after[i]);
+	}
 }
 
 CASE(interruptible)
