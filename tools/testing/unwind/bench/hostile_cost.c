@@ -27,6 +27,7 @@
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 
 #define ROUNDS		4
+#define SAVING_ROUNDS	32
 /* The kernel looks below anonymous text for a header, through mappings like these. */
 #define NEIGHBOURS	20
 /* So many more mappings make each lookup of one as deep as it gets, or nearly. */
@@ -66,10 +67,18 @@ static void take_samples(const struct hop *next)
 	}
 }
 
+/* A task earns budget with each trace. So many cheap ones pay any debt, and save up all it can. */
+static void save_up_budget(void)
+{
+	for (int i = 0; i < SAVING_ROUNDS; i++)
+		take_sample(&sampler);
+}
+
 static void report(const char *name)
 {
 	printf("%s %ld\n%s.frames %d\n", name, worst.cost - bare_cost, name, worst.frames);
 	worst.cost = 0;
+	save_up_budget();
 }
 
 static void run_hops(const char *name)
