@@ -101,9 +101,11 @@ def test_trace_cmd() -> None:
     with traced("stacktrace", "userstacktrace"), tempfile.TemporaryDirectory() as directory:
         expected, data = expected_stack(), f"{directory}/trace.dat"
         command = ["trace-cmd", "extract", "-o", data, "-B", INSTANCE.name]
-        # Or trace-cmd would remove the instance.
+        # An open file keeps trace-cmd from removing the instance. Whatever -o says, it writes
+        # temporary files to its working directory, and the tests may be installed read-only.
         with open(INSTANCE / "tracing_on"):
-            subprocess.run(command, capture_output=True, check=False)
+            done = subprocess.run(command, cwd=directory, capture_output=True, check=False)
+        assert done.returncode == 0, done
         assert "this is a trace.dat" in folded(Path(data).read_bytes())
         for options in [], ["-l"], ["-t", "--ts-diff"], ["-R"]:
             found = folded(subprocess.check_output(["trace-cmd", "report", "-i", data, *options]))
