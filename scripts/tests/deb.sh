@@ -29,9 +29,10 @@ test_deb_adapts_a_distribution_s_config()
 		'SYSTEM_TRUSTED_KEYS="debian/certs.pem"' | xz >config.xz
 	configure_only ARCH=arm64 CONFIG="$PWD/config.xz"
 	grep -q '^warning: .*CONFIG_RUST' output
-	holds <(grep -E '^CONFIG_(UNWIND_(USER|KERNEL)_|SHADOW_CALL_STACK|SYSTEM_TRUSTED_KEYS)' obj/.config) \
-		CONFIG_UNWIND_{USER_{SFRAME,EH_FRAME,CODE,REMOTE,IMMEDIATE},KERNEL_SFRAME}=y \
-		CONFIG_SHADOW_CALL_STACK=y 'CONFIG_SYSTEM_TRUSTED_KEYS=""'
+	holds <(grep -E '^CONFIG_(UNWIND_(USER|KERNEL)_|SHADOW_CALL_STACK|SYSTEM_TRUSTED_KEYS)' obj/.config |
+		LC_ALL=C sort) \
+		CONFIG_SHADOW_CALL_STACK=y 'CONFIG_SYSTEM_TRUSTED_KEYS=""' CONFIG_UNWIND_KERNEL_SFRAME=y \
+		CONFIG_UNWIND_USER_{CODE,EH_FRAME,IMMEDIATE,REMOTE,REPORT,SFRAME,SHADOW_STACK}=y
 }
 
 # package SED-SCRIPT: try.deb, with the workbench's kernel and its config so edited.
