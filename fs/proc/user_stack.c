@@ -122,7 +122,7 @@ static int user_stack_show(struct seq_file *m, void *v)
 	err = PTR_ERR_OR_ZERO(mm);
 	if (!err) {
 		err = show_stack(m, task, mm);
-		/* If the process has exited meanwhile, tearing it down could not be killed. */
+		/* This may be the last user, and exit_mmap() is not killable. */
 		mmput_async(mm);
 	}
 	put_task_struct(task);

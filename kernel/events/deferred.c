@@ -4,7 +4,7 @@
  *
  * The record should go where the samples with its cookie went. But a task can have
  * samples in any number of buffers, and sleep for any time before it leaves the kernel,
- * so that is not written down. Instead, there are several unwind works. A sample requests
+ * so those buffers are not recorded. Instead, there are several unwind works. A sample requests
  * the work of its buffer, which costs one bit in the task, and each work's callback writes
  * only to its own buffers:
  *

@@ -141,7 +141,7 @@ static struct trace_user_unwind *user_unwind_of(struct trace_array *tr)
 }
 
 /*
- * Called when the option changes, and for each trigger that comes or goes.
+ * Called when the option changes, and when a trigger is added or removed.
  * Return: 0, -ENOMEM, or -EBUSY if all deferred-work slots are taken.
  */
 int trace_user_unwind_set(struct trace_array *tr, bool enable)

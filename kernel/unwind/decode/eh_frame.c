@@ -9,7 +9,7 @@
  */
 #include "eh_frame_internal.h"
 
-/* Enough for most records of each kind. */
+/* Size of the first read, which covers most records. */
 #define USUAL_CIE_SIZE		32
 #define USUAL_FDE_SIZE		64
 
@@ -21,10 +21,10 @@ struct hdr_head {
 	u8	index_encoding;
 };
 
-/* No letter is of use twice, and "zPLRSBG" has them all. */
+/* The longest useful augmentation string is "zPLRSBG". */
 #define MAX_AUGMENTATION	7
 
-/* Those of the two kinds of entry, counted from the start of .eh_frame_hdr. */
+/* Encodings of the search table: 32 or 64 bits, relative to .eh_frame_hdr. */
 #define INDEX_ENCODING		(DW_EH_PE_datarel | DW_EH_PE_sdata4)
 #define WIDE_INDEX_ENCODING	(DW_EH_PE_datarel | DW_EH_PE_sdata8)
 
@@ -40,7 +40,7 @@ static unsigned long wrap(const struct unwind_abi *abi, u64 addr)
 static noinline u64 read_unusual_number(struct unwind_reader *reader,
 					const struct unwind_abi *abi, u8 encoding)
 {
-	/* Padding comes first, and nothing is known to emit it. */
+	/* Aligned pointers have leading padding. No known toolchain emits them. */
 	if ((encoding & DW_EH_PE_BASE) == DW_EH_PE_aligned)
 		goto decline;
 
@@ -78,7 +78,7 @@ static __always_inline u64 read_number(struct unwind_reader *reader,
 	return read_unusual_number(reader, abi, encoding);
 }
 
-/* Read the address of some code. */
+/* Read an encoded code address. */
 unsigned long eh_frame_read_address(struct unwind_reader *reader, const struct unwind_abi *abi,
 				    u8 encoding)
 {
@@ -144,7 +144,7 @@ int eh_frame_open(struct eh_frame_table *table, struct unwind_memory *mem,
 	if (!is_huge && (hdr_offset > image->size || hdr->size > image->size - hdr_offset))
 		return -EINVAL;
 
-	/* A &struct unwind_reader would put this on the deepest path of calls in a walk. */
+	/* No &struct unwind_reader here: its buffer would raise the worst-case stack usage. */
 	err = unwind_span_read(mem, hdr, 0, &head, sizeof(head));
 	if (err)
 		return err;
@@ -166,7 +166,7 @@ int eh_frame_open(struct eh_frame_table *table, struct unwind_memory *mem,
 	if (index_offset > hdr->size)
 		return -EINVAL;
 
-	/* The index makes the address of .eh_frame needless, if offsets in the image reach it. */
+	/* The address of .eh_frame is needed only if offsets in the image cannot reach it. */
 	if (is_huge) {
 		if ((head.section_encoding & ~DW_EH_PE_FORMAT) != DW_EH_PE_pcrel)
 			return -EOPNOTSUPP;
@@ -226,7 +226,7 @@ static noinline int bisect_hdr(const struct eh_frame_table *table, struct unwind
 	return bisect_entries(table, mem, abi, target, entry, sizeof(s32));
 }
 
-/* The same in an index that is the kernel's own, and needs no checks. */
+/* The same for an index that the kernel has built, which is trusted. */
 static int bisect_built(const struct eh_frame_table *table, s64 target,
 			struct eh_frame_wide_entry *entry)
 {

@@ -4,20 +4,20 @@
  * have built there.
  *
  * The instructions have no branches, so the size of the records bounds the work.
- * Only the registers that a rule names are followed.
+ * Only the registers that a rule names are tracked.
  */
 #include <linux/minmax.h>
 
 #include "eh_frame_internal.h"
 
-/* About how many instructions the dearest kinds of CFI take for each of their bytes. */
+/* About how many instructions the most expensive CFI takes per byte. */
 #define WORK_PER_BYTE		32
 
 /* How many more it takes to copy a row, and to load or store a checkpoint. */
 #define WORK_PER_ROW		32
 #define WORK_PER_CHECKPOINT	700
 
-/* Return: the column that follows @reg, or NR_COLUMNS. */
+/* Return: the column that tracks @reg, or NR_COLUMNS. */
 static __always_inline enum cfi_column column_of(const struct eh_frame_scratch *state, u64 reg)
 {
 	const struct unwind_abi *abi = state->func.abi;
@@ -147,7 +147,7 @@ static bool advance_to(struct eh_frame_scratch *state, struct unwind_reader *rea
 	return true;
 }
 
-/* Run an instruction that gives a register a rule, and is not a usual one. */
+/* Run one of the less common instructions that set a register's rule. */
 static noinline void run_register_op(struct eh_frame_scratch *state, struct unwind_reader *reader,
 				     u8 op)
 {
@@ -191,7 +191,7 @@ static noinline void change_ra_state(struct cfi_row *row, struct unwind_reader *
 		return;
 	}
 
-	/* A signature is only stripped, so it does not matter where it was made. */
+	/* The PAC is only stripped, so the signing PC does not matter. */
 	row->ra_signed = unwind_read_uleb128(reader);
 	unwind_read_sleb128(reader);
 }
@@ -327,7 +327,7 @@ static void store_checkpoint(struct eh_frame_scratch *state, u32 first_pos, u32 
 	state->checkpoints->store(state, checkpoint_key(first_pos, number), &state->now);
 }
 
-/* Go on from the last checkpoint before the wanted row. A missing one counts as too far. */
+/* Resume at the last checkpoint before the wanted row. A missing one counts as past it. */
 static void skip_to_checkpoint(struct eh_frame_scratch *state)
 {
 	struct unwind_reader *reader = &state->func.fde;
@@ -352,7 +352,7 @@ static void skip_to_checkpoint(struct eh_frame_scratch *state)
 	}
 }
 
-/* Run a record's instructions a gap at a time, to keep to the budget. Return: as advance(). */
+/* Run a record's instructions in chunks, checking the budget. Return: as advance(). */
 static bool run_record(struct eh_frame_scratch *state, struct unwind_reader *reader)
 {
 	u32 first_pos = reader->pos, size = reader->end - first_pos;
@@ -387,7 +387,7 @@ int eh_frame_run_cfi(struct eh_frame_scratch *state, unsigned long pc, struct un
 	struct eh_frame_func *func = &state->func;
 	const struct unwind_abi *abi = func->abi;
 
-	/* One column cannot follow two of a rule's registers. */
+	/* The return address column must not alias another tracked register. */
 	if (func->ra_column == abi->sp || func->ra_column == abi->fp || func->ra_column == abi->aux)
 		return -EOPNOTSUPP;
 

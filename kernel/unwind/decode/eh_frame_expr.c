@@ -2,7 +2,7 @@
 /*
  * Recognise the few DWARF expressions that real call frame information uses.
  *
- * There is no stack machine. An expression is spelled as a short string with one
+ * There is no stack machine. An expression is encoded as a short string with one
  * letter for each operation, in its own postfix order, and matched against fixed
  * forms:
  *
@@ -79,7 +79,7 @@ static bool read_op(struct unwind_reader *reader, struct cfi_expr *expr)
 	}
 }
 
-/* Read a length and an expression. One that cannot be spelled is left with no letters. */
+/* Read a length and an expression. One that cannot be encoded gets no letters. */
 void eh_frame_read_expr(struct unwind_reader *reader, struct cfi_expr *expr)
 {
 	u64 size = unwind_read_uleb128(reader);
@@ -102,7 +102,7 @@ void eh_frame_read_expr(struct unwind_reader *reader, struct cfi_expr *expr)
 	reader->pos = end;
 }
 
-/* Step over @form if it comes next. */
+/* Consume @form if it comes next. */
 static bool match(struct cfi_expr *expr, const char *form)
 {
 	size_t len = strlen(form);

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Make the index that a linker leaves out of a static program, or when it is told to.
+ * Build a search table for a file without .eh_frame_hdr, such as a static program.
  *
- * This reads a whole section, so it is for a context that has time.
+ * This reads a whole section, so it must not run in a trace.
  */
 #include <linux/sort.h>
 
 #include "eh_frame_internal.h"
 
-/* About how many instructions it takes to look at one record, and at one place. */
+/* About how many instructions it takes to parse one record, and to probe one offset. */
 #define WORK_PER_RECORD		600
 #define WORK_PER_PLACE		40
 
@@ -38,7 +38,7 @@ static int read_head(struct unwind_memory *mem, const struct unwind_abi *abi,
 	return 0;
 }
 
-/* Return: whether @err is about the record, and not about the means of reading it. */
+/* Return: whether @err means a malformed record, rather than a failed read. */
 static bool is_bad_record(const struct unwind_memory *mem, int err)
 {
 	return err == -EINVAL || err == -EOPNOTSUPP || (err == -E2BIG && mem->work_left >= 0);
@@ -68,8 +68,9 @@ static int check_first_records(struct unwind_memory *mem, const struct unwind_ab
 		return is_bad_record(mem, err) ? -ENOENT : err;
 
 	/*
-	 * Every assembler gives its CIEs these two, and chance hardly will. A linker has such
-	 * records among its data too, as templates, but those are for no code.
+	 * Every assembler's CIEs have these two properties, and random data is unlikely to. A
+	 * linker binary also has such records in its data, as templates, but those cover no
+	 * code.
 	 */
 	return func.has_augmentation && func.ra_column == abi->ra && func.size ? 0 : -ENOENT;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * State a row of call frame information as a rule.
+ * Convert a row of call frame information to a rule.
  */
 #include "eh_frame_internal.h"
 
@@ -9,7 +9,7 @@ static bool is_plain_cfa(const struct unwind_rule *rule)
 	return !(rule->flags & (UNWIND_RULE_CFA_INDEXED | UNWIND_RULE_CFA_LOADED));
 }
 
-/* Restate @loc so that it counts from the CFA's register and not from the CFA. */
+/* Make @loc relative to the CFA's base register instead of the CFA. */
 static struct unwind_loc detach_from_cfa(const struct unwind_rule *rule, struct unwind_loc loc)
 {
 	if (loc.how != UNWIND_AT_CFA && loc.how != HOW_IS_CFA)
@@ -21,7 +21,7 @@ static struct unwind_loc detach_from_cfa(const struct unwind_rule *rule, struct 
 			(s64)rule->cfa.offset + loc.offset);
 }
 
-/* Return: the state @loc of the column for @reg, as @rule can state it. */
+/* Return: @loc, the column of @reg, in a form that @rule can express. */
 static __always_inline struct unwind_loc finish_loc(const struct unwind_rule *rule,
 						    struct unwind_loc loc, u8 reg)
 {

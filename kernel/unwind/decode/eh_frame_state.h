@@ -58,7 +58,7 @@ struct eh_frame_func {
 
 enum cfi_column { COLUMN_RA, COLUMN_FP, COLUMN_AUX, COLUMN_SP, NR_COLUMNS };
 
-/* @cfa_reg and @cfa_offset outlast an expression, as assemblers expect. */
+/* @cfa_reg and @cfa_offset survive an expression, as assemblers expect. */
 struct cfi_row {
 	s64			cfa_offset;
 	struct unwind_cfa	cfa_expr;
@@ -73,7 +73,7 @@ struct cfi_row {
 #define CFI_MAX_LETTERS	15
 
 /**
- * struct cfi_expr - an expression as eh_frame_expr.c spells it, and how much has been matched
+ * struct cfi_expr - an expression as eh_frame_expr.c encodes it, and how much has been matched
  * @letters: its operations
  * @regs: the register of each "r"
  * @values: the offset of each "r", and the value of each "c"
@@ -89,7 +89,7 @@ struct cfi_expr {
 };
 
 /**
- * struct eh_frame_checkpoint - all that the instructions of an FDE have done so far
+ * struct eh_frame_checkpoint - the state of the CFI interpreter within an FDE
  * @code_offset: how far into the function the current row starts
  * @pos: the offset in the table of the next instruction
  * @depth: how many rows are in @remembered
@@ -140,7 +140,7 @@ struct eh_frame_checkpoint_ops {
  * @depends_on_pc: an instruction has used @pc, so the rows hold for no other address
  * @initial: the columns as the CIE left them
  * @expr: the operand of the current instruction
- * @now: what the instructions have done
+ * @now: the interpreter's current state
  * @loaded: a checkpoint that is being considered
  */
 struct eh_frame_scratch {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * From an ELF file's headers to the places of its code and its tables.
+ * Locate an ELF file's segments and unwind tables from its headers.
  *
- * The headers may say anything. That is harmless: what comes out is only ever used
- * to read the same file.
+ * The headers are untrusted. That is harmless, because the results are only used to read the
+ * same file.
  */
 #include <linux/elf.h>
 #include <linux/limits.h>
@@ -91,7 +91,7 @@ static struct unwind_span make_span(unsigned long addr, u64 size)
 	return (struct unwind_span) { .addr = addr, .size = umin(size, U32_MAX) };
 }
 
-/* Return: whether @next could be made a part of @last, the segment before it. */
+/* Return: whether @next was merged into @last, the segment before it. */
 static bool join_segments(struct unwind_elf_segment *last, const struct unwind_elf_segment *next)
 {
 	unsigned long distance = next->addr - last->addr;

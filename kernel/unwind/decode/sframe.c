@@ -142,7 +142,7 @@ static int start_fres(const struct sframe_table *table, struct unwind_memory *me
 static __always_inline s64 bisect(const struct sframe_table *table, struct unwind_memory *mem,
 				  const struct unwind_abi *abi, s64 target, u8 version)
 {
-	/* In a copy, the compiler sees that a read changes nothing, and knows the version. */
+	/* A local copy cannot alias the reads, and lets the version be a constant. */
 	struct sframe_table copy = *table;
 	u32 first = 0;
 

@@ -2,7 +2,7 @@
 /*
  * Turn the data words of an SFrame row into a rule.
  *
- * Errors stick to the reader: -EOPNOTSUPP for what a rule cannot express, or what
+ * Errors are stored in the reader: -EOPNOTSUPP for what a rule cannot express, or what
  * a later version of the format may define.
  */
 #include "sframe_internal.h"
@@ -113,7 +113,7 @@ static void read_flex_row(struct words *words, struct unwind_rule *rule)
 {
 	u32 control = next_word(words);
 
-	/* The CFA cannot count from itself. */
+	/* The CFA cannot be relative to itself. */
 	if (!(control & SFRAME_FLEX_FROM_REG))
 		unwind_reader_fail(words->reader, -EINVAL);
 	if (control & SFRAME_FLEX_RESERVED)

@@ -27,7 +27,7 @@
 #define MAX_RUN_SIZE		11
 
 /**
- * struct builder - a table in the making
+ * struct builder - the state of a table that is being built
  * @source: what it is made from
  * @mem: reads the CFI
  * @index: the functions in the CFI, in order
@@ -129,7 +129,8 @@ static struct frame_row reduce_rule(const struct unwind_rule *rule, s32 *record)
 	    (s64)rule->ra.offset - rule->fp.offset == FRAME_TABLE_ABI->word_size) {
 		/*
 		 * Clang reports that it has restored the two only at the end of an
-		 * epilogue. Nothing lasts below SP, so by now it must have.
+		 * epilogue. Memory below SP is not preserved, so they must have been restored
+		 * by now.
 		 */
 		if (from_sp && offset < 0)
 			return make_row(FRAME_IN_REGS, rule->cfa.offset);
