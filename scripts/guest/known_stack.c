@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What the suite "tools" points the tools at. It is built without frame pointers, and
- * does its work in spin() or block(), below middle(), outer() and main().
+ * does its work in spin(), block() or crash(), below middle(), outer() and main().
  *
- * Usage: known_stack spin SECONDS | block
+ * Usage: known_stack spin SECONDS | block | crash
  * "block" prints the addresses of block()'s callers, as glibc's backtrace() finds them.
  */
 #include <execinfo.h>
@@ -40,6 +40,13 @@ static opaque void block(void)
 	done = 1;
 }
 
+int *nowhere;
+
+static opaque void crash(void)
+{
+	*nowhere = 1;
+}
+
 static opaque void middle(void (*work)(void))
 {
 	while (!__atomic_load_n(&done, __ATOMIC_RELAXED))
@@ -64,8 +71,10 @@ int main(int argc, char **argv)
 		outer(spin);
 	} else if (argc == 2 && !strcmp(argv[1], "block")) {
 		outer(block);
+	} else if (argc == 2 && !strcmp(argv[1], "crash")) {
+		outer(crash);
 	} else {
-		fprintf(stderr, "usage: %s spin SECONDS | block\n", argv[0]);
+		fprintf(stderr, "usage: %s spin SECONDS | block | crash\n", argv[0]);
 		return 2;
 	}
 	return 0;

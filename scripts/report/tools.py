@@ -8,6 +8,7 @@ Each check returns what it saw, and whether that is right.
 """
 
 import re
+import subprocess
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -18,11 +19,12 @@ from profiles import KERNEL, Profile, read_records
 
 Verdict = tuple[str, bool]
 
-# What known_stack.c has below spin() and block(). The C library's names may be stripped.
+# What known_stack.c has below its leaves. The C library's names may be stripped.
 CALLERS = r" middle outer main \S+ __libc_start_main\S* _start"
 # How often block() makes each of its system calls.
 CALLS = 10
 DEMOS = ("python3", "bash", "xz")
+SYMBOLIZE = Path(__file__).resolve().parents[2] / "tools/unwind/symbolize.py"
 
 
 def all_match(stacks: list[str], leaf: str, least: int) -> Verdict:
@@ -66,6 +68,15 @@ def check_ftrace(output: Path) -> Verdict:
     return f"{stacks[:1]}, and backtrace() has {wanted}", stacks == [wanted] * CALLS
 
 
+def check_symbolize(root: str, output: Path) -> Verdict:
+    """The guest has named the report in its own log. The host stands for another machine."""
+    command = [str(SYMBOLIZE), "--root", root, "--root", "/", str(output.with_name("dmesg"))]
+    on_host = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout
+    frame = re.compile(r"user_stack\[\d+\]: #\d+ ([^+ ]+)")
+    stacks = [" ".join(frame.findall(text)) for text in (output.read_text(), on_host)]
+    return all_match(stacks, "crash", 2)
+
+
 def check_demo(root: str, output: Path) -> Verdict:
     plain, deferred = (Profile(root, output / name).complete for name in ("fp", "fp,defer"))
     return f"{plain:.1%} complete, fp,defer {deferred:.1%}", plain >= max(deferred - 0.01, 0.9)
@@ -79,6 +90,7 @@ def main(root: str, directory: str, *tools: str) -> None:
         "trace": ("perf trace --call-graph fp", check_trace),
         "timehist": ("perf sched timehist -g", check_timehist),
         "ftrace": ("ftrace's userstacktrace", check_ftrace),
+        "symbolize": ("symbolize.py names a crash from dmesg", partial(check_symbolize, root)),
     }
     for name in DEMOS:
         title = f"perf record -g on {name} is as complete as fp,defer"

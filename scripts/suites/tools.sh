@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
 #
-# Debian's unmodified perf, and ftrace, show right stacks with no special flag. The
-# suite boots its guest itself, since judging a stack takes the toolchain's readelf.
+# Debian's unmodified perf, and ftrace, show right stacks with no special flag, and
+# symbolize.py names a crash in the log. The suite boots its guest itself, since judging a
+# stack takes the toolchain's libdw.
 
 no_boot=yes
 
@@ -14,7 +15,7 @@ build()
 
 run()
 {
-	local tools=(record ftrace)
+	local tools=(record ftrace symbolize)
 
 	# These get their stacks just as perf record does, and add nothing for an architecture.
 	[[ $ARCH != x86_64 ]] || tools+=(inject top trace timehist)
