@@ -130,3 +130,20 @@ bool unwind_wait(struct unwind_io *io)
 	rcu_read_lock();
 	return true;
 }
+
+/*
+ * Without CONFIG_PREEMPT_RCU, a trace's RCU section keeps other tasks off the CPU. One that may
+ * sleep has the budget to run for milliseconds, so it leaves the section between steps.
+ *
+ * Return: whether it has done so, with the same effect as unwind_wait().
+ */
+bool unwind_yield(struct unwind_io *io)
+{
+	if (!io->waiter || !need_resched())
+		return false;
+
+	io->readable_size = 0;
+	rcu_read_unlock();
+	rcu_read_lock();
+	return true;
+}

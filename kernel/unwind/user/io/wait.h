@@ -41,5 +41,6 @@ static inline void unwind_waiter_init_explicit(struct unwind_waiter *waiter, lon
 }
 
 bool unwind_wait(struct unwind_io *io);
+bool unwind_yield(struct unwind_io *io);
 
 #endif /* _KERNEL_UNWIND_USER_WAIT_H */

@@ -32,6 +32,9 @@ static enum unwind_user_outcome step_with_retry(struct unwind_walk *walk)
 {
 	struct unwind_io *io = &walk->io;
 
+	if (unwind_yield(io))
+		unwind_objects_forget(&walk->objects);
+
 	for (int retries = 0; ; retries++) {
 		enum unwind_user_outcome outcome = unwind_step(walk, &walk->state, &walk->step);
 		bool retry;

@@ -84,6 +84,7 @@ long wait_for_workers(long timeout);
 #define init_waitqueue_head(queue)	((void)(queue))
 #define wake_up_all(queue)		((void)(queue))
 #define set_current_state(state)	((void)(state))
+#define need_resched()			true
 #define cond_resched			might_sleep
 #define schedule_timeout_idle(...)	might_sleep()
 
