@@ -57,6 +57,9 @@ static char *arena, *arena_free;
 
 static void take_samples(const struct hop *next)
 {
+	/* The interrupt that starts a worker would run the RCU callbacks of the set-up too. */
+	usleep(200000);
+
 	for (int i = 0; i < ROUNDS; i++) {
 		struct sample sample;
 
