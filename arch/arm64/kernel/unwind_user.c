@@ -219,6 +219,17 @@ static void correct_ffi_call(const struct unwind_abi *abi, const u8 *code, struc
 	*rule = right;
 }
 
+#define IN_CONTEXT(member)	((int)offsetof(struct ucontext, uc_mcontext.member))
+
+/* glibc's setcontext() has the new context as its CFA, and does not say that SP is saved there. */
+static void correct_setcontext(struct unwind_rule *rule)
+{
+	rule->flags = UNWIND_RULE_CFA_LOADED;
+	rule->cfa.offset = IN_CONTEXT(sp);
+	rule->ra = (struct unwind_loc) { IN_CONTEXT(regs[30]), UNWIND_AT_REG, rule->cfa.reg };
+	rule->fp = (struct unwind_loc) { IN_CONTEXT(regs[29]), UNWIND_AT_REG, rule->cfa.reg };
+}
+
 /*
  * The CFI of glibc's lazy-binding trampoline leaves out what the PLT has pushed,
  * so every caller would be read from the wrong place. It gives itself away by
@@ -227,11 +238,13 @@ static void correct_ffi_call(const struct unwind_abi *abi, const u8 *code, struc
 void arch_unwind_user_correct_rule(const struct unwind_abi *abi, const u8 *code,
 				   struct unwind_rule *rule)
 {
-	/* No ordinary function has its frame record above its CFA. */
-	if (!(rule->flags & ~UNWIND_RULE_RA_SIGNED) && rule->fp.how == UNWIND_AT_CFA &&
-	    !rule->fp.offset && !rule->cfa.offset && rule->ra.how == UNWIND_AT_CFA &&
-	    rule->ra.offset == FRAME_RECORD_SIZE / 2) {
-		correct_ffi_call(abi, code, rule);
+	/* No ordinary function saves its return address above its CFA. */
+	if (!(rule->flags & ~UNWIND_RULE_RA_SIGNED) && !rule->cfa.offset &&
+	    rule->ra.how == UNWIND_AT_CFA && rule->fp.how == UNWIND_AT_CFA) {
+		if (rule->ra.offset == FRAME_RECORD_SIZE / 2)
+			correct_ffi_call(abi, code, rule);
+		else if (rule->ra.offset == IN_CONTEXT(regs[30]))
+			correct_setcontext(rule);
 		return;
 	}
 

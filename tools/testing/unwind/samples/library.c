@@ -63,6 +63,9 @@ asm(".cfi_def_cfa_offset 208; bl use; nop; .cfi_def_cfa_offset -16; bl use; nop;
 /* libffi's call, whose frame record is above its CFA. */
 asm(".cfi_startproc; .cfi_def_cfa 29, 0; .cfi_offset 29, 0; .cfi_offset 30, 8; bl use; bl use");
 asm(".cfi_def_cfa 31, 0; nop; ldp x29, x30, [x29]; nop; ret; .cfi_endproc");
+/* glibc's setcontext(). */
+asm(".cfi_startproc; .cfi_def_cfa 0, 0; .cfi_offset 29, 416; .cfi_offset 30, 424");
+asm("bl use; bl use; nop; .cfi_endproc");
 /* CFA = SP + 16 + VG * 8, as in a frame with SVE registers. */
 asm(".cfi_startproc; .cfi_escape 15, 8, 0x8f, 16, 0x92, 46, 0, 0x38, 0x1e, 0x22");
 asm(".cfi_offset 30, -8; .rept 4; bl use; .endr; nop; .cfi_endproc");
