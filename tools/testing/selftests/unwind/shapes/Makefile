@@ -78,7 +78,8 @@ endif
 ifeq ($(UNWIND_ARCH),aarch64)
 $(foreach key,a b,$(foreach method,fp sframe eh_frame,\
 	$(call program,pac_$(key)_$(method),pac_$(key)_$(method),frames arm64_pac)))
-$(call program,gcs_eh_frame,eh_frame,gcs frames ends signals stacks steps probes)
+$(call program,gcs_eh_frame,eh_frame,gcs $(TABLE_SHAPES))
+$(call program,gcs_deceptive,eh_frame_fp,gcs wrong_cfi false_ends ffi,-ldl)
 $(call program,gcs_throw,eh_frame,gcs throw,-lstdc++ -Xlinker --wrap=__gxx_personality_v0,\
 	$(call lacks,$(CROSS_COMPILE)g++))
 $(call program,aarch32,aarch32,aarch32,-static)

@@ -47,6 +47,10 @@ static __opaque void expect_no_claim(void *fp)
 		trace = trap_trace();
 		if (right_frames(trace, &shadow) != shadow.nr)
 			mismatch(trace, &shadow, "wrong frame");
+
+		/* A shadow stack has the link that the function has dropped. */
+		if (trace->end.shadow_stack)
+			continue;
 		if (claims_complete(trace))
 			mismatch(trace, &shadow, "the trace claims to be complete");
 		if (!fp)
