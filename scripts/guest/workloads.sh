@@ -58,6 +58,14 @@ workload_go()
 	command=(gojq -n 'range(1e9) | [range(100) | {key: tostring, value: .}] | from_entries | length')
 }
 
+# PCRE2 compiles the pattern to machine code.
+workload_pcre()
+{
+	sample_text
+	mapfile -t files < <(yes text | head -n 2000)
+	command=(grep --perl-regexp --count '\b(\w+)_(lock|unlock)\w*\(.*\1' "${files[@]}")
+}
+
 workload_openssl()
 {
 	command=(openssl speed -seconds $(((seconds + 3) / 4)) -bytes 16384 sha256 aes-128-cbc rsa2048)

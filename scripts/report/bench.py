@@ -118,6 +118,7 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
         yield f"the mean sample of {program}", mean, 20_000 if program == "clang++" else 7_000
     yield "a new process's first sample, deferred", lambda: f["first.20"], 25_000
     yield "  immediate", lambda: f["immediate.first.20"], 25_000
+    yield "  with a shadow stack, in a new file", lambda: f["immediate.first.shadow_stack"], None
     yield "% more after 2,000 other rules", more("rules.after", "rules.before"), 10
     yield "an object, in a stack through 480", lambda: f["growth.objects.480"] / 480, 1_000
     yield "a miss in cc1's longest functions, first", lambda: f["miss.first"], None
