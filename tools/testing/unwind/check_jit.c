@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Check the rules that are read from generated code against those that samples/jit.h notes.
+ * Check the rules that are read from generated code against those that samples/notes.S notes.
  */
 #include <err.h>
 #include <limits.h>

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define __opaque	__attribute__((__noipa__))
+#include "subject.h"
 
-void exported(void);
+#define __opaque	__attribute__((__noipa__))
 
 #ifdef LIBRARY
 static __opaque void inner(void)

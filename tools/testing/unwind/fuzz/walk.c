@@ -84,7 +84,7 @@ void trace_unwind_user_end(const struct unwind_stacktrace *trace,
 
 typeof(unwind_decode_row) __real_unwind_decode_row;
 typeof(unwind_fp_is_own) __real_unwind_fp_is_own;
-enum unwind_user_outcome __real_unwind_advance_fast(struct unwind_walk *walk);
+typeof(unwind_advance_fast) __real_unwind_advance_fast;
 
 /* The linker puts this and the next two in front of the functions that they are named after. */
 int __wrap_unwind_decode_row(struct unwind_query *query, const struct unwind_method *table,

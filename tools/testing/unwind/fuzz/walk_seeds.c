@@ -83,16 +83,27 @@ static void swap_headers(void)
 	Elf64_Phdr *phdr = (void *)file + SWAP(ehdr->e_phoff);
 	Elf64_Shdr *shdr = (void *)file + SWAP(ehdr->e_shoff);
 
-	SWAP(ehdr->e_type), SWAP(ehdr->e_machine), SWAP(ehdr->e_shstrndx);
-	SWAP(ehdr->e_phentsize), SWAP(ehdr->e_shentsize);
+	SWAP(ehdr->e_type);
+	SWAP(ehdr->e_machine);
+	SWAP(ehdr->e_shstrndx);
+	SWAP(ehdr->e_phentsize);
+	SWAP(ehdr->e_shentsize);
 
 	for (int left = SWAP(ehdr->e_phnum); left; left--, phdr++) {
-		SWAP(phdr->p_type), SWAP(phdr->p_flags), SWAP(phdr->p_offset);
-		SWAP(phdr->p_vaddr), SWAP(phdr->p_filesz), SWAP(phdr->p_memsz);
+		SWAP(phdr->p_type);
+		SWAP(phdr->p_flags);
+		SWAP(phdr->p_offset);
+		SWAP(phdr->p_vaddr);
+		SWAP(phdr->p_filesz);
+		SWAP(phdr->p_memsz);
 	}
 	for (int left = SWAP(ehdr->e_shnum); left; left--, shdr++) {
-		SWAP(shdr->sh_name), SWAP(shdr->sh_type), SWAP(shdr->sh_flags);
-		SWAP(shdr->sh_addr), SWAP(shdr->sh_offset), SWAP(shdr->sh_size);
+		SWAP(shdr->sh_name);
+		SWAP(shdr->sh_type);
+		SWAP(shdr->sh_flags);
+		SWAP(shdr->sh_addr);
+		SWAP(shdr->sh_offset);
+		SWAP(shdr->sh_size);
 	}
 }
 

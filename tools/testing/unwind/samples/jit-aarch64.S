@@ -2,7 +2,7 @@
 /*
  * The shapes of the code that run times generate on arm64.
  */
-#include "jit.h"
+#include "notes.S"
 
 #define NO_FRAME	"r31+0"
 #define FRAME_48	"r31+48 ra=[cfa-8] fp=[cfa-16]"

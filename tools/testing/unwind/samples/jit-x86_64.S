@@ -2,7 +2,7 @@
 /*
  * The shapes of the code that run times generate on x86-64.
  */
-#include "jit.h"
+#include "notes.S"
 
 #define NO_FRAME	"r7+8 ra=[cfa-8]"
 #define FRAME_48	"r7+48 ra=[cfa-8] fp=[cfa-16]"

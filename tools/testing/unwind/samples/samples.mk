@@ -67,12 +67,12 @@ JIT_SAMPLES := $(patsubst samples/%.S,$(O)/samples/%,$(wildcard samples/jit-*.S)
 link_jit = $*-linux-gnu-gcc -DTEXT=$(JIT_TEXT) -DLONG=$(1) -static -nostdlib \
 	-Wl,-Ttext=$(JIT_TEXT),-e,0,--build-id=none -o $@ $<
 
-$(O)/samples/jit-%: samples/jit-%.S samples/jit.h
+$(O)/samples/jit-%: samples/jit-%.S samples/notes.S
 	@mkdir -p $(@D)
 	$(call link_jit,4000)
 
 JIT_SEEDS := $(JIT_SAMPLES:$(O)/samples/jit-%=$(O)/samples/%-jit.seed)
 
-$(O)/samples/%-jit.seed: samples/jit-%.S samples/jit.h
+$(O)/samples/%-jit.seed: samples/jit-%.S samples/notes.S
 	@mkdir -p $(@D)
 	$(call link_jit,20)

@@ -76,7 +76,7 @@ perf_two_sessions()
 {
 	local event=(-a -e context-switches -c 1) mode
 
-	for mode in fp fp,defer; do
+	for mode in "fp" "fp,defer"; do
 		perf record --quiet --no-buildid --no-bpf-event -m 1024 -o other "${event[@]}" \
 			--call-graph $mode -- \
 			perf record --quiet --no-buildid --no-bpf-event -m 1024 -o data \

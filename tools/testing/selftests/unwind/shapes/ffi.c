@@ -42,9 +42,10 @@ static __opaque void function(void)
 
 static void prepare(void)
 {
-	int (*prep_cif)(void *, int, unsigned int, void *, void *) = symbol("ffi_prep_cif");
-	void *(*closure_alloc)(size_t, void *) = symbol("ffi_closure_alloc");
-	int (*prep_closure)(void *, void *, void *, void *, void *) =
+	int (*prep_cif)(void *cif, int abi, unsigned int nr_args, void *result, void *args) =
+		symbol("ffi_prep_cif");
+	void *(*closure_alloc)(size_t size, void *code) = symbol("ffi_closure_alloc");
+	int (*prep_closure)(void *closure, void *cif, void *handler, void *data, void *code) =
 		symbol("ffi_prep_closure_loc");
 	void *closure = closure_alloc(ROOM, &closure_code);
 

@@ -13,7 +13,7 @@
 /* How many traces may pass before a long function's rule is known. */
 #define WARM_UP		16
 
-typedef void code_fn(void (*function)(void));
+typedef void code_t(void (*function)(void));
 
 [[gnu::visibility("hidden")]] extern const char first_jit[], plain[], method[], stub[], unrolled[],
 	long_method[], in_long_method[], in_interpreter[], in_method[], lua_trace[], in_lua_trace[],
@@ -85,7 +85,7 @@ static unsigned long generated(const char *label)
 	return (unsigned long)copy + (label - first_jit);
 }
 
-static code_fn *code;
+static code_t *code;
 
 static __opaque void note_and_hit(void)
 {
@@ -113,7 +113,7 @@ static void check_step(const struct trace *trace, const struct stack *stack, uns
 
 static void step_code(const char *label)
 {
-	code = (code_fn *)generated(label);
+	code = (code_t *)generated(label);
 	require(step_through(call_code, check_step) > 8);
 }
 
@@ -138,11 +138,11 @@ static void check_warm_step(const struct trace *trace, const struct stack *stack
 
 CASE(step_function_longer_than_a_search)
 {
-	code = (code_fn *)generated(unrolled);
+	code = (code_t *)generated(unrolled);
 	require(step_through(call_code, check_warm_step) > 1600);
 }
 
-static __opaque const struct trace *trace_below(code_fn *which)
+static __opaque const struct trace *trace_below(code_t *which)
 {
 	shadow.nr = 0;
 	if (!trap_capture.ring)
@@ -153,9 +153,9 @@ static __opaque const struct trace *trace_below(code_fn *which)
 }
 
 /* The trace must be that below a plain function, with @labels in place of that one's frame. */
-static __opaque void expect_frames(code_fn *which, const char *const *labels, unsigned int nr)
+static __opaque void expect_frames(code_t *which, const char *const *labels, unsigned int nr)
 {
-	const struct trace *trace = trace_below((code_fn *)generated(plain));
+	const struct trace *trace = trace_below((code_t *)generated(plain));
 	const unsigned int frames = trace->nr + nr - 1;
 	const unsigned long caller = trace->ip[4];
 
@@ -174,7 +174,7 @@ static __opaque void expect_frames(code_fn *which, const char *const *labels, un
 
 CASE(hotspot_interpreter_between_compiled_methods)
 {
-	expect_frames((code_fn *)generated(long_method),
+	expect_frames((code_t *)generated(long_method),
 		      (const char *[]) { in_method, in_interpreter, in_long_method }, 3);
 }
 
@@ -183,7 +183,7 @@ CASE(hotspot_interpreter_between_compiled_methods)
 CASE(hotspot_deoptimised_caller_ends_the_trace)
 {
 	for (int round = 0; round < 2; round++)
-		compare_trace(trace_below((code_fn *)generated(deoptimised)), &shadow, 4,
+		compare_trace(trace_below((code_t *)generated(deoptimised)), &shadow, 4,
 			      END_NO_INFO);
 }
 
@@ -207,7 +207,7 @@ CASE(luajit_trace_in_the_frame_of_its_interpreter)
 	memcpy((void *)generated(lua_exit), &distance, sizeof(distance));
 	lua_trace_address = generated(lua_trace);
 
-	expect_frames((code_fn *)call_lua, (const char *[]) { in_lua_trace, in_call_lua }, 2);
+	expect_frames((code_t *)call_lua, (const char *[]) { in_lua_trace, in_call_lua }, 2);
 }
 #endif
 
