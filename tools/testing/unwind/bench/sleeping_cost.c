@@ -20,10 +20,14 @@
 
 static pthread_barrier_t started;
 
-static __attribute__((__noipa__)) void sleep_below(int depth)
+/* The bits of @path choose the call sites, so that a tool gains nothing from equal stacks. */
+static __attribute__((__noipa__)) void sleep_below(int depth, unsigned long path)
 {
-	if (depth) {
-		sleep_below(depth - 1);
+	if (depth && (path & 1)) {
+		sleep_below(depth - 1, path >> 1);
+		asm volatile("nop");
+	} else if (depth) {
+		sleep_below(depth - 1, path >> 1);
 	} else {
 		pthread_barrier_wait(&started);
 		while (pause())
@@ -32,9 +36,9 @@ static __attribute__((__noipa__)) void sleep_below(int depth)
 	asm volatile("");
 }
 
-static void *thread_main(void *unused)
+static void *thread_main(void *number)
 {
-	sleep_below(DEPTH);
+	sleep_below(DEPTH, (unsigned long)number);
 	return NULL;
 }
 
@@ -74,9 +78,9 @@ int main(int argc, char **argv)
 	pthread_attr_init(&attr);
 	pthread_attr_setstacksize(&attr, STACK_SIZE);
 	pthread_barrier_init(&started, NULL, threads);
-	for (int i = 1; i < threads; i++) {
-		if (pthread_create(&thread, &attr, thread_main, NULL))
-			errx(1, "cannot start thread %d", i);
+	for (long i = 1; i < threads; i++) {
+		if (pthread_create(&thread, &attr, thread_main, (void *)i))
+			errx(1, "cannot start thread %ld", i);
 	}
 	pthread_barrier_wait(&started);
 	sleep(1);
