@@ -53,7 +53,7 @@ run()
 	}
 
 	cd "$OUT/install/unwind/server" || return
-	printf 'TAP version 13\n1..10\n'
+	printf 'TAP version 13\n1..12\n'
 	run_program "no barrier in write() before the first tracer" test "$(count_barriers)" = 0
 
 	mke2fs -q -t ext4 -b 4096 -E nodiscard,lazy_journal_init $disk 64M >&2
@@ -68,6 +68,10 @@ run()
 	mkfs.xfs -qfK $disk
 	mount $disk /var/tmp
 	run_cases xfs "${cases[@]}" new_attributes_keep_the_rules
+
+	mkfs.f2fs -qf -t 0 $disk >&2
+	mount $disk /var/tmp
+	run_cases f2fs "${cases[@]}" new_attributes_keep_the_rules rewritten_by_{copied,moved}_range
 
 	# The server is this guest, which has no network but loopback.
 	mkdir -p $export /run/rpcbind /var/lib/nfs
