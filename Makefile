@@ -53,6 +53,10 @@ Develop:
                            native livepatch, or kernel's parts: idle memory warm cold
                            growth misses hostile overhead sleeping workers stack;
                            WORKLOAD='...' picks some of the programs
+  make figures [SUITE='...']
+                           measure the tables of docs/figures.rst and write them:
+                           stacks programs code cost overhead baseline sleeping
+                           native livepatch; ARCH= keeps the others' cells
   make stress [DURATION=seconds]
                            race hostile processes on a kernel with debug checks
   make clean               remove objects and results; keep downloads and the tree
@@ -82,7 +86,7 @@ endef
 
 TARGETS := demo profile offcpu run trace test image series apply deb docs
 TARGETS += tree refresh kbuild fuzz toolchain-run lint check-series check-configs
-TARGETS += check-machines bench stress clean
+TARGETS += check-machines bench figures stress clean
 
 VARIABLES := ARCH CMD SHARE SUITE TIMEOUT KERNEL_ARGS QEMU_ARGS KERNEL_SRC
 VARIABLES += FLAVOUR FRAGMENTS WORK UNWIND_CACHE MIRROR PATCH FILES GOALS

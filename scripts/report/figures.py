@@ -7,6 +7,7 @@ part, and "has.FEATURE 1" for each feature that it finds.
 """
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 # The figures of each part, by the start of their names.
@@ -27,6 +28,9 @@ PARTS = {
     "programs": r"program\.",
     "native": r"(unwind_user|libunwind|glibc)\.",
     "livepatch": r"livepatch\.",
+    # Only make figures reads these.
+    "demo": r"demo\.",
+    "code": r"compare_code\.",
 }
 # The figures that need each feature.
 FEATURES = {
@@ -63,9 +67,12 @@ class Figures(dict[str, float]):
         return all(name in self for name in names)
 
 
-def read_figures(*paths: str) -> Figures:
+def parse_figures(lines: Iterable[str]) -> Figures:
     figures = Figures()
-    for path in paths:
-        for name, value in map(str.split, Path(path).read_text().splitlines()):
-            figures[name] = float(value)
+    for name, value in map(str.split, lines):
+        figures[name] = float(value)
     return figures
+
+
+def read_figures(*paths: str) -> Figures:
+    return parse_figures(line for path in paths for line in Path(path).read_text().splitlines())

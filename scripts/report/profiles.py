@@ -6,7 +6,8 @@ usage: profiles.py GUEST-ROOT profile|offcpu DIRECTORY
        profiles.py GUEST-ROOT demo DIRECTORY...
 
 A demo's directory holds one profile for each of some COLUMNS. Writes the
-folded stacks beside each profile.
+folded stacks beside each profile, and a demo's "name value" lines to "figures" beside
+its directories.
 """
 
 import re
@@ -128,6 +129,15 @@ class Profile:
     def cell(self) -> str:
         return f"{self.complete:8.1%} {self.bytes_per_sample:7,} B"
 
+    def figures(self) -> dict[str, float]:
+        return {
+            "samples": len(self.judged),
+            "complete": self.complete,
+            "bytes": self.bytes_per_sample,
+            "checked": self.audit.checked,
+            "wrong": self.audit.verdicts["wrong"],
+        }
+
     def ends(self) -> Iterator[tuple[dict[str, str], str, int]]:
         """Each unwind_user_end event, with the file and offset of its last frame."""
         maps: dict[str, list[tuple[range, int, str]]] = {}
@@ -208,8 +218,12 @@ def print_demo(root: str, directories: list[Path]) -> None:
     columns = [column for column in COLUMNS if (directories[0] / column).exists()]
     head = f"{'':10}" + "".join(f"{COLUMNS[column]:>20}" for column in columns)
     table, audits = [head + "   samples"], [head]
+    figures: list[str] = []
     for directory in directories:
         row = {column: Profile(root, directory / column) for column in columns}
+        for column, profile in row.items():
+            prefix = f"demo.{directory.name}.{column}"
+            figures += (f"{prefix}.{name} {value}\n" for name, value in profile.figures().items())
         print(f"\n== {directory.name}")
         row["fp"].print_chains(3)
         row["fp"].print_ends()
@@ -218,6 +232,7 @@ def print_demo(root: str, directories: list[Path]) -> None:
         if row["fp"].audit.stops:
             cells = "".join(f"{profile.audit.cell():>20}" for profile in row.values())
             audits.append(f"{directory.name:10}{cells}")
+    directories[0].with_name("figures").write_text("".join(figures))
     print("\nStacks that reach the outermost frame, and bytes per sample:", *table, sep="\n")
     if audits[1:]:
         print("\nWrong stacks, of those that were checked:", *audits, sep="\n")
