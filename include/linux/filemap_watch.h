@@ -4,7 +4,7 @@
  *
  * A watch is one flag, so there is room for one watcher: the user stack tracer. The flag is clear
  * in a new inode, and filemap_end_watch() clears it wherever cached bytes are changed in place or
- * are dropped so that others can be read. File systems need no hook of their own for that, since
+ * are dropped so that others can be read. Few file systems need a hook of their own for that, since
  * they all go through these:
  *
  * - copy_folio_from_iter_atomic(), for every kind of buffered write;

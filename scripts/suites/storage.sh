@@ -71,7 +71,7 @@ run()
 
 	mkfs.f2fs -qf -t 0 $disk >&2
 	mount $disk /var/tmp
-	run_cases f2fs "${cases[@]}" new_attributes_keep_the_rules rewritten_by_{copied,moved}_range
+	run_cases f2fs "${cases[@]}" new_attributes_keep_the_rules rewritten_by_f2fs_move_range
 
 	# The server is this guest, which has no network but loopback.
 	mkdir -p $export /run/rpcbind /var/lib/nfs

@@ -12,7 +12,6 @@
 #include <sys/uio.h>
 #include <sys/wait.h>
 
-#include "files.h"
 #include "fuse.h"
 #include "subject.h"
 
@@ -29,7 +28,7 @@ struct request {
 };
 
 /* The daemon's. */
-static int device;
+static int device, content;
 static struct stat identity;
 static unsigned int generation, init_flags;
 
@@ -67,7 +66,7 @@ static void answer_read(struct fuse *fuse, const struct request *request)
 		return;
 	}
 	require(request->read.size <= sizeof(data));
-	size = pread(fuse->content, data, request->read.size, request->read.offset);
+	size = pread(content, data, request->read.size, request->read.offset);
 	require(size >= 0);
 	reply(request, 0, data, size);
 }
@@ -146,7 +145,7 @@ static __noreturn void serve_requests(struct fuse *fuse)
 
 struct fuse *fuse_mount(const char *build, const char *model, bool async_reads)
 {
-	int model_fd = open(model, O_RDONLY), library_fd = open_hop(build);
+	int model_fd = open(model, O_RDONLY);
 	struct fuse *fuse;
 	char options[64];
 	pid_t pid;
@@ -156,6 +155,7 @@ struct fuse *fuse_mount(const char *build, const char *model, bool async_reads)
 	ioctl(model_fd, FS_IOC_GETVERSION, &generation);
 	close(model_fd);
 	init_flags = async_reads ? FUSE_ASYNC_READ : 0;
+	content = open_hop(build);
 
 	device = open("/dev/fuse", O_RDWR);
 	if (device < 0)
@@ -165,9 +165,6 @@ struct fuse *fuse_mount(const char *build, const char *model, bool async_reads)
 
 	fuse = mmap(NULL, sizeof(*fuse), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	require(fuse != MAP_FAILED);
-	fuse->content = copy_file(library_fd, memfd_create("content", 0));
-	close(library_fd);
-
 	pid = fork_helper();
 	if (!pid)
 		serve_requests(fuse);
@@ -176,6 +173,7 @@ struct fuse *fuse_mount(const char *build, const char *model, bool async_reads)
 
 	/* With the only descriptor, the daemon frees all who wait for it when it ends. */
 	close(device);
+	close(content);
 	return fuse;
 }
 

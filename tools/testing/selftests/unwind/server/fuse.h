@@ -19,7 +19,6 @@
 struct fuse {
 	pid_t		daemon;
 	int		device;		/* Its descriptor of /dev/fuse. */
-	int		content;	/* What it serves. It tells the kernel of no change. */
 	atomic_bool	stalled;	/* It takes one request, and answers none. */
 	atomic_bool	failing;	/* Reads fail, slowly. */
 	atomic_uint	reads;		/* That it has taken. */

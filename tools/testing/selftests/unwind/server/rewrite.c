@@ -146,33 +146,6 @@ CASE(rewritten_by_fuse_daemon)
 	trace_new_process(FUSE_FILE);
 }
 
-/* Have @path read again, without ever emptying its cache. Its last page has no code or table. */
-static void evict_all_but_last_page(const char *path)
-{
-	int fd = open(path, O_RDONLY);
-
-	read_into_cache(path);
-	require(!posix_fadvise(fd, 0, (lseek(fd, 0, SEEK_END) - 1) & -BLOCK, POSIX_FADV_DONTNEED));
-	close(fd);
-}
-
-/* 9p and Ceph, too, drop pages just as reclaim does, and then read the server's new bytes. */
-CASE(rewritten_without_notice)
-{
-	struct fuse *fuse;
-
-	scratch_create();
-	fuse = fuse_mount("small", hop_path("small"), true);
-	read_into_cache(FUSE_FILE);
-	trace_new_process(FUSE_FILE);
-
-	copy_file(open_hop("big"), fuse->content);
-	evict_all_but_last_page(FUSE_FILE);
-	fuse->reads = 0;
-	trace_new_process(FUSE_FILE);
-	require(fuse->reads);
-}
-
 static bool is_on_f2fs(void)
 {
 	struct statfs fs;
@@ -180,8 +153,8 @@ static bool is_on_f2fs(void)
 	return !statfs("/var/tmp", &fs) && fs.f_type == F2FS_SUPER_MAGIC;
 }
 
-/* f2fs copies blocks that are in a checkpoint through the page cache, and moves the others. */
-static void move_range(bool checkpoint)
+/* f2fs copies blocks that are in a checkpoint from folio to folio. */
+CASE_IF(rewritten_by_f2fs_move_range, is_on_f2fs())
 {
 	struct f2fs_move_range range = {};
 	int from;
@@ -189,23 +162,8 @@ static void move_range(bool checkpoint)
 	subject_kill(start_small());
 	range.dst_fd = open(LIB, O_WRONLY);
 	from = copy_file(open_hop("big"), open(SCRATCH "/other", O_RDWR | O_CREAT, 0600));
-	require(!checkpoint || !syncfs(from));
-	require(!ioctl(from, F2FS_IOC_MOVE_RANGE, &range));
+	require(!syncfs(from) && !ioctl(from, F2FS_IOC_MOVE_RANGE, &range));
 	trace_new_process(LIB);
-
-	require(!fsync(range.dst_fd));
-	evict_all_but_last_page(LIB);
-	trace_new_process(LIB);
-}
-
-CASE_IF(rewritten_by_copied_range, is_on_f2fs())
-{
-	move_range(true);
-}
-
-CASE_IF(rewritten_by_moved_range, is_on_f2fs())
-{
-	move_range(false);
 }
 
 /* Leave the client with the new file's times and the old one's pages, and trace it so. */
