@@ -13,8 +13,9 @@
 #include "trace_user_unwind.h"
 #include "trace_user_unwind_entries.h"
 
-/* No path starts like this, and perf has the same name for the same case. */
+/* No path starts like these, and perf has the same names for the same cases. */
 #define PATH_TOO_LONG	"//toolong"
+#define PATH_NO_MEMORY	"//enomem"
 
 /* Less than the room in any ring buffer, and in a line of text. */
 #define ESCAPED_PATH_MAX	3900
@@ -32,7 +33,9 @@ static const char *mapping_name(struct vm_area_struct *vma, char *path_buf)
 {
 	const char *name = NULL;
 
-	if (vma->vm_file)
+	if (vma->vm_file && !path_buf)
+		name = PATH_NO_MEMORY;
+	else if (vma->vm_file)
 		name = d_path(file_user_path(vma->vm_file), path_buf, PATH_MAX);
 	else if (vma->vm_ops && vma->vm_ops->name)
 		name = vma->vm_ops->name(vma);
@@ -106,10 +109,11 @@ static bool holds_any(const struct vm_area_struct *vma, const unsigned long *ips
 void trace_user_unwind_maps(struct trace_array *tr, const struct unwind_stacktrace *trace,
 			    u64 cookie)
 {
-	char *path_buf __free(kfree) = kmalloc(PATH_MAX, GFP_KERNEL);
+	/* The traced task must not enter reclaim. The build ID can stand in for a path. */
+	char *path_buf __free(kfree) = kmalloc(PATH_MAX, GFP_NOWAIT);
 	unsigned long start = 0, end = 0;
 
-	for (unsigned int i = 0; path_buf && i < trace->nr; i++) {
+	for (unsigned int i = 0; i < trace->nr; i++) {
 		struct vm_area_struct *vma;
 		bool has_mmap_lock;
 
