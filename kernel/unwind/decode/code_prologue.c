@@ -11,7 +11,7 @@
 
 #include "code_internal.h"
 
-#define WORK_PER_PLACE		16
+#define WORK_PER_PLACE		18
 
 /* How far to look back, and how many of the places that are found to try. */
 #define MAX_DISTANCE		2048

@@ -18,7 +18,7 @@
 #define WORK_PER_SEARCH		300
 #define WORK_PER_RUN		70
 #define WORK_PER_READ		80
-#define WORK_PER_STORE		80
+#define WORK_PER_STORE		100
 #define WORK_PER_FORK		130
 #define WORK_PER_CHOICE		100
 
