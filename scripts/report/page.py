@@ -13,7 +13,6 @@ from math import isnan
 from pathlib import Path
 
 import tabulate
-
 from figures import Figures, parse_figures
 from tables import ARCH_COLUMN, TABLES, Row, Table
 

@@ -411,18 +411,23 @@ CASE(member_without_eh_frame_hdr)
 	expect_deferred_to_wait(travel_blindly_through_lib);
 }
 
+#pragma pack(push, 4)
+struct wide_eh_frame_hdr {
+	uint8_t		version, encodings[3];
+	int64_t		eh_frame;
+	uint32_t	count;
+	int64_t		index[][2];
+};
+
+#pragma pack(pop)
+
 /* Restate the index with 64-bit entries, in a segment at @addr, as LLD does for huge files. */
 static void move_index(struct image *image, uint64_t addr)
 {
 	Elf64_Phdr *phdr = image_phdr(image, PT_GNU_EH_FRAME), *last;
 	const struct eh_frame_hdr *old = image_table(image, PT_GNU_EH_FRAME);
 	const int64_t shift = phdr->p_vaddr - addr;
-	struct {
-		uint8_t		version, encodings[3];
-		int64_t		eh_frame;
-		uint32_t	count;
-		int64_t		index[][2];
-	} __attribute__((__packed__)) *new = (void *)(image->bytes + whole_pages(image->size));
+	struct wide_eh_frame_hdr *new = (void *)(image->bytes + whole_pages(image->size));
 
 	new->version = old->version;
 	new->encodings[0] = old->encodings[0] + DW_EH_PE_WIDER;
