@@ -16,6 +16,7 @@
 #include "../user/rules/checkpoints.h"
 #include "../user/rules/lookup.h"
 #include "../user/walk/check.h"
+#include "../user/walk/fast.h"
 #include "mutate.h"
 #include "process.h"
 
