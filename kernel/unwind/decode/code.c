@@ -16,7 +16,7 @@
 /* A return that is this close to a call is taken to be of the same generated function. */
 #define MAX_SUBROUTINE_TAIL	160
 
-/* clone() calls a new thread's function, and ends the thread within this many bytes. */
+/* clone() calls a thread's function through a pointer, and exits within this many bytes. */
 #define MAX_THREAD_EXIT		24
 
 /*
@@ -128,7 +128,8 @@ static bool search_rule(struct unwind_code_scratch *scan, unsigned long ip, bool
 		const struct unwind_path *path = scan->path;
 
 		if (flow == UNWIND_FLOW_EXIT) {
-			if (interrupted || path->calls > 1 || path->ip - ip > MAX_THREAD_EXIT)
+			if (interrupted || path->calls > 1 || path->callee ||
+			    path->ip - ip > MAX_THREAD_EXIT)
 				continue;
 			*rule = (struct unwind_rule) { .flags = UNWIND_RULE_OUTERMOST };
 			return true;

@@ -21,6 +21,10 @@ static int find_context_end_rule(struct unwind_query *query, struct unwind_rule 
 
 		/* A wrong rule often finds a pointer to a function, which looks just the same. */
 		query->may_be_pointer = !(query->row.rule.flags & UNWIND_RULE_OUTERMOST);
+
+		/* So does the return address of a call that ends the function before this one. */
+		if (query->may_be_pointer && arch_unwind_user_follows_call(unwind_query_code(query)))
+			return -ENOENT;
 	}
 
 	rule->flags = UNWIND_RULE_OUTERMOST;

@@ -26,7 +26,7 @@ asm(".pushsection .text; .balign 16; .skip 16; leave_stack:\n"
 static _Alignas(16) unsigned long other_stack[16 * 1024];
 static jmp_buf way_out;
 
-static __opaque void hit_and_leave(void)
+static __opaque __attribute__((__used__)) void hit_and_leave(void)
 {
 	note_caller();
 	shadow_call_hit();
@@ -77,6 +77,55 @@ CASE(frame_pointer_leads_to_stale_record)
 	record[14] = (unsigned long)__builtin_return_address(0);
 	record[1] = record[14];
 	expect_no_claim(record);
+}
+
+#if defined(__x86_64__)
+#define RECORD_AND_CALL	"push %rbp; mov %rsp, %rbp; call hit_and_leave\n"
+#define EXIT_THREAD	"mov $60, %eax; syscall\n"
+#elif defined(__aarch64__)
+#define RECORD_AND_CALL	"stp x29, x30, [sp, -16]!; mov x29, sp; bl hit_and_leave\n"
+#define EXIT_THREAD	"mov x8, 93; svc 0\n"
+#elif defined(__s390x__)
+#define RECORD_AND_CALL	"stmg %r14,%r15,112(%r15); lgr %r1,%r15; lay %r15,-160(%r15)\n" \
+			"stg %r1,0(%r15); brasl %r14,hit_and_leave\n"
+#define EXIT_THREAD	"svc 1\n"
+#endif
+
+[[gnu::visibility("hidden")]] void call_at_end(void);
+[[gnu::visibility("hidden")]] void call_then_exit(void);
+
+/* Neither has a table, but the function that follows the first one has. */
+asm(".pushsection .text; .balign 16; .skip 16; call_at_end:\n"
+	RECORD_AND_CALL
+	".cfi_startproc; .skip 16; .cfi_endproc\n"
+	".balign 16; .skip 16; call_then_exit:\n"
+	RECORD_AND_CALL EXIT_THREAD
+	".skip 16; .popsection");
+
+static __opaque void expect_callers_of(void (*function)(void))
+{
+	const struct trace *trace;
+
+	shadow_watch();
+	shadow.nr = 0;
+	if (!setjmp(way_out))
+		function();
+
+	trace = trap_trace();
+	if (right_frames(trace, &shadow) != shadow.nr || trace->nr <= shadow.nr)
+		mismatch(trace, &shadow, "the function's callers are missing");
+}
+
+/* The return address is the start of a function, like the one that makecontext() plants. */
+CASE(call_ends_function)
+{
+	expect_callers_of(call_at_end);
+}
+
+/* So it is in clone(), but there the call is indirect. */
+CASE(call_is_followed_by_exit)
+{
+	expect_callers_of(call_then_exit);
 }
 
 static ucontext_t main_context, coroutine_context;
