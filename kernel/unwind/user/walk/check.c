@@ -179,7 +179,8 @@ static bool check_guess(struct unwind_walk *walk, const struct unwind_user_state
 	if (!agrees)
 		return (step->doubtful_slot == ra_slot_of(state, step) ||
 			origin_of(walk, caller, object) == UNWIND_LEFT_BY_CALL) &&
-		       (!unwind_has_ended_chain(&state->frame) || caller->fp);
+		       (!unwind_has_ended_chain(&state->frame, step->kind == UNWIND_OBJECT_JIT) ||
+			caller->fp);
 
 	/* The frame record has what the code may not show, and keeps the chain going. */
 	if (step->rule.fp.how == UNWIND_LOST && fp_rule->fp.how == UNWIND_AT_CFA &&
@@ -350,9 +351,10 @@ bool unwind_caller_is_hidden(const struct unwind_user_state *state, const struct
 {
 	const struct unwind_rule *rule = &step->rule;
 
-	return outcome == UNWIND_USER_NO_INFO && rule->method == UNWIND_USER_CODE &&
-	       rule->cfa.reg == state->abi->sp && !rule->flags && !state->sp_lost &&
-	       rule->ra.how == UNWIND_AT_CFA && rule->fp.how == UNWIND_AT_CFA && step->caller.ip;
+	return step->kind == UNWIND_OBJECT_JIT && outcome == UNWIND_USER_NO_INFO &&
+	       rule->method == UNWIND_USER_CODE && rule->cfa.reg == state->abi->sp &&
+	       !rule->flags && !state->sp_lost && rule->ra.how == UNWIND_AT_CFA &&
+	       rule->fp.how == UNWIND_AT_CFA && step->caller.ip;
 }
 
 /* Return: whether the next method gets its turn after @failed, with @failure being the first. */
@@ -371,11 +373,11 @@ bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_use
 }
 
 /* Return: whether a trace cannot claim to be complete after @step, which has followed @failure. */
-bool unwind_is_degraded(const struct unwind_user_state *state, enum unwind_object_kind kind,
-			const struct unwind_failure *failure, const struct unwind_step *step)
+bool unwind_is_degraded(const struct unwind_user_state *state, const struct unwind_failure *failure,
+			const struct unwind_step *step)
 {
 	/* JIT code has no better method to fail. Without SP, a rule from code only went unused. */
-	if (failure->outcome == UNWIND_USER_STEPPED || kind == UNWIND_OBJECT_JIT ||
+	if (failure->outcome == UNWIND_USER_STEPPED || step->kind == UNWIND_OBJECT_JIT ||
 	    (failure->method == UNWIND_USER_CODE && state->sp_lost))
 		return false;
 

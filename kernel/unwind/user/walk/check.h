@@ -76,10 +76,12 @@ static inline enum unwind_user_method unwind_method_of_guess(const struct unwind
  * Return: whether a chain of frame pointers has ended in the frame. A guess must not lead on from
  * there, unless it restores a frame pointer. Go's scheduler starts so on a stack that has been used
  * before. Its code shows a way to a return, which finds what an earlier call has left there.
+ * But a JIT mixes frames with and without a record, and in the latter that register can be 0.
  */
-static __always_inline bool unwind_has_ended_chain(const struct unwind_user_frame *frame)
+static __always_inline bool unwind_has_ended_chain(const struct unwind_user_frame *frame,
+						   bool is_jit)
 {
-	return !frame->fp && unwind_user_is_fp(frame->method);
+	return !is_jit && !frame->fp && unwind_user_is_fp(frame->method);
 }
 
 /*
@@ -109,8 +111,8 @@ bool unwind_caller_is_hidden(const struct unwind_user_state *state, const struct
 			     enum unwind_user_outcome outcome);
 bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_user_method failed,
 			  const struct unwind_failure *failure);
-bool unwind_is_degraded(const struct unwind_user_state *state, enum unwind_object_kind kind,
-			const struct unwind_failure *failure, const struct unwind_step *step);
+bool unwind_is_degraded(const struct unwind_user_state *state, const struct unwind_failure *failure,
+			const struct unwind_step *step);
 bool unwind_fp_is_own(const struct unwind_user_state *state);
 enum unwind_user_outcome unwind_check_end(const struct unwind_walk *walk,
 					  enum unwind_user_outcome outcome);

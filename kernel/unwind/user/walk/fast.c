@@ -66,11 +66,11 @@ static __always_inline bool load_rule(const struct unwind_abi *abi, struct unwin
 
 /* As unwind_apply_fast(), with what check_guess() adds. */
 static __always_inline bool step_by_guess(const struct unwind_abi *abi, struct unwind_io *paged,
-					  const struct unwind_walk *walk,
+					  const struct unwind_walk *walk, bool is_elf,
 					  struct unwind_fast_rule rule,
 					  struct unwind_user_frame *frame)
 {
-	const bool has_ended_chain = unwind_has_ended_chain(frame);
+	const bool has_ended_chain = unwind_has_ended_chain(frame, !is_elf);
 	unsigned long ra_slot, link = frame->fp;
 	bool agrees;
 
@@ -90,13 +90,14 @@ static __always_inline bool step_by_guess(const struct unwind_abi *abi, struct u
 }
 
 static __always_inline bool step_by(const struct unwind_abi *abi, struct unwind_io *paged,
-				    const struct unwind_walk *walk, struct unwind_fast_rule rule,
-				    unsigned int flags, struct unwind_user_frame *frame)
+				    const struct unwind_walk *walk, bool is_elf,
+				    struct unwind_fast_rule rule, unsigned int flags,
+				    struct unwind_user_frame *frame)
 {
 	unsigned long ra_slot;
 
 	rule.flags = flags;
-	return flags & FAST_GUESS ? step_by_guess(abi, paged, walk, rule, frame) :
+	return flags & FAST_GUESS ? step_by_guess(abi, paged, walk, is_elf, rule, frame) :
 				    unwind_apply_fast(abi, paged, rule, frame, &ra_slot);
 }
 
@@ -163,11 +164,11 @@ static __always_inline enum run_end run(const struct unwind_abi *abi, struct unw
 
 		/* For the two usual forms the flags are constants, so their tests fold away. */
 		if (likely(rule.flags == by_sp))
-			has_stepped = step_by(abi, paged, walk, rule, by_sp, &frame);
+			has_stepped = step_by(abi, paged, walk, is_elf, rule, by_sp, &frame);
 		else if (likely(rule.flags == by_fp))
-			has_stepped = step_by(abi, paged, walk, rule, by_fp, &frame);
+			has_stepped = step_by(abi, paged, walk, is_elf, rule, by_fp, &frame);
 		else
-			has_stepped = step_by(abi, paged, walk, rule, rule.flags, &frame);
+			has_stepped = step_by(abi, paged, walk, is_elf, rule, rule.flags, &frame);
 
 		if (unlikely(!has_stepped)) {
 			count_frames(walk, entry, method);
@@ -251,7 +252,7 @@ static __always_inline enum unwind_user_outcome advance_fast(const struct unwind
 	if (!load_rule(abi, paged, walk, unwind_rule_cache, unwind_object_is_elf(object), object,
 		       id, unwind_slot_key(id, -object->backing.origin).pos, state->ip, &rule))
 		return UNWIND_USER_STEPPED;
-	if (!step_by(abi, paged, walk, rule, rule.flags, &caller))
+	if (!step_by(abi, paged, walk, unwind_object_is_elf(object), rule, rule.flags, &caller))
 		return rule.method == UNWIND_USER_END ? UNWIND_USER_OUTERMOST : UNWIND_USER_STEPPED;
 
 	/* See unwind_doubts_top(). */

@@ -41,6 +41,20 @@ static int find_rule(struct unwind_walk *walk, const struct unwind_user_state *s
 	return err;
 }
 
+/* Apply the step's rule to @state, and check the result. */
+static __always_inline enum unwind_user_outcome try_rule(struct unwind_walk *walk,
+							 const struct unwind_user_state *state,
+							 struct unwind_step *step, bool may_recover)
+{
+	enum unwind_user_outcome outcome = unwind_apply(state, &step->rule, &step->caller);
+
+	if (outcome == UNWIND_USER_NO_INFO && may_recover)
+		outcome = unwind_apply_with_recovery(walk, state, step);
+	if (outcome == UNWIND_USER_STEPPED && unwind_uprobe_fix_return(&step->caller))
+		return UNWIND_USER_NO_INFO;
+	return unwind_check_step(walk, state, step, outcome);
+}
+
 static enum unwind_user_outcome follow_rule(struct unwind_walk *walk,
 					    const struct unwind_user_state *state,
 					    struct unwind_step *step)
@@ -51,21 +65,17 @@ static enum unwind_user_outcome follow_rule(struct unwind_walk *walk,
 		return UNWIND_USER_OUTERMOST;
 
 	step->is_replayed = false;
-	outcome = unwind_apply(state, &step->rule, &step->caller);
-	if (outcome == UNWIND_USER_NO_INFO)
-		outcome = unwind_apply_with_recovery(walk, state, step);
-	if (outcome == UNWIND_USER_STEPPED && unwind_uprobe_fix_return(&step->caller))
-		return UNWIND_USER_NO_INFO;
-
-	outcome = unwind_check_step(walk, state, step, outcome);
+	outcome = try_rule(walk, state, step, true);
 	if (!unwind_doubts_top(state, step, outcome))
 		return outcome;
 
 	state = unwind_recover_caller_of_top(walk, state);
 	if (!state)
 		return outcome;
-	return unwind_check_step(walk, state, step,
-				 unwind_apply(state, &step->rule, &step->caller));
+
+	/* The same rule is no second opinion on what it has just found. */
+	step->doubtful_slot = 0;
+	return try_rule(walk, state, step, false);
 }
 
 /* Return: what is left of @methods once @failed has had its turn. */
@@ -116,9 +126,9 @@ enum unwind_user_outcome unwind_step(struct unwind_walk *walk,
 				     struct unwind_step *step)
 {
 	struct unwind_failure failure = { .outcome = UNWIND_USER_STEPPED };
-	const enum unwind_object_kind kind = kind_of(walk, state, &failure);
 	unsigned int methods = unwind_methods_for(walk, !state->depth);
 
+	step->kind = kind_of(walk, state, &failure);
 	step->degraded_reason = UNWIND_USER_STEPPED;
 	step->doubtful_slot = 0;
 
@@ -129,18 +139,17 @@ enum unwind_user_outcome unwind_step(struct unwind_walk *walk,
 
 		if (!unwind_is_dead_end(outcome)) {
 			if (outcome != UNWIND_USER_OUTERMOST &&
-			    unwind_is_degraded(state, kind, &failure, step))
+			    unwind_is_degraded(state, &failure, step))
 				step->degraded_reason = failure.outcome;
 			return outcome;
 		}
 
-		if (kind == UNWIND_OBJECT_JIT && !err &&
-		    unwind_caller_is_hidden(state, step, outcome))
+		if (!err && unwind_caller_is_hidden(state, step, outcome))
 			return outcome;
 
 		/* Where there can be no table, the frame pointer's failure tells the most. */
 		if (failure.outcome == UNWIND_USER_STEPPED ||
-		    (kind >= UNWIND_OBJECT_JIT && step->rule.method == UNWIND_USER_FP))
+		    (step->kind >= UNWIND_OBJECT_JIT && step->rule.method == UNWIND_USER_FP))
 			failure = (struct unwind_failure) { outcome, step->rule.method, !err };
 
 		methods = methods_after(methods, state, step->rule.method);

@@ -18,6 +18,7 @@
  * @rule: the rule that it went by
  * @doubtful_slot: where an earlier method has found a return address that is zero or follows
  *		   no call, or else 0
+ * @kind: the &enum unwind_object_kind of the frame that it starts from
  * @degraded_reason: why a better method has failed, or %UNWIND_USER_STEPPED if none has
  * @is_replayed: @rule rests on a register that earlier steps were replayed for
  */
@@ -25,6 +26,7 @@ struct unwind_step {
 	struct unwind_user_state	caller;
 	struct unwind_rule		rule;
 	unsigned long			doubtful_slot;
+	u8				kind;
 	u8				degraded_reason;
 	bool				is_replayed;
 };

@@ -17,7 +17,8 @@ typedef void code_t(void (*function)(void));
 
 [[gnu::visibility("hidden")]] extern const char first_jit[], plain[], method[], stub[], unrolled[],
 	long_method[], in_long_method[], in_interpreter[], in_method[], lua_trace[], in_lua_trace[],
-	deoptimised[], lua_exit[], lua_handler[], end_of_jit[];
+	deoptimised[], zero_outer[], in_zero_outer[], in_zero_inner[], in_wrapper[], lua_exit[],
+	lua_handler[], end_of_jit[];
 
 asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm\n"
 	"header; first_jit: header\n"
@@ -42,6 +43,12 @@ asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm\n"
 
 	"deoptimised: lea 1f(%rip), %rax; push %rax; push %rbp; sub $32, %rsp; call *%rdi\n"
 	"note_call; add $32, %rsp; pop %rbp; ret; .fill 16, 1, 0xf4; 1: ret; header\n"
+
+	"zero_outer: open; xor %ebp, %ebp; call zero_inner\n"
+	"in_zero_outer: note_call; add $32, %rsp; pop %rbp; ret; header\n"
+	"zero_inner: open; xor %ebp, %ebp; call wrapper\n"
+	"in_zero_inner: note_call; add $32, %rsp; pop %rbp; ret; header\n"
+	"wrapper: push %rbp; mov %rsp, %rbp; call *%rdi; in_wrapper: leave; ret; header\n"
 
 	"lua_trace: sub $48, %rsp; mov $8, %ebp\n"
 	".irp n,0,8,16,24,32,40; mov %rbp, \\n(%rsp); .endr\n"
@@ -185,6 +192,13 @@ CASE(hotspot_deoptimised_caller_ends_the_trace)
 	for (int round = 0; round < 2; round++)
 		compare_trace(trace_below((code_t *)generated(deoptimised)), &shadow, 4,
 			      END_NO_INFO);
+}
+
+/* The wrapper of a native method has a frame record, whose link is whatever its caller had. */
+CASE(hotspot_zero_in_frame_pointer_ends_nothing)
+{
+	expect_frames((code_t *)generated(zero_outer),
+		      (const char *[]) { in_wrapper, in_zero_inner, in_zero_outer }, 3);
 }
 
 [[gnu::visibility("hidden"), gnu::used]] unsigned long lua_trace_address;
