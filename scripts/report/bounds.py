@@ -22,6 +22,8 @@ def attacks(figures: dict[str, float]) -> list[tuple[float, str]]:
 def bounded(figures: dict[str, float]) -> list[tuple[str, float, int]]:
     """The name, value and bound of the worst figure of each kind that was measured."""
     found = [(name, cost, MAX_WALK_INSTRUCTIONS) for cost, name in attacks(figures)[:1]]
+    real = [(cost, name) for name, cost in figures.items() if name.endswith(".ours.worst")]
+    found += [(name, cost, MAX_WALK_INSTRUCTIONS) for cost, name in sorted(real)[-1:]]
     if "stack.bytes" in figures:
         found.append(("stack.bytes", figures["stack.bytes"], MAX_STACK_BYTES))
     return found

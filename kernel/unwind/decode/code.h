@@ -13,7 +13,7 @@
 #include "memory.h"
 
 /* The work after which a scan gives up, apart from what &unwind_memory.read spends. */
-#define UNWIND_CODE_MAX_WORK	135000
+#define UNWIND_CODE_MAX_WORK	120000
 
 #define UNWIND_CODE_NR_PATHS	12
 

@@ -10,9 +10,11 @@
 #define UNWIND_DEFERRED_BUDGET		16000000
 
 /*
- * A task earns its immediate traces' budget, and can save up that of one. This bounds their mean
- * cost whatever the task does. It gets so much for each trace, and one for so much time on a CPU.
+ * A task earns its immediate traces' budget, which bounds their mean cost whatever it does. It gets
+ * so much for each trace, and one for so much time on a CPU. Its savings pay for a burst of misses,
+ * as when a JIT has replaced its hot code.
  */
+#define UNWIND_MAX_SAVINGS		(4 * UNWIND_IMMEDIATE_BUDGET)
 #define UNWIND_EARNED_PER_TRACE		20000
 #define UNWIND_NSEC_PER_EARNED		128
 
@@ -22,8 +24,11 @@
 /* For one use of a handle, during which the task cannot be preempted. */
 #define UNWIND_HANDLE_BUDGET		200000
 
-/* What reading code must leave over, so that it never costs a trace the tables further down. */
-#define UNWIND_TABLES_RESERVE		50000
+/*
+ * What reading code must leave over, so that it never costs a trace the tables further down. The
+ * rest must cover the longest search with its reads: one that is cut off caches nothing.
+ */
+#define UNWIND_TABLES_RESERVE		40000
 
 /* Each kind of work is charged in one place. The decoders have their own prices. */
 #define UNWIND_WORK_PER_MAPPING		100	/* unwind_find_mapping() */
@@ -31,7 +36,7 @@
 #define UNWIND_WORK_PER_RULE		900	/* unwind_apply() */
 #define UNWIND_WORK_PER_HANDLE		300	/* unwind_handle_open() */
 #define UNWIND_WORK_PER_BLOCK_HASH	450	/* get_key() in code_run.c */
-#define UNWIND_WORK_PER_FOLIO		200	/* peek_folio() */
+#define UNWIND_WORK_PER_FOLIO		320	/* peek_folio() */
 #define UNWIND_WORK_PER_WORD		40	/* unwind_user_read_word() */
 #define UNWIND_WORK_PER_TASK_READ	80	/* __unwind_task_read() */
 #define UNWIND_WORK_PER_PAGE_WALK	300	/* start_page_walk() */

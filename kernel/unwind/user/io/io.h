@@ -63,7 +63,7 @@ struct unwind_ticket {
  * @retry: an &enum unwind_retry, for the current step
  * @expects_faults: the task's memory has pages that can be read only through the page tables or
  *		    by borrowing them, as all of another task's are
- * @may_read_code: the trace began with about a whole budget. One that starts a search of code with
+ * @may_read_code: the trace began with a whole budget. One that starts a search of code with
  *		   less may not finish it, and its task would then never save up for it.
  * @skipped_code: some code was not read, to save budget
  * @needs_job: the current step has failed for want of @job
@@ -110,7 +110,7 @@ static __always_inline void unwind_io_init(struct unwind_io *io, const struct un
 	io->misses = 0;
 	io->retry = UNWIND_RETRY_NONE;
 	io->expects_faults = remote;
-	io->may_read_code = budget >= UNWIND_IMMEDIATE_BUDGET - UNWIND_EARNED_PER_TRACE;
+	io->may_read_code = budget >= UNWIND_IMMEDIATE_BUDGET;
 	io->skipped_code = false;
 	io->needs_job = false;
 	io->readable_start = 0;

@@ -242,7 +242,7 @@ int main(int argc, char **argv)
 		errx(2, "usage: program_cost HERTZ WARM-UP SAMPLES COMMAND...");
 	warm_up = atoi(argv[2]);
 	samples = atoi(argv[3]);
-	if (warm_up < 0 || warm_up > MAX_SAMPLES || samples < 1 || samples > MAX_SAMPLES)
+	if (warm_up < 0 || samples < 1 || samples > MAX_SAMPLES)
 		errx(2, "there is room for 1 to %d samples", MAX_SAMPLES);
 
 	start(argv + 4);
@@ -250,7 +250,8 @@ int main(int argc, char **argv)
 	load_program();
 
 	set_switch(IMMEDIATE, 1);
-	take_samples(hertz, warm_up);
+	for (; warm_up > 0; warm_up -= MAX_SAMPLES)
+		take_samples(hertz, warm_up < MAX_SAMPLES ? warm_up : MAX_SAMPLES);
 	take_samples(hertz, samples);
 	report("ours");
 
