@@ -175,7 +175,8 @@ const void *arch_unwind_user_vdso(const struct mm_struct *mm, unsigned long star
  * arch_unwind_user_shadow_stack - find the newest entry of a task's shadow stack
  * @task: a task that has one, and is either the current one or off its CPU
  *
- * Return: its user address, at which ordinary loads see it; or 0 if that is not certain now.
+ * Return: its user address, at which ordinary loads see it. Or 0, if that is not certain now, or if
+ * the task has inherited the shadow stack but was given a new stack.
  */
 unsigned long arch_unwind_user_shadow_stack(struct task_struct *task);
 

@@ -111,6 +111,9 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
     yield "a warm immediate sample of 20", lambda: f["immediate.whole.20"], None
     yield "  with 7.3's walker", lambda: f["old_walker.depth.20"], None
     yield "  % more than that", more("immediate.whole.20", "old_walker.depth.20"), 25
+    shadow = "immediate.shadow_stack.depth"
+    yield "a warm frame from a shadow stack", lambda: per_frame(f, shadow), 14
+    yield "  % more than 7.3's sample of 20", more(f"{shadow}.20", "old_walker.depth.20"), 0
     yield "a sample of 100 JIT frames", lambda: f["jit"], None
     yield "  % more than without rules from code", more("jit", "jit.without_code"), 20
     for program in programs(f):

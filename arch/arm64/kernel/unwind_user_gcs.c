@@ -19,6 +19,9 @@ bool arch_unwind_user_is_own_shadow_stack(struct task_struct *task, unsigned lon
 
 unsigned long arch_unwind_user_shadow_stack(struct task_struct *task)
 {
+	if (READ_ONCE(task->thread.gcs_is_stale))
+		return 0;
+
 	/* __switch_to() has saved the pointer, and has made the entries visible. */
 	if (task != current)
 		return READ_ONCE(task->thread.gcspr_el0);

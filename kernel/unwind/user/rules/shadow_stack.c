@@ -98,8 +98,12 @@ static enum unwind_user_outcome read_shadow_stack(struct unwind_io *io,
 		return count_callers(&next, 1, callers->position) ? UNWIND_USER_DEPTH :
 								     UNWIND_USER_NO_INFO;
 
+	/* sigreturn clears the token before it pops it, so an empty stack proves nothing. */
+	if (!callers->nr)
+		return UNWIND_USER_NO_INFO;
+
 	if (is_own && thread_group_leader(task) &&
-	    !(callers->nr && starts_at_entry_point(io->mm, callers->entries[callers->nr - 1])))
+	    !starts_at_entry_point(io->mm, callers->entries[callers->nr - 1]))
 		return UNWIND_USER_NO_INFO;
 	return UNWIND_USER_OUTERMOST;
 }

@@ -3,6 +3,7 @@
  * Makes a program run all its shapes with a Guarded Control Stack, and adds what only that has.
  */
 #include <pthread.h>
+#include <sched.h>
 #include <sys/auxv.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -52,6 +53,39 @@ CASE(gcs_of_a_thread)
 
 	require(!pthread_create(&thread, NULL, descend_in_thread, NULL));
 	require(!pthread_join(thread, NULL));
+}
+
+static int expect_no_frames_of_parent(void *unused)
+{
+	trap_watch();
+	descend(3);
+	expect_complete();
+	return 0;
+}
+
+/* As container run times start a process: it has a new stack, but a copy of this GCS. */
+CASE(gcs_of_a_clone_is_its_parents)
+{
+	_Alignas(16) char stack[256 * 1024];
+
+	require_child_passed(clone(expect_no_frames_of_parent, stack + sizeof(stack), SIGCHLD, NULL));
+}
+
+CASE(gcs_of_several_pages)
+{
+	set_sysctl(SYSCTL_MAX_STACK, "1000");
+	trap_watch_immediate();
+	descend(550);
+	compare_frames(trap_trace(), &trap_stack, trap_stack.nr);
+	require(trap_trace()->end.shadow_stack == trap_stack.nr - 1);
+}
+
+CASE(gcs_deeper_than_the_sysctl_allows)
+{
+	set_sysctl(SYSCTL_MAX_STACK, "20");
+	trap_watch();
+	descend(50);
+	compare_frames(trap_trace(), &trap_stack, 20);
 }
 
 static void hit_in_handler(int signal)
