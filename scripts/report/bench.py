@@ -117,8 +117,9 @@ def targets(f: Figures) -> Iterator[tuple[str, Callable[[], float], float | None
     yield "a sample of 100 JIT frames", lambda: f["jit"], None
     yield "  % more than without rules from code", more("jit", "jit.without_code"), 20
     for program in programs(f):
-        mean = partial(f.__getitem__, f"program.{program}.ours.mean")
-        yield f"the mean sample of {program}", mean, 20_000 if program == "clang++" else 7_000
+        phase, most = ("ours", 20_000) if program == "clang++" else ("steady", 7_000)
+        mean = partial(f.__getitem__, f"program.{program}.{phase}.mean")
+        yield f"the mean sample of {program}", mean, most
     yield "a new process's first sample, deferred", lambda: f["first.20"], 25_000
     yield "  immediate", lambda: f["immediate.first.20"], 25_000
     yield "  with a shadow stack, in a new file", lambda: f["immediate.first.shadow_stack"], None

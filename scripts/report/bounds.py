@@ -5,6 +5,7 @@
 usage: bounds.py FILE...
 """
 
+import re
 import sys
 
 from figures import read_figures
@@ -22,7 +23,7 @@ def attacks(figures: dict[str, float]) -> list[tuple[float, str]]:
 def bounded(figures: dict[str, float]) -> list[tuple[str, float, int]]:
     """The name, value and bound of the worst figure of each kind that was measured."""
     found = [(name, cost, MAX_WALK_INSTRUCTIONS) for cost, name in attacks(figures)[:1]]
-    real = [(cost, name) for name, cost in figures.items() if name.endswith(".ours.worst")]
+    real = [(cost, name) for name, cost in figures.items() if re.match(r"program.*worst", name)]
     found += [(name, cost, MAX_WALK_INSTRUCTIONS) for cost, name in sorted(real)[-1:]]
     if "stack.bytes" in figures:
         found.append(("stack.bytes", figures["stack.bytes"], MAX_STACK_BYTES))

@@ -84,15 +84,19 @@ def stacks(f: Figures) -> Iterator[Row]:
 def real_programs(f: Figures) -> Iterator[Row]:
     for name in programs(f):
         get = under(f, f"program.{name}")
-        ours, old = (
-            share(f.get(f"program.{name}.{walker}.whole", 0) / get(f"{walker}.samples"))
-            for walker in ("ours", "old")
+        # A program that is measured from its start has no steady state.
+        steady = f"program.{name}.steady.mean" in f
+        ours, later, old = (
+            share(f.get(f"program.{name}.{phase}.whole", 0) / get(f"{phase}.samples"))
+            for phase in ("ours", "steady" if steady else "ours", "old")
         )
         yield {
             "Program": name,
             **{kind.title(): f"{get(f'ours.{kind}'):,.0f}" for kind in ("mean", "median", "worst")},
             "Frames": f"{get('ours.depth'):.1f}",
             "Complete": ours,
+            "Later: mean": f"{get('steady.mean'):,.0f}" if steady else "",
+            "Later: complete": later if steady else "",
             "Checked": share(get("checked") / (get("outermost") or 1)),
             "7.3: mean": f"{get('old.mean'):,.0f}",
             "7.3: complete": old,

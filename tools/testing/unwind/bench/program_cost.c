@@ -5,9 +5,10 @@
  * Usage: program_cost HERTZ WARM-UP SAMPLES COMMAND...
  *
  * The command must print a line when it has started up, and then stay busy in one process.
- * WARM-UP samples are dropped, and SAMPLES are measured. Fewer follow with the unwind_user_end
- * event on, and with the architecture's own walker. It prints "name value" lines, in which
- * "end:FILE:OFFSET" counts a stack whose last frame is there.
+ * WARM-UP samples are dropped, and SAMPLES are measured. The same is done again with a longer
+ * warm-up, for the steady state. Fewer follow with the unwind_user_end event on, and with the
+ * architecture's own walker. It prints "name value" lines, in which "end:FILE:OFFSET" counts a
+ * stack whose last frame is there.
  */
 #include <err.h>
 #include <limits.h>
@@ -27,6 +28,9 @@
 
 #define MAX_SAMPLES	4096
 #define MAX_FRAMES	127
+
+/* How many times longer the second warm-up is. */
+#define LONGER		8
 
 /* These depend little on the rate, so they are taken at a high one. */
 #define SHORT_PHASE	200
@@ -226,6 +230,14 @@ static void report(const char *walker)
 	fclose(maps);
 }
 
+static void measure(const char *name, long hertz, int warm_up, int samples)
+{
+	for (; warm_up > 0; warm_up -= MAX_SAMPLES)
+		take_samples(hertz, warm_up < MAX_SAMPLES ? warm_up : MAX_SAMPLES);
+	take_samples(hertz, samples);
+	report(name);
+}
+
 static void set_switch(const char *path, int value)
 {
 	FILE *file = fopen(path, "w");
@@ -250,10 +262,9 @@ int main(int argc, char **argv)
 	load_program();
 
 	set_switch(IMMEDIATE, 1);
-	for (; warm_up > 0; warm_up -= MAX_SAMPLES)
-		take_samples(hertz, warm_up < MAX_SAMPLES ? warm_up : MAX_SAMPLES);
-	take_samples(hertz, samples);
-	report("ours");
+	measure("ours", hertz, warm_up, samples);
+	if (warm_up)
+		measure("steady", hertz, LONGER * warm_up, samples);
 
 	set_switch(END_EVENT, 1);
 	take_samples(SHORT_HERTZ, SHORT_PHASE);
