@@ -12,7 +12,7 @@
 
 #include "code_internal.h"
 
-#define WORK_PER_WORD		12
+#define WORK_PER_WORD		24
 
 #define MAX_DISTANCE		SZ_32K
 #define CHUNK			(UNWIND_CODE_MAX_PEEK - 2 * UNWIND_CODE_EPILOGUE)
@@ -56,14 +56,15 @@ static bool is_in_body(const struct unwind_path *path)
 void unwind_skip_to_epilogue(struct unwind_code_scratch *scan)
 {
 	struct unwind_path *path = scan->path;
-	unsigned long epilogue;
+	unsigned long epilogue = 0;
 
 	/* Such a method keeps nothing below FP. */
 	if (!is_in_body(path) || scan->uses_locals)
 		return;
 
 	scan->skip_at = INT_MIN;
-	epilogue = find_epilogue(scan, false) ?: find_epilogue(scan, true);
+	for (int backwards = false; backwards <= true && !epilogue; backwards++)
+		epilogue = find_epilogue(scan, backwards);
 	if (!epilogue)
 		return;
 

@@ -21,6 +21,7 @@
 #define WORK_PER_STORE		100
 #define WORK_PER_FORK		130
 #define WORK_PER_CHOICE		100
+#define WORK_PER_EVICTION	250
 
 /* How much is done between two looks at the budget. */
 #define MAX_RUN_WORK		4000
@@ -192,7 +193,7 @@ static struct unwind_path *fork_path(struct unwind_code_scratch *scan, unsigned 
 	if (unused < ARRAY_SIZE(scan->paths)) {
 		copy = &scan->paths[array_index_nospec(unused, ARRAY_SIZE(scan->paths))];
 	} else {
-		unwind_search_spend(scan, WORK_PER_CHOICE);
+		unwind_search_spend(scan, WORK_PER_EVICTION);
 		for_each_live_path(path, scan) {
 			if (!copy || goes_before(scan, copy, path))
 				copy = path;

@@ -11,7 +11,7 @@
 #include "eh_frame_internal.h"
 
 /* About how many instructions the most expensive CFI takes per byte. */
-#define WORK_PER_BYTE		32
+#define WORK_PER_BYTE		36
 
 /* How many more it takes to copy a row, and to load or store a checkpoint. */
 #define WORK_PER_ROW		32

@@ -27,7 +27,7 @@
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 
 #define ROUNDS		4
-#define SAVING_ROUNDS	32
+#define SAVING_ROUNDS	56
 /* The kernel looks below anonymous text for a header, through mappings like these. */
 #define NEIGHBOURS	20
 /* So many more mappings make each lookup of one as deep as it gets, or nearly. */

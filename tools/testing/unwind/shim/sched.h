@@ -47,7 +47,7 @@ extern struct task_struct the_task;
 #define current_uid()			0
 #define __kuid_val(uid)			(uid)
 #define uid_eq(a, b)			((a) == (b))
-#define scoped_with_creds(...)
+#define scoped_with_creds(...)	for (bool once = true; once; once = false)
 
 #define HZ				250
 #define NSEC_PER_USEC			1000L

@@ -151,8 +151,12 @@ TABLE_CASES(immediate_fetches_absent_table)
 	travel_blindly(lib.fn);
 	compare_frames(trap_trace(), &trap_stack, 2);
 
-	while (!is_cached(table))
+	/* A page that was fetched lately, as for the case before, is not fetched again at once. */
+	while (!is_cached(table)) {
 		usleep(10 * 1000);
+		travel_blindly(lib.fn);
+		trap_trace();
+	}
 	expect_immediate_to_catch_up(travel_blindly_through_lib);
 }
 
