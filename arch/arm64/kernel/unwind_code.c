@@ -418,7 +418,11 @@ enum unwind_flow arch_unwind_code_step(struct unwind_path *path, struct unwind_i
 /* Only a call without a frame is looked into, and a link register rules that out. */
 unsigned long arch_unwind_code_callee(const struct unwind_path *path, struct unwind_insn *insn)
 {
-	return 0;
+	const unsigned long addr = path->ip - AARCH64_INSN_SIZE;
+	const u8 *call = unwind_code_peek(insn, addr, AARCH64_INSN_SIZE);
+	u32 code = call ? get_unaligned_le32(call) : 0;
+
+	return aarch64_insn_is_bl(code) ? addr + signed_field(code, 0, 26) * AARCH64_INSN_SIZE : 0;
 }
 
 /* A store that first moves its base, be it of general registers or of vectors. */

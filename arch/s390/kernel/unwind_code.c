@@ -320,7 +320,11 @@ enum unwind_flow arch_unwind_code_step(struct unwind_path *path, struct unwind_i
 /* Only a call without a frame is looked into, and a link register rules that out. */
 unsigned long arch_unwind_code_callee(const struct unwind_path *path, struct unwind_insn *insn)
 {
-	return 0;
+	const unsigned long addr = path->ip - 6;
+	const u8 *call = unwind_code_peek(insn, addr, 6);
+
+	/* brasl %r14 */
+	return call && call[0] == 0xc0 && call[1] == 0xe5 ? addr + 2L * imm32(call) : 0;
 }
 
 int arch_unwind_code_last_opening(const struct unwind_abi *abi, const u8 *code, int size,

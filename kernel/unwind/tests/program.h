@@ -97,8 +97,8 @@ static inline struct program *make_program(struct kunit *test, u32 frame_size)
 		};
 	}
 
-	/* No architecture takes these bytes for a prologue, a stub or a call. */
-	memset((void *)program + PROGRAM_TEXT, 0xcc, PAGE_SIZE);
+	/* These bytes are no prologue, stub or call, and not a long run of instructions either. */
+	memset((void *)program + PROGRAM_TEXT, IS_ENABLED(CONFIG_ARM64) ? 0 : 0xcc, PAGE_SIZE);
 	for (int i = 1; i < PROGRAM_DEPTH; i++)
 		put_call((void *)program + program_address(i));
 

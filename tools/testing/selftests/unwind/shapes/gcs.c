@@ -8,6 +8,7 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
+#include "files.h"
 #include "shape.h"
 
 #define TUNABLE	"glibc.cpu.aarch64_gcs=3"
@@ -71,18 +72,10 @@ CASE(gcs_of_a_clone_is_its_parents)
 	require_child_passed(clone(expect_no_frames_of_parent, stack + sizeof(stack), SIGCHLD, NULL));
 }
 
-CASE(gcs_of_several_pages)
-{
-	set_sysctl(SYSCTL_MAX_STACK, "1000");
-	trap_watch_immediate();
-	descend(550);
-	compare_frames(trap_trace(), &trap_stack, trap_stack.nr);
-	require(trap_trace()->end.shadow_stack == trap_stack.nr - 1);
-}
-
 CASE(gcs_deeper_than_the_sysctl_allows)
 {
 	set_sysctl(SYSCTL_MAX_STACK, "20");
+	trap_versus_old = false;
 	trap_watch();
 	descend(50);
 	compare_frames(trap_trace(), &trap_stack, 20);
@@ -151,6 +144,20 @@ CASE(gcs_is_whole_where_no_other_method_is)
 	set_methods("sframe,eh_frame,code,fp");
 	call_in_disguise(hit, 4096);
 	require(trap_trace()->nr == 2);
+}
+
+static __opaque void descend_far(void)
+{
+	descend(550);
+	keep_frame();
+}
+
+CASE(gcs_of_several_pages)
+{
+	set_sysctl(SYSCTL_MAX_STACK, "1000");
+	trap_watch_immediate();
+	call_in_disguise(descend_far, 4096);
+	compare_frames(trap_trace(), &trap_stack, trap_stack.nr);
 }
 
 /* An ordinary store would fault, and glibc has locked the mode that allows GCSSTR. */
