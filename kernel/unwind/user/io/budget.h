@@ -28,7 +28,7 @@
  * What reading code must leave over, so that it never costs a trace the tables further down. The
  * rest must cover the longest search with its reads: one that is cut off caches nothing.
  */
-#define UNWIND_TABLES_RESERVE		40000
+#define UNWIND_TABLES_RESERVE		50000
 
 /* Each kind of work is charged in one place. The decoders have their own prices. */
 #define UNWIND_WORK_PER_MAPPING		100	/* unwind_find_mapping() */

@@ -39,7 +39,7 @@ struct pt_regs {
 
 struct _aarch64_ctx { u32 magic, size; };
 struct siginfo { u64 words[2]; };
-struct sigcontext { u64 regs[31], sp, pc, __reserved[1]; };
+struct sigcontext { u64 fault_address, regs[31], sp, pc, __reserved[1]; };
 struct ucontext { u64 head[22]; struct sigcontext uc_mcontext; };
 
 #define vdso_end			(vdso_start + vdso_text_size())

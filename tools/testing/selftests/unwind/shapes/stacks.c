@@ -103,8 +103,11 @@ static unsigned int high_and_low(unsigned int i)
 	return !low_and_high(i);
 }
 
-/* As many as fit into the 127 frames that perf allows by default. */
-#define MANY	56
+/*
+ * As many as fit into the 127 frames that perf allows by default. Steps in a 32-bit task are
+ * dearer, and that many would not fit into the budget of an immediate trace with no rule cached.
+ */
+#define MANY	(sizeof(long) == 8 ? 56 : 40)
 
 SHAPE(calls_on_higher_stacks, 2 * MANY)
 {
