@@ -52,6 +52,7 @@ static unsigned int traces_across_exec(mode_t mode)
 	struct capture capture;
 	struct statvfs mount;
 	struct trace trace;
+	uint64_t events;
 	char text[64];
 	pid_t child;
 
@@ -75,6 +76,11 @@ static unsigned int traces_across_exec(mode_t mode)
 	capture_open(&capture, tracepoint_event("raw_syscalls/sys_enter"), text, child);
 	require(write(start[1], text, 1) == 1);
 	require_child_passed(child);
+
+	/* Rarely, an event that is opened on so new a child never counts, and asks for no trace. */
+	require(read(capture.fd, &events, sizeof(events)) == sizeof(events));
+	if (!events)
+		return traces_across_exec(mode);
 
 	while (capture_read(&capture, &trace)) {
 		struct dl_phdr_info object;
