@@ -27,7 +27,8 @@ run()
 	# expect_shadow_frames NAME IMMEDIATE: traces of that kind have had them.
 	expect_shadow_frames()
 	{
-		grep -q "reason=outermost.* immediate=$2 .* shadow_stack=[1-9]" $tracing/trace ||
+		# userstacktrace has room for only 8 frames.
+		grep -Eq "reason=(outermost|depth).* immediate=$2 .* shadow_stack=[1-9]" $tracing/trace ||
 			echo -n "not "
 		echo "ok - $1"
 		echo >$tracing/trace

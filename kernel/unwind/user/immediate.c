@@ -50,18 +50,19 @@ int unwind_immediate_init(void)
 	return 0;
 }
 
-/*
- * Return: the task's debt, less what it has earned since its last trace. A trace that interrupts
- * this one can make the task lose track of one trace's cost, and no more.
- */
-static long repay_debt(struct unwind_task_info *info)
+/* Lend the task a trace's budget, as far as its savings and what it has earned since allow. */
+static long lend_budget(struct unwind_task_info *info)
 {
 	u64 runtime = READ_ONCE(current->se.sum_exec_runtime);
 	long earned = UNWIND_EARNED_PER_TRACE +
 		      (runtime - info->debt_runtime) / UNWIND_NSEC_PER_EARNED;
+	long debt = max(info->debt - earned, 0);
+	long budget = min(UNWIND_MAX_SAVINGS - debt, UNWIND_IMMEDIATE_BUDGET);
 
+	/* If another trace interrupts this, the task loses track of one cost, and no more. */
 	info->debt_runtime = runtime;
-	return max(info->debt - earned, 0);
+	info->debt = debt + budget;
+	return budget;
 }
 
 static bool walk_now(struct immediate_context *context, struct pt_regs *regs,
@@ -70,20 +71,17 @@ static bool walk_now(struct immediate_context *context, struct pt_regs *regs,
 	const struct unwind_abi *abi = arch_unwind_user_abi(regs);
 	struct unwind_walk *walk = &context->walk;
 	enum unwind_user_outcome outcome;
-	long debt, budget;
 
 	if (!abi || !is_user_task(current) || !user_mode(regs) || !rcu_is_watching() ||
 	    !arch_unwind_user_can_walk_now(regs))
 		return false;
 
-	debt = repay_debt(&current->unwind_info);
-	budget = min(UNWIND_MAX_SAVINGS - debt, UNWIND_IMMEDIATE_BUDGET);
-	unwind_io_init(&walk->io, abi, NULL, NULL, budget);
+	unwind_io_init(&walk->io, abi, NULL, NULL, lend_budget(&current->unwind_info));
 	walk->io.held = context->held;
 	outcome = unwind_walk(walk, regs, trace, max_entries);
 
 	/* Frame pointers are followed at any cost, and that must not be owed for ever. */
-	current->unwind_info.debt = min(debt + budget - walk->io.work_left,
+	current->unwind_info.debt = min(current->unwind_info.debt - walk->io.work_left,
 					UNWIND_MAX_SAVINGS + UNWIND_IMMEDIATE_BUDGET);
 
 	trace_unwind_user_end(trace, &walk->stats, outcome, true);
