@@ -10,9 +10,7 @@ readonly BENCH=/build/bench
 readonly KERNEL_PARTS="idle memory warm cold growth misses hostile overhead sleeping workers"
 readonly BENCH_PARTS="kernel $KERNEL_PARTS stack baseline profiles programs native livepatch"
 readonly PORTABLE_PROGRAMS="python3 go java java-fp java-server java-churn luajit"
-readonly X86_PROGRAMS="clang++ node node-server pypy php erlang mono"
-# It needs CONFIG_SIGNALFD, which the usual guest lacks, so it runs only if WORKLOAD names it.
-readonly OPTIONAL_X86_PROGRAMS=postgres
+readonly X86_PROGRAMS="clang++ postgres node node-server pypy php erlang mono"
 
 # The file offsets at which the five functions with the longest FDEs start and end.
 longest_functions()
@@ -112,14 +110,12 @@ compile_programs()
 
 bench_programs()
 (
-	local all=$PORTABLE_PROGRAMS known name
+	local all=$PORTABLE_PROGRAMS name
 
 	[[ $ARCH != x86_64 ]] || all+=" $X86_PROGRAMS"
-	known=$all
-	[[ $ARCH != x86_64 ]] || known+=" $OPTIONAL_X86_PROGRAMS"
 	for name in ${WORKLOAD:-}; do
-		[[ " $known " == *" $name "* ]] ||
-			die "WORKLOAD=$name does not exist on $ARCH; choose from: $known"
+		[[ " $all " == *" $name "* ]] ||
+			die "WORKLOAD=$name does not exist on $ARCH; choose from: $all"
 	done
 	export ROOT=programs
 	compile_programs
