@@ -23,7 +23,8 @@ static int find_context_end_rule(struct unwind_query *query, struct unwind_rule 
 		query->may_be_pointer = !(query->row.rule.flags & UNWIND_RULE_OUTERMOST);
 
 		/* So does the return address of a call that ends the function before this one. */
-		if (query->may_be_pointer && arch_unwind_user_follows_call(unwind_query_code(query)))
+		if (query->may_be_pointer &&
+		    arch_unwind_user_follows_call(unwind_query_code(query)))
 			return -ENOENT;
 	}
 

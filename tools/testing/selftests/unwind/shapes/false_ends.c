@@ -26,7 +26,7 @@ asm(".pushsection .text; .balign 16; .skip 16; leave_stack:\n"
 static _Alignas(16) unsigned long other_stack[16 * 1024];
 static jmp_buf way_out;
 
-static __opaque __attribute__((__used__)) void hit_and_leave(void)
+static __opaque void hit_and_leave(void)
 {
 	note_caller();
 	shadow_call_hit();

@@ -69,7 +69,8 @@ CASE(gcs_of_a_clone_is_its_parents)
 {
 	_Alignas(16) char stack[256 * 1024];
 
-	require_child_passed(clone(expect_no_frames_of_parent, stack + sizeof(stack), SIGCHLD, NULL));
+	require_child_passed(clone(expect_no_frames_of_parent, stack + sizeof(stack), SIGCHLD,
+				   NULL));
 }
 
 CASE(gcs_deeper_than_the_sysctl_allows)
