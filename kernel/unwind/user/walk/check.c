@@ -310,6 +310,16 @@ static enum unwind_user_outcome check_end(struct unwind_walk *walk,
 	return is_first_frame(walk, state) ? UNWIND_USER_OUTERMOST : UNWIND_USER_NO_INFO;
 }
 
+/*
+ * A return address of zero is also the end if two methods find it in one place. If they count from
+ * the frame pointer, they agree even when that is junk, such as the address of a caller's buffer.
+ */
+static bool confirms_zero(const struct unwind_user_state *state, const struct unwind_step *step)
+{
+	return step->doubtful_slot == ra_slot_of(state, step) &&
+	       (step->rule.cfa.reg != state->abi->fp || unwind_fp_is_own(state));
+}
+
 /**
  * unwind_check_step - decide what becomes of a step
  * @walk: the trace
@@ -331,8 +341,7 @@ enum unwind_user_outcome unwind_check_step(struct unwind_walk *walk,
 		if (step->caller.switches != state->switches)
 			return UNWIND_USER_BAD_FRAME;
 
-		/* A return address of zero is also the end if two methods find it in one place. */
-		if (step->doubtful_slot == ra_slot_of(state, step))
+		if (confirms_zero(state, step))
 			return UNWIND_USER_OUTERMOST;
 		step->doubtful_slot = ra_slot_of(state, step);
 	} else if (outcome != UNWIND_USER_OUTERMOST) {

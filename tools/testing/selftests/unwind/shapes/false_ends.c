@@ -128,6 +128,42 @@ CASE(call_is_followed_by_exit)
 	expect_callers_of(call_then_exit);
 }
 
+[[gnu::visibility("hidden")]] void call_with_frame_pointer(void *fp);
+
+/* Its table counts from the frame pointer, which it then overwrites, as inline assembly can. */
+asm(".pushsection .text; .balign 16; .skip 16; call_with_frame_pointer: .cfi_startproc\n"
+#if defined(__x86_64__)
+	"push %rbp; mov %rsp, %rbp; .cfi_def_cfa %rbp, 16; .cfi_offset %rbp, -16\n"
+	"mov %rdi, %rbp; call hit_and_leave; leave; ret\n"
+#elif defined(__aarch64__)
+	"stp x29, x30, [sp, -16]!; mov x29, sp\n"
+	".cfi_def_cfa x29, 16; .cfi_offset x29, -16; .cfi_offset x30, -8\n"
+	"mov x29, x0; bl hit_and_leave; mov sp, x29; ldp x29, x30, [sp], 16; ret\n"
+#elif defined(__s390x__)
+	"stmg %r11,%r15,88(%r15); lay %r15,-160(%r15); lgr %r11,%r15\n"
+	".cfi_def_cfa %r11, 320; .cfi_offset %r11, -72; .cfi_offset %r14, -48\n"
+	"lgr %r11,%r2; brasl %r14,hit_and_leave; lmg %r11,%r15,248(%r11); br %r14\n"
+#endif
+	".cfi_endproc; .popsection");
+
+/* Every method then finds the same return address of zero, but none of them independently. */
+CASE(frame_pointer_leads_to_callers_buffer)
+{
+	unsigned long buffer[64] = {};
+	const struct trace *trace;
+
+	shadow_watch();
+	shadow.nr = 0;
+	if (!setjmp(way_out))
+		call_with_frame_pointer(buffer);
+
+	trace = trap_trace();
+	if (right_frames(trace, &shadow) != shadow.nr)
+		mismatch(trace, &shadow, "wrong frame");
+	if (claims_complete(trace) && trace->nr == shadow.nr)
+		mismatch(trace, &shadow, "the trace claims to be complete");
+}
+
 static ucontext_t main_context, coroutine_context;
 static unsigned long planted, steps_in_coroutine;
 
