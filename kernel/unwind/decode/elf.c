@@ -38,6 +38,7 @@ struct header_table {
 struct file_header {
 	struct header_table	programs;
 	struct header_table	sections;
+	unsigned long		entry;
 	u16			names_section;
 };
 
@@ -71,6 +72,7 @@ static __always_inline int read_file_header(struct unwind_memory *file,
 		.sections.offset	= member(abi, ehdr, e_shoff),
 		.sections.count		= member(abi, ehdr, e_shnum),
 		.sections.entry_size	= member(abi, ehdr, e_shentsize),
+		.entry			= member(abi, ehdr, e_entry),
 		.names_section		= member(abi, ehdr, e_shstrndx),
 	};
 	return 0;
@@ -154,6 +156,7 @@ int unwind_elf_open(struct unwind_elf *elf, struct unwind_memory *file,
 	if (header.programs.count > UNWIND_ELF_MAX_PHDRS)
 		return -E2BIG;
 
+	elf->entry = header.entry;
 	elf->nr_segments = 0;
 	elf->sframe = make_span(0, 0);
 	elf->eh_frame_hdr = make_span(0, 0);

@@ -24,10 +24,11 @@ struct unwind_elf_segment {
 };
 
 /**
- * struct unwind_elf - what the program headers of a file claim
+ * struct unwind_elf - what the headers of a file claim
  * @image: the addresses of all of @segments
  * @sframe: PT_GNU_SFRAME, or empty
  * @eh_frame_hdr: PT_GNU_EH_FRAME, or empty
+ * @entry: the address of its entry point
  * @nr_segments: how many of @segments are in use
  * @segments: the PT_LOADs
  */
@@ -35,6 +36,7 @@ struct unwind_elf {
 	struct unwind_span		image;
 	struct unwind_span		sframe;
 	struct unwind_span		eh_frame_hdr;
+	unsigned long			entry;
 	unsigned int			nr_segments;
 	struct unwind_elf_segment	segments[UNWIND_ELF_MAX_SEGMENTS];
 };

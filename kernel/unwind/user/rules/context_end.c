@@ -8,6 +8,15 @@
  */
 #include "lookup.h"
 
+/* The loader leaves the entry point's address in a register, which functions then save. */
+static bool is_entry_point(struct unwind_query *query)
+{
+	unsigned long addr;
+
+	return !unwind_handle_link_address(query->handle, query->ip, &addr) &&
+	       addr == query->handle->tables.elf.entry;
+}
+
 static int find_context_end_rule(struct unwind_query *query, struct unwind_rule *rule)
 {
 	int err;
@@ -20,7 +29,8 @@ static int find_context_end_rule(struct unwind_query *query, struct unwind_rule 
 			return -ENOENT;
 
 		/* A wrong rule often finds a pointer to a function, which looks just the same. */
-		query->may_be_pointer = !(query->row.rule.flags & UNWIND_RULE_OUTERMOST);
+		query->may_be_pointer = !(query->row.rule.flags & UNWIND_RULE_OUTERMOST) ||
+					is_entry_point(query);
 
 		/* So does the return address of a call that ends the function before this one. */
 		if (query->may_be_pointer &&

@@ -21,6 +21,7 @@ struct unwind_method;
  *	       rules no other process sees.
  * @is_provisional: the answer does not follow from the object's own bytes alone, or may yet change
  * @may_be_pointer: the rule takes the address for a planted one, but it starts an ordinary function
+ *		    or is the file's entry point
  * @is_miss: a table has been searched
  * @has_code: unwind_query_code() has filled in the next two
  * @code_err: why the code around @ip could not be read, or 0

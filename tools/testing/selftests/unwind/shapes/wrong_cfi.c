@@ -4,6 +4,7 @@
  * them. The callers keep frame pointers, so that Linux 7.3 finds most of these stacks.
  */
 #include <alloca.h>
+#include <sys/auxv.h>
 
 #include "stepped.h"
 
@@ -91,8 +92,13 @@ static __opaque void call_stub(void)
 
 static void step_on_junk(stub_fn *which, step_fn *check, unsigned int depth)
 {
-	/* Zero looks like the end of a stack, and so does what makecontext() leaves: a function. */
-	const unsigned long kinds[] = { 0, (unsigned long)call_stub, (unsigned long)call_stub + 4 };
+	/*
+	 * Zero looks like the end of a stack, and so does what makecontext() leaves: a function.
+	 * The entry point's table even says that it has no caller.
+	 */
+	const unsigned long kinds[] = {
+		0, (unsigned long)call_stub, (unsigned long)call_stub + 4, getauxval(AT_ENTRY)
+	};
 
 	stub = which;
 	for (int i = 0; i < ARRAY_SIZE(kinds); i++) {
