@@ -8,6 +8,7 @@ with CONFIG_UNWIND_USER_REMOTE, and elfutils for the names.
 
 import argparse
 import errno
+import functools
 import os
 import re
 import sys
@@ -101,16 +102,20 @@ def with_samples(pid: int, process: Process, threads: list[Thread]) -> Iterator[
             yield read_thread(pid, thread.tid) or thread
 
 
+@functools.cache
+def named_frame(process: Process, line: str, is_return: bool) -> str:
+    """Threads with different stacks still have most of their frames in common."""
+    match = FRAME.fullmatch(line)
+    assert match
+    address, path, offset = match.groups("")
+    symbol = process.symbol(int(address, 16), unescape(path), int(offset or "0", 16), is_return)
+    if path:
+        return f"0x{address} {symbol or '??'} ({path}+0x{offset})"
+    return f"{line} {symbol}" if symbol else line
+
+
 def named(process: Process, frames: list[str]) -> Iterator[str]:
-    for index, line in enumerate(frames):
-        match = FRAME.fullmatch(line)
-        assert match
-        address, path, offset = match.groups("")
-        symbol = process.symbol(int(address, 16), unescape(path), int(offset or "0", 16), index > 0)
-        if path:
-            yield f"0x{address} {symbol or '??'} ({path}+0x{offset})"
-        else:
-            yield f"{line} {symbol}" if symbol else line
+    return (named_frame(process, line, index > 0) for index, line in enumerate(frames))
 
 
 def with_build_ids(process: Process, frames: list[str]) -> Iterator[str]:

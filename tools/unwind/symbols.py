@@ -67,11 +67,13 @@ class Module:
         self.dwfl, self.module = dwfl, module
         # libdw goes through all symbols at each lookup, so keep the functions that it finds.
         self.functions: list[tuple[int, int, str]] = []
+        # That leaves the addresses that have no name.
+        self.function_at = functools.cache(self.find_function)
 
     def read_symbols(self) -> None:
         libdw.dwfl_module_getsymtab(self.module)
 
-    def function_at(self, address: int) -> tuple[int, int, str] | None:
+    def find_function(self, address: int) -> tuple[int, int, str] | None:
         """Its start, end and name."""
         after = bisect.bisect(self.functions, (address + 1,))
         if after and address < self.functions[after - 1][1]:
