@@ -34,15 +34,16 @@ static __attribute__((noipa)) long sample_returning_to(void *address)
 	void *real = __atomic_exchange_n(slot, address, __ATOMIC_SEQ_CST);
 	long cost;
 
+	/* The walk looks up the rule for @address, but refuses it unless it follows a call. */
 	wait_for_tick();
-	cost = whole_sample_cost(&sampler, 3);
+	cost = whole_sample_cost(&sampler, 2);
 	__atomic_store_n(slot, real, __ATOMIC_SEQ_CST);
 	return cost;
 }
 
 static __attribute__((noipa)) long miss_cost(void *address)
 {
-	/* The rule for @address finds its caller in here, which ends the trace. */
+	/* If @address is accepted, its rule finds its caller in here, which ends the trace. */
 	char zeroes[65536];
 	long cost;
 
