@@ -11,6 +11,7 @@
 #include "hop_lib.h"
 #include "runner.h"
 #include "scratch.h"
+#include "wait.h"
 
 static int remove_entry(const char *path, const struct stat *stat, int type, struct FTW *where)
 {
@@ -23,12 +24,19 @@ static void __attribute__((__destructor__)) scratch_remove(void)
 	nftw(SCRATCH, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+static bool scratch_replace(void)
+{
+	scratch_remove();
+	return !mkdir(SCRATCH, 0700);
+}
+
 void scratch_create(void)
 {
 	struct statfs fs;
 
-	scratch_remove();
-	require(!mkdir(SCRATCH, 0700) && !statfs(SCRATCH, &fs));
+	/* The last case's processes may still be dying, and NFS keeps a file that is in use. */
+	wait_until(scratch_replace());
+	require(!statfs(SCRATCH, &fs));
 	if (fs.f_type == TMPFS_MAGIC || fs.f_type == RAMFS_MAGIC)
 		skip(SCRATCH " is not on a disk");
 

@@ -2,7 +2,6 @@
 /*
  * What the cases share. stress.sh runs several at once, and traces the machine.
  */
-#include <fcntl.h>
 #include <time.h>
 
 #include "stress.h"
@@ -17,9 +16,12 @@ bool keep_going(void)
 
 int scratch_file(void)
 {
-	int fd = open(rand() % 4 ? "/var/tmp" : P_tmpdir, O_TMPFILE | O_RDWR, 0700);
+	char on_disk[] = "/var/tmp/stressXXXXXX", in_memory[] = P_tmpdir "/stressXXXXXX";
+	char *path = rand() % 4 ? on_disk : in_memory;
+	/* NFS has no O_TMPFILE. */
+	int fd = mkstemp(path);
 
-	require(fd >= 0);
+	require(fd >= 0 && !unlink(path));
 	return fd;
 }
 
