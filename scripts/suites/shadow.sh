@@ -7,8 +7,6 @@
 arches=arm64
 on_request=yes
 time_limit=3600
-# For LuaJIT. HotSpot does not run with a shadow stack.
-ROOT=programs
 QEMU_ARGS="-smp 1 $SAMPLE_ANYWHERE ${QEMU_ARGS:-}"
 
 build()
@@ -21,7 +19,10 @@ build()
 
 run()
 {
-	local name seconds=3600 workloads=(python3 bash openssl gmp pcre luajit)
+	# PCRE2's is the only JIT here: HotSpot's and LuaJIT's crash with a shadow stack.
+	local name count=0 seconds=3600 workloads=(python3 bash openssl gmp pcre)
+	# Its subroutines share their caller's frame record, so a frame pointer can skip one.
+	local -A percent_skipping=([pcre]=20)
 	local tracing=/sys/kernel/tracing with_gcs=(env GLIBC_TUNABLES=glibc.cpu.aarch64_gcs=3)
 
 	# expect_shadow_frames NAME IMMEDIATE: traces of that kind have had them.
@@ -30,7 +31,7 @@ run()
 		# userstacktrace has room for only 8 frames.
 		grep -Eq "reason=(outermost|depth).* immediate=$2 .* shadow_stack=[1-9]" $tracing/trace ||
 			echo -n "not "
-		echo "ok - $1"
+		echo "ok $((++count)) $1"
 		echo >$tracing/trace
 	}
 
@@ -56,6 +57,6 @@ run()
 
 	for name in "${workloads[@]}"; do
 		"workload_$name"
-		"$OUT/compare_shadow" "$name" 17000 "${command[@]}"
+		"$OUT/compare_shadow" $((++count)) 20100 "${percent_skipping[$name]:-0}" "${command[@]}"
 	done
 }
