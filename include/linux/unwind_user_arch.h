@@ -349,6 +349,9 @@ static inline bool arch_unwind_user_calls_without_frame(const struct unwind_rule
  * @row: what its table says about it, or just the rule of a signal trampoline
  * @sp: the result
  *
+ * For a table's row, the answer is cached as a distance from the frame pointer. It must then depend
+ * on nothing but @row and the file's code.
+ *
  * Return: 0, -ENOENT if SP is not certain, or an error from reading.
  */
 static inline int arch_unwind_user_recover_sp(const struct unwind_user_state *state,

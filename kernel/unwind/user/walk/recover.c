@@ -5,6 +5,7 @@
 #include <linux/nospec.h>
 #include <linux/unwind_code_arch.h>
 
+#include "../rules/cache.h"
 #include "apply.h"
 #include "order.h"
 #include "recover.h"
@@ -47,6 +48,40 @@ static int decode(struct unwind_walk *walk, const struct unwind_user_state *stat
 }
 
 /*
+ * How far SP is below the frame pointer follows from the file alone. Every trace that comes back
+ * from JIT code asks, so the answer is cached among the rows, also if it is that nothing is known.
+ */
+static int find_sp_by_table(struct unwind_walk *walk, const struct unwind_user_state *state,
+			    enum unwind_user_method table, unsigned long *sp)
+{
+	const struct unwind_object *object = unwind_object_of(walk, state);
+	struct unwind_row *row = &walk->recovery.row;
+	struct { unsigned long distance; int err; } answer;
+	struct set_cache_key key;
+	bool is_shared;
+
+	if (IS_ERR(object))
+		return PTR_ERR(object);
+	if (state->fp == UNWIND_USER_FP_LOST)
+		return -ENOENT;
+
+	/* No table's row has the ID of an interrupted frame. */
+	key.id = unwind_rule_id(object->id, state->abi, BIT(table), true);
+	key.pos = state->ip - object->backing.origin;
+	is_shared = object->id != UNWIND_ID_UNSHARED;
+	if (is_shared && unwind_cache_lookup_row(unwind_rule_cache, key, &answer, sizeof(answer))) {
+		*sp = state->fp - answer.distance;
+		return answer.err;
+	}
+
+	answer.err = decode(walk, state, row, NULL) ?: arch_unwind_user_recover_sp(state, row, sp);
+	answer.distance = answer.err ? 0 : state->fp - *sp;
+	if (is_shared && (!answer.err || answer.err == -ENOENT))
+		unwind_cache_insert_row(unwind_rule_cache, key, 0, 1, &answer, sizeof(answer));
+	return answer.err;
+}
+
+/*
  * After a %UNWIND_RULE_CFA_BOUND step, the frame's table or its signal frame may give SP away.
  * Return: 0 if @state now has it, or else why not.
  */
@@ -54,16 +89,15 @@ static int recover_sp(struct unwind_walk *walk, struct unwind_user_state *state,
 		      const struct unwind_rule *rule)
 {
 	struct unwind_row *row = &walk->recovery.row;
-	unsigned long sp;
-	int err = 0;
+	unsigned long sp = 0;
+	int err = -ENOENT;
 
-	row->rule = *rule;
-	if (unwind_user_is_table(rule->method))
-		err = decode(walk, state, row, NULL);
-	else if (rule->method != UNWIND_USER_SIGNAL)
-		return -ENOENT;
-
-	err = err ?: arch_unwind_user_recover_sp(state, row, &sp);
+	if (unwind_user_is_table(rule->method)) {
+		err = find_sp_by_table(walk, state, rule->method, &sp);
+	} else if (rule->method == UNWIND_USER_SIGNAL) {
+		row->rule = *rule;
+		err = arch_unwind_user_recover_sp(state, row, &sp);
+	}
 	if (err)
 		return err;
 	if (sp < state->sp)

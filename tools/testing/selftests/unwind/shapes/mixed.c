@@ -122,3 +122,23 @@ CASE(jit_code_with_frame_pointers)
 	trap_rehearse(travel_route, replace_with_copy);
 	require(expect_complete()->end.steps[FP] == 2);
 }
+
+/* On arm64, a table's frame that a frame pointer has led to needs its SP to be recovered. */
+CASE(way_back_to_tables_is_cached)
+{
+	route[0] = load_with("fp", FP);
+	route[1] = load_with(WALKABLE("eh_frame"), EH_FRAME);
+	route[2] = route[0];
+	set_methods("sframe,eh_frame,fp");
+
+	trap_watch();
+	for (int round = 0; round < 2; round++) {
+		const struct trace *trace;
+
+		/* Both rounds need the same return addresses. */
+		asm("" : "+r"(round));
+		travel_route();
+		trace = trap_trace();
+		require(trace->end.steps[FP] && (!round || !trace->end.misses));
+	}
+}
