@@ -291,7 +291,7 @@ static inline bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, con
 
 #ifndef arch_unwind_user_is_context_end
 /**
- * arch_unwind_user_is_context_end - recognise where a makecontext() function returns to
+ * arch_unwind_user_is_context_end - recognise where a coroutine's first function returns to
  * @abi: the task's calling convention
  * @code: a copy of the code at an address that has no table
  *

@@ -153,6 +153,16 @@ bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
 	return false;
 }
 
+/*
+ * A goroutine returns into runtime.goexit(), which is a call between two no-ops and then padding.
+ * No call precedes that address, and on s390 Go has no frame pointer that could vouch for it.
+ */
+bool arch_unwind_user_is_context_end(const struct unwind_abi *abi, const u8 *code)
+{
+	return !memcmp(code - 2, "\x07\x00\xc0\xe5", 4) &&	/* nopr; brasl %r14, */
+	       !memcmp(code + 6, "\x07\x00\x00\x00", 4);		/* nopr; padding */
+}
+
 /* The number is in the instruction, or with 0 there, in %r1. */
 bool arch_unwind_user_syscall_follows(const u8 *code)
 {

@@ -31,6 +31,9 @@ bool arch_unwind_user_thunk_rule(const struct unwind_abi *abi, const u8 *code,
 				 struct unwind_rule *rule);
 #define arch_unwind_user_thunk_rule arch_unwind_user_thunk_rule
 
+bool arch_unwind_user_is_context_end(const struct unwind_abi *abi, const u8 *code);
+#define arch_unwind_user_is_context_end arch_unwind_user_is_context_end
+
 void arch_unwind_user_adjust_fp_rule(const struct unwind_user_state *state, bool in_vdso,
 				     struct unwind_rule *rule);
 #define arch_unwind_user_adjust_fp_rule arch_unwind_user_adjust_fp_rule

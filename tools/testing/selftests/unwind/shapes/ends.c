@@ -3,6 +3,7 @@
  * The outermost frame of each kind of stack, with no junk frame after it.
  */
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <ucontext.h>
 
@@ -117,3 +118,34 @@ CASE(coroutine_on_junk)
 	require(trap_stack.frames[2].ip == (unsigned long)planted);
 	require(own_steps(expect_cut(3, END_OUTERMOST)) == 2);
 }
+
+#ifdef __s390x__
+static jmp_buf scheduler;
+
+static __attribute__((__used__)) void leave_goroutine(void)
+{
+	longjmp(scheduler, 1);
+}
+
+/* Enter @function as Go does, with a return address inside a copy of runtime.goexit(). */
+void start_goroutine(void (*function)(void));
+asm(".pushsection .text\n"
+    "start_goroutine:\n"
+    "	larl %r14, 1f\n"
+    "	br %r2\n"
+    "	.short 0x0700\n"
+    "1:	brasl %r14, leave_goroutine\n"
+    "	.short 0x0700, 0\n"
+    ".popsection");
+
+CASE(goroutine)
+{
+	trap_versus_old = false;
+	trap_watch();
+	if (!setjmp(scheduler))
+		start_goroutine(coroutine);
+
+	require(trap_stack.frames[2].ip == (unsigned long)planted);
+	expect_cut(3, END_OUTERMOST);
+}
+#endif
