@@ -122,7 +122,8 @@ CASE(coroutine_on_junk)
 #ifdef __s390x__
 static jmp_buf scheduler;
 
-static __attribute__((__used__)) void leave_goroutine(void)
+void leave_goroutine(void);
+void leave_goroutine(void)
 {
 	longjmp(scheduler, 1);
 }
@@ -130,13 +131,12 @@ static __attribute__((__used__)) void leave_goroutine(void)
 /* Enter @function as Go does, with a return address inside a copy of runtime.goexit(). */
 void start_goroutine(void (*function)(void));
 asm(".pushsection .text\n"
-    "start_goroutine:\n"
-    "	larl %r14, 1f\n"
-    "	br %r2\n"
-    "	.short 0x0700\n"
-    "1:	brasl %r14, leave_goroutine\n"
-    "	.short 0x0700, 0\n"
-    ".popsection");
+	"start_goroutine: larl %r14, 1f\n"
+	"br %r2\n"
+	".short 0x0700\n"
+	"1: brasl %r14, leave_goroutine\n"
+	".short 0x0700, 0\n"
+	".popsection");
 
 CASE(goroutine)
 {
