@@ -3,7 +3,6 @@
  * The outermost frame of each kind of stack, with no junk frame after it.
  */
 #include <pthread.h>
-#include <setjmp.h>
 #include <signal.h>
 #include <ucontext.h>
 
@@ -120,30 +119,20 @@ CASE(coroutine_on_junk)
 }
 
 #ifdef __s390x__
-static jmp_buf scheduler;
-
-void leave_goroutine(void);
-void leave_goroutine(void)
-{
-	longjmp(scheduler, 1);
-}
-
 /* Enter @function as Go does, with a return address inside a copy of runtime.goexit(). */
 void start_goroutine(void (*function)(void));
 asm(".pushsection .text\n"
-	"start_goroutine: larl %r14, 1f\n"
-	"br %r2\n"
-	".short 0x0700\n"
-	"1: brasl %r14, leave_goroutine\n"
-	".short 0x0700, 0\n"
+	"start_goroutine: stmg %r14, %r15, 112(%r15); aghi %r15, -160\n"
+	"larl %r14, 1f; br %r2\n"
+	".short 0x0700; 1: brasl %r14, 2f; .short 0x0700, 0\n"
+	"2: lmg %r14, %r15, 272(%r15); br %r14\n"
 	".popsection");
 
 CASE(goroutine)
 {
 	trap_versus_old = false;
 	trap_watch();
-	if (!setjmp(scheduler))
-		start_goroutine(coroutine);
+	start_goroutine(coroutine);
 
 	require(trap_stack.frames[2].ip == (unsigned long)planted);
 	expect_cut(3, END_OUTERMOST);
