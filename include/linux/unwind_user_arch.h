@@ -329,19 +329,6 @@ static inline bool arch_unwind_user_fp_is_own(const struct unwind_user_state *st
 }
 #endif
 
-#ifndef arch_unwind_user_calls_without_frame
-/**
- * arch_unwind_user_calls_without_frame - can a function call a leaf, and leave SP as it is?
- * @rule: its rule at the call, which gives its caller the same SP
- *
- * Return: whether the ABI allows that.
- */
-static inline bool arch_unwind_user_calls_without_frame(const struct unwind_rule *rule)
-{
-	return false;
-}
-#endif
-
 #ifndef arch_unwind_user_recover_sp
 /**
  * arch_unwind_user_recover_sp - find SP after a %UNWIND_RULE_CFA_BOUND step

@@ -21,8 +21,6 @@ run()
 {
 	# PCRE2's is the only JIT here: HotSpot's and LuaJIT's crash with a shadow stack.
 	local name count=0 seconds=3600 workloads=(python3 bash openssl gmp pcre)
-	# Its subroutines share their caller's frame record, so a frame pointer can skip one.
-	local -A percent_skipping=([pcre]=20)
 	local tracing=/sys/kernel/tracing with_gcs=(env GLIBC_TUNABLES=glibc.cpu.aarch64_gcs=3)
 
 	# expect_shadow_frames NAME IMMEDIATE: traces of that kind have had them.
@@ -57,6 +55,6 @@ run()
 
 	for name in "${workloads[@]}"; do
 		"workload_$name"
-		"$OUT/compare_shadow" $((++count)) 20100 "${percent_skipping[$name]:-0}" "${command[@]}"
+		"$OUT/compare_shadow" $((++count)) 20100 "${command[@]}"
 	done
 }

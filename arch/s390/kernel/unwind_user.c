@@ -240,10 +240,3 @@ bool arch_unwind_user_fp_is_own(const struct unwind_user_state *state)
 	}
 	return area == back_chain;
 }
-
-/* Assembly can keep its return address in its caller's save area, and open no frame of its own. */
-bool arch_unwind_user_calls_without_frame(const struct unwind_rule *rule)
-{
-	return !rule->flags && rule->cfa.reg == unwind_abi_s390x.sp &&
-	       rule->ra.how == UNWIND_AT_CFA;
-}

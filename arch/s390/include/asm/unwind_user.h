@@ -41,7 +41,4 @@ void arch_unwind_user_adjust_fp_rule(const struct unwind_user_state *state, bool
 bool arch_unwind_user_fp_is_own(const struct unwind_user_state *state);
 #define arch_unwind_user_fp_is_own arch_unwind_user_fp_is_own
 
-bool arch_unwind_user_calls_without_frame(const struct unwind_rule *rule);
-#define arch_unwind_user_calls_without_frame arch_unwind_user_calls_without_frame
-
 #endif /* _ASM_S390_UNWIND_USER_H */

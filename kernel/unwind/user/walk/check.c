@@ -66,12 +66,16 @@ static bool may_switch_stacks(const struct unwind_user_state *state, const struc
 /* With no frame, the return address is in a register or in an area that the caller provides. */
 static bool may_step_in_place(const struct unwind_user_state *state, const struct unwind_rule *rule)
 {
+	const bool is_above_sp = rule->ra.how == UNWIND_AT_CFA &&
+				 rule->ra.offset >= state->abi->sp_offset;
+
 	if (unwind_user_has_regs(state))
-		return rule->ra.how != UNWIND_AT_CFA || rule->ra.offset >= state->abi->sp_offset;
+		return rule->ra.how != UNWIND_AT_CFA || is_above_sp;
 
 	/* Only the caller of an interrupted frame is allowed this, so there can be no loop. */
 	return state->depth == 1 &&
-	       (rule->ra.how == UNWIND_IN_REG || arch_unwind_user_calls_without_frame(rule));
+	       (rule->ra.how == UNWIND_IN_REG ||
+		(is_above_sp && !rule->flags && rule->cfa.reg == state->abi->sp));
 }
 
 /**
@@ -402,6 +406,13 @@ bool unwind_user_record_is_own(const struct unwind_user_state *state)
 	int mappings = 0;
 
 	if (state->fp - state->sp > UNWIND_USER_MAX_LOCALS * abi->word_size)
+		return false;
+
+	/*
+	 * With a link register, a subroutine can run in its caller's frame and save its return
+	 * address above the record, as in PCRE2's JIT code. Only the code can rule that out.
+	 */
+	if (abi->has_link_register && state->fp == state->sp && !state->sp_lost)
 		return false;
 
 	for (unsigned long slot = state->sp; slot < state->fp; slot += abi->word_size) {

@@ -2,11 +2,11 @@
 /*
  * Check the methods that use rules against the shadow stack.
  *
- * Usage: compare_shadow NUMBER SAMPLES SKIPPING COMMAND...
+ * Usage: compare_shadow NUMBER SAMPLES COMMAND...
  *
  * Stops the command over and over, and reads /proc/PID/user_stack once with only the shadow stack
  * and once without it. Prints the TAP result with NUMBER. No stack may have a wrong frame, or be
- * short and yet "outermost". At most SKIPPING percent may leave out a caller.
+ * short and yet "outermost".
  */
 #include <err.h>
 #include <errno.h>
@@ -24,7 +24,7 @@
 #define WHOLE		"outermost\n"
 #define MAX_SHOWN	8
 
-enum verdict { SAME, SHORT, CLAIMED, SKIPS, WRONG, NO_SHADOW, NR_VERDICTS };
+enum verdict { SAME, SHORT, CLAIMED, WRONG, NO_SHADOW, NR_VERDICTS };
 
 struct stack {
 	char	text[128 * 1024];
@@ -52,24 +52,13 @@ static void read_stack(struct stack *stack, const char *methods)
 	stack->is_whole = strstr(stack->text + stack->frames_size, WHOLE);
 }
 
-/* Return: whether the lines of @part, the reason included, are in @whole in the same order. */
-static bool is_subsequence(const char *part, const char *whole)
-{
-	for (size_t size; *part && *whole; whole += size) {
-		size = strcspn(whole, "\n") + 1;
-		if (!strncmp(part, whole, size))
-			part += size;
-	}
-	return !*part;
-}
-
 static enum verdict compare(const struct stack *shadow, const struct stack *rules)
 {
 	if (!shadow->is_whole)
 		return NO_SHADOW;
 	if (rules->frames_size > shadow->frames_size ||
 	    memcmp(rules->text, shadow->text, rules->frames_size))
-		return is_subsequence(rules->text, shadow->text) ? SKIPS : WRONG;
+		return WRONG;
 	if (rules->frames_size == shadow->frames_size)
 		return SAME;
 	return rules->is_whole ? CLAIMED : SHORT;
@@ -111,13 +100,13 @@ int main(int argc, char **argv)
 {
 	static struct stack shadow, rules;
 	unsigned int counts[NR_VERDICTS] = {}, shown = 0;
-	int samples = argc > 4 ? atoi(argv[2]) : 0, status;
-	char **command = argv + 4;
+	int samples = argc > 3 ? atoi(argv[2]) : 0, status;
+	char **command = argv + 3;
 	bool has_passed;
 	pid_t pid;
 
 	if (samples <= 0)
-		errx(2, "usage: compare_shadow NUMBER SAMPLES SKIPPING COMMAND...");
+		errx(2, "usage: compare_shadow NUMBER SAMPLES COMMAND...");
 	methods_fd = open(METHODS, O_WRONLY);
 	if (methods_fd < 0)
 		err(1, "%s", METHODS);
@@ -151,13 +140,11 @@ int main(int argc, char **argv)
 	kill(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
 
-	printf("# %u equal, %u short, %u short and claimed, %u skip a caller, %u wrong\n",
-	       counts[SAME], counts[SHORT], counts[CLAIMED], counts[SKIPS], counts[WRONG]);
+	printf("# %u equal, %u short, %u short and claimed, %u wrong\n",
+	       counts[SAME], counts[SHORT], counts[CLAIMED], counts[WRONG]);
 	printf("# %u without a shadow stack\n", counts[NO_SHADOW]);
 
-	has_passed = !counts[CLAIMED] && !counts[WRONG] &&
-		     counts[SKIPS] <= samples * atof(argv[3]) / 100 &&
-		     counts[SAME] + counts[SKIPS] >= samples * 0.99;
+	has_passed = !counts[CLAIMED] && !counts[WRONG] && counts[SAME] >= samples * 0.99;
 	printf("%s %s %s\n", has_passed ? "ok" : "not ok", argv[1], command[0]);
 	return 0;
 }

@@ -18,7 +18,7 @@ typedef void code_t(void (*function)(void));
 [[gnu::visibility("hidden")]] extern const char first_jit[], plain[], method[], stub[], unrolled[],
 	long_method[], in_long_method[], in_interpreter[], in_method[], lua_trace[], in_lua_trace[],
 	deoptimised[], zero_outer[], in_zero_outer[], in_zero_inner[], in_wrapper[], lua_exit[],
-	lua_handler[], end_of_jit[];
+	lua_handler[], pattern[], end_of_jit[];
 
 asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm\n"
 	"header; first_jit: header\n"
@@ -68,6 +68,11 @@ asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm\n"
 	"adr x30, in_interpreter; b method\n"
 	"in_interpreter: cbnz x29, 1f; ldr x9, [x21, w9, uxtw 3]; br x9\n"
 	"1: ldr x2, [x29, -8]; ldp x29, x30, [x29]; mov sp, x2; br x30; header\n"
+
+	/* Both subroutines run in the pattern's frame, which has its record at the bottom. */
+	"pattern: stp x29, x30, [sp, -32]!; mov x29, sp; bl 1f; ldp x29, x30, [sp], 32; ret\n"
+	"1: str x30, [sp, 24]; bl 2f; ldr x0, [sp, 24]; mov x30, x0; ret\n"
+	"2: mov x4, x30; nop; mov x30, x4; ret; header\n"
 #endif
 	"end_of_jit: .popsection");
 
@@ -133,6 +138,13 @@ CASE(step_hotspot_stub)
 {
 	step_code(stub);
 }
+
+#ifdef __aarch64__
+CASE(step_pcre2_nested_subroutines)
+{
+	step_code(pattern);
+}
+#endif
 
 static unsigned int steps;
 
