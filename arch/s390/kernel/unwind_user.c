@@ -227,7 +227,7 @@ bool arch_unwind_user_fp_is_own(const struct unwind_user_state *state)
 {
 	unsigned long area = state->sp + SAVE_AREA_SIZE, back_chain, saved_sp;
 
-	/* The caller of a leaf may have no frame; see below. */
+	/* The caller of a leaf may have no frame, and use only its own caller's save area. */
 	if (state->sp == state->stack_low || unwind_user_read_word(state, state->sp, &back_chain) ||
 	    back_chain - area > UNWIND_USER_MAX_LOCALS * sizeof(long))
 		return false;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The bottom of a stack that makecontext() has set up.
+ * The bottom of a stack that makecontext() has set up, or a run time that does the like.
  *
  * No call has left the return address there: it is the first instruction of a function, with no
  * table for the bytes before it. The frame pointer that goes with it is a leftover from another
