@@ -4,11 +4,11 @@
  * copy of the thread run on, and see where it returns to.
  *
  * Single-stepping would take minutes for one loop. Instead, each word on the copy's stack
- * that points to code is replaced by an unmapped address of its own, and so is the link
- * register. A return then faults, and tells which word it has taken, while stale words are
- * never used. The copy must not affect anything, so it cannot write to shared memory, and ends
- * at its first system call. Frames that have not returned by then, or within a short time,
- * stay unknown.
+ * that points to code is replaced by an unmapped address of its own, and so is each such
+ * register where calls use a link register. A return then faults, and tells which word it has
+ * taken, while stale words are never used. The copy must not affect anything, so it cannot write
+ * to shared memory, and ends at its first system call. Frames that have not returned by then, or
+ * within a short time, stay unknown.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -29,12 +29,12 @@
  */
 #define FIRST_MARK	0x1a34
 #define MARK_STEP	4
-/* The index that stands for the link register. */
-#define LINK_INDEX	MAX_WORDS
+/* The registers have the indexes after those of the stack's words. */
+#define NR_MARKS	(MAX_WORDS + NR_REGS)
 
 #define RUN_TIME_NS	(30 * 1000 * 1000)
 
-static unsigned long original[MAX_WORDS + 1];
+static unsigned long original[NR_MARKS];
 
 /* Return: what to put in the place of @word. */
 static unsigned long mark(const struct thread *thread, unsigned long word, size_t index)
@@ -147,8 +147,12 @@ static void follow_copy(const struct thread *thread, pid_t copy, struct returns 
 
 	if (!mark_stack(thread, copy))
 		return;
-	if (HAS_LINK)
-		*link = mark(thread, *link, LINK_INDEX);
+
+	/* A function may have moved its return address to another register, as PCRE2's do. */
+	for (int reg = 0; HAS_LINK && reg < NR_REGS; reg++) {
+		if (reg != REG_IP)
+			regs.of[reg] = mark(thread, regs.of[reg], MAX_WORDS + reg);
+	}
 	ignore_signatures(copy);
 	spoil_longjmp(copy, &regs);
 
@@ -156,7 +160,7 @@ static void follow_copy(const struct thread *thread, pid_t copy, struct returns 
 		unsigned long index = (regs.of[REG_IP] - FIRST_MARK) / MARK_STEP;
 		enum jump jump;
 
-		if (index > LINK_INDEX || regs.of[REG_IP] % MARK_STEP)
+		if (index >= NR_MARKS || regs.of[REG_IP] % MARK_STEP)
 			return;
 
 		jump = kind_of_jump(&regs, thread->regs.of[REG_SP] + index * sizeof(long));
