@@ -8,12 +8,21 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "../tests/builder.h"
 
 #define MAX_FUNCS	20
 #define MAX_ROWS	40
 #define MAX_ROW_SIZE	64
+
+/*
+ * Functions lie up to 1 GiB from their table, and an i386 table keeps only the low 32 bits of
+ * an address. With the table here, no function wraps around at 4 GiB, which a real one cannot
+ * do either. A fixed address also makes a run depend on its seed alone.
+ */
+#define BUFFER_ADDRESS	0x180000000UL
+#define BUFFER_SIZE	(MAX_FUNCS * (MAX_ROWS + 1) * MAX_ROW_SIZE)
 
 struct func {
 	s32			start;
@@ -33,7 +42,7 @@ static unsigned long nr_lookups;
 
 static struct unwind_memory mem = UNWIND_KERNEL_MEMORY;
 static struct eh_frame_scratch scratch;
-static u8 buffer[MAX_FUNCS * (MAX_ROWS + 1) * MAX_ROW_SIZE];
+static u8 *buffer;
 
 static u32 below(u32 limit)
 {
@@ -388,6 +397,11 @@ int main(int argc, char **argv)
 {
 	if (argc != 3 || atoi(argv[2]) <= 0)
 		errx(2, "usage: round_trip SEED TABLES");
+
+	buffer = mmap((void *)BUFFER_ADDRESS, BUFFER_SIZE, PROT_READ | PROT_WRITE,
+		      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+	if (buffer == MAP_FAILED)
+		err(1, "mmap");
 
 	srandom(atoi(argv[1]));
 	for (int i = atoi(argv[2]); i; i--)
