@@ -95,6 +95,13 @@ void unwind_query_examine_stack(struct unwind_query *query, const struct unwind_
 	if (query->object->kind != UNWIND_OBJECT_JIT)
 		return;
 
+	/*
+	 * Where a frame record can be anywhere in its frame, only the code gives the caller's SP.
+	 * A caller without a record needs that, as a Java method does that has called native code.
+	 */
+	if (state->abi->can_lose_sp && (query->enabled & BIT(UNWIND_USER_CODE)))
+		return;
+
 	query->fp_is_own = (query->enabled & BIT(UNWIND_USER_CHECKED_FP)) &&
 			   (query->enabled & BIT(UNWIND_USER_FP)) && unwind_fp_is_own(state);
 
