@@ -336,8 +336,11 @@ void unwind_search_call(struct unwind_code_scratch *scan, unsigned long callee)
 {
 	struct unwind_path *path = scan->path;
 
-	/* Where there is a call, the prologue may tell what this search cannot. */
-	if (!path->calls && !scan->goal && !scan->reserve) {
+	/*
+	 * Where there is a call, the prologue may tell what this search cannot. That is not needed
+	 * once a frame record is known, and would take all that note_locals() has left.
+	 */
+	if (!path->calls && !scan->goal && !scan->reserve && !scan->uses_locals) {
 		scan->first_call.sp = path_sp(path);
 		scan->first_call.saves_link = path_has_saved(path, path->abi->ra);
 		scan->reserve = PROLOGUE_RESERVE;
