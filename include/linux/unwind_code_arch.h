@@ -293,7 +293,7 @@ int arch_unwind_code_last_opening(const struct unwind_abi *abi, const u8 *code, 
  * epilogue may start before @code.
  * Return: its offset, @size if there is none, or %INT_MAX if the method ends first.
  */
-#define UNWIND_CODE_EPILOGUE	16
+#define UNWIND_CODE_EPILOGUE	24
 int arch_unwind_code_find_epilogue(const struct unwind_path *path, const u8 *code, int size,
 				   bool backwards);
 

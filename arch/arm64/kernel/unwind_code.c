@@ -42,6 +42,7 @@
 #define AND_SP_16		0x927cec1f
 #define CMP_SP_X8		0xeb2863ff
 #define LDP_FP_LR		0xa9407bfd
+#define STR_XZR_X28		0xf900039f
 #define POP_FP_LR		0xa8c17bfd
 #define ADD_SP_SP		0x910003ff
 
@@ -451,7 +452,8 @@ int arch_unwind_code_last_opening(const struct unwind_abi *abi, const u8 *code, 
 
 /*
  * Two instructions take the frame down. Then come "ldr x8, [x28, offset]; cmp sp, x8" before a
- * return, or a jump that passes an exception on. Return: whether they start at @code.
+ * return, or a jump that passes an exception on. In C1's code, "str xzr, [x28, offset]" has just
+ * taken that from the thread. Return: whether the two start at @code.
  */
 static bool is_epilogue(const struct unwind_path *path, const u8 *code)
 {
@@ -460,7 +462,8 @@ static bool is_epilogue(const struct unwind_path *path, const u8 *code)
 	if (!((first & 0xffc07fff) == LDP_FP_LR && (second & 0xffc003ff) == ADD_SP_SP) &&
 	    !((first & 0xffc003ff) == ADD_SP_SP && second == POP_FP_LR))
 		return false;
-	return path->in_hotspot || get_unaligned_le32(code + 12) == CMP_SP_X8;
+	return path->in_hotspot || get_unaligned_le32(code + 12) == CMP_SP_X8 ||
+	       (get_unaligned_le32(code - 4) & 0xffc003ff) == STR_XZR_X28;
 }
 
 int arch_unwind_code_find_epilogue(const struct unwind_path *path, const u8 *code, int size,

@@ -69,18 +69,33 @@ static inline bool hotspot_is_stack_bang(const u8 *code)
 	return get_unaligned_le32(code) == 0x00248489 && code[6] == 0xff;
 }
 
+/* "movq $0, offset(%r15)", by which C1's code takes an exception from its thread. */
+static inline bool hotspot_clears_exception(const u8 *end)
+{
+	return get_unaligned_be32(end - 11) >> 8 == 0x49c787 && !get_unaligned_le32(end - 4);
+}
+
 /*
  * "add $n, %rsp; pop %rbp", and then "cmp offset(%r15), %rsp" before a return, or a jump that
- * passes an exception on. Return: the length of the "add", or 0 if @pop is no part of this.
+ * passes an exception on. Any compiler's tail call looks like the latter, so that needs a further
+ * sign. Return: the length of the "add", or 0 if @pop is no part of this.
  */
 static inline int hotspot_epilogue_before(const struct unwind_path *path, const u8 *pop)
 {
-	if ((get_unaligned_be32(pop) | 0xc0) != 0x5d493be7 &&
-	    !(path->in_hotspot && get_unaligned_be16(pop) == 0x5de9))
+	const bool jumps = get_unaligned_be16(pop) == 0x5de9;
+	int length;
+
+	if (!jumps && (get_unaligned_be32(pop) | 0xc0) != 0x5d493be7)
 		return 0;
+
 	if (get_unaligned_be32(pop - 4) >> 8 == 0x4883c4)
-		return 4;
-	return get_unaligned_be32(pop - 7) >> 8 == 0x4881c4 ? 7 : 0;
+		length = 4;
+	else if (get_unaligned_be32(pop - 7) >> 8 == 0x4881c4)
+		length = 7;
+	else
+		return 0;
+
+	return !jumps || path->in_hotspot || hotspot_clears_exception(pop - length) ? length : 0;
 }
 
 /* See arch_unwind_code_find_epilogue(). */
@@ -93,7 +108,8 @@ static inline int hotspot_find_epilogue(const struct unwind_path *path, const u8
 	for (int at = backwards ? size - 8 : 0; at != end; at += step) {
 		u64 word = get_unaligned_le64(code + at), pops = word ^ 0x5d * ones;
 
-		if (!word)
+		/* C1 loads a class that is not yet known by "movabs $0, %reg", and patches that. */
+		if (!word && (get_unaligned_be16(code + at - 2) & 0xfef8) != 0x48b8)
 			return INT_MAX;
 
 		/* This has a bit for each byte that is a "pop %rbp", and perhaps for others. */

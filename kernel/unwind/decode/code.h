@@ -54,8 +54,25 @@ struct unwind_code_findings {
 	unsigned long	exit;
 };
 
+struct unwind_code_scratch;
+
 /**
- * struct unwind_code_scratch - the state of a scan. It needs no initialisation.
+ * struct unwind_epilogue_store - keeps the epilogues that scans have found; see code_epilogue.c
+ * @load: returns an epilogue that was saved for the method at @addr, or 0. The scan checks that
+ *	  it still is one.
+ * @save: notes that the method at @addr has @epilogue
+ *
+ * Both may overwrite &unwind_code_scratch.peeked.
+ */
+struct unwind_epilogue_store {
+	unsigned long	(*load)(struct unwind_code_scratch *scan, unsigned long addr);
+	void		(*save)(struct unwind_code_scratch *scan, unsigned long addr,
+				unsigned long epilogue);
+};
+
+/**
+ * struct unwind_code_scratch - the state of a scan. Only the first member needs initialisation.
+ * @epilogues: for generated code, or NULL
  * @found: is valid after unwind_code_find(), whatever that returns
  * @mem: the code
  * @abi: its ABI
@@ -82,6 +99,7 @@ struct unwind_code_findings {
  * @paths: the paths
  */
 struct unwind_code_scratch {
+	const struct unwind_epilogue_store *epilogues;
 	struct unwind_code_findings found;
 	struct unwind_memory	*mem;
 	const struct unwind_abi	*abi;

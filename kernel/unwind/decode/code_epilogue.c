@@ -7,6 +7,9 @@
  * bytes, since it polls for a safepoint, and looking at bytes is thirty times faster than
  * following instructions. The search cannot get into another method, because that has a header
  * with words of zeroes.
+ *
+ * A timer rarely interrupts such a method twice at one address, so its rules are rarely cached. The
+ * place of its epilogue is, which saves most of the work.
  */
 #include <linux/sizes.h>
 
@@ -42,6 +45,34 @@ static unsigned long find_epilogue(struct unwind_code_scratch *scan, bool backwa
 	return 0;
 }
 
+static bool is_epilogue(struct unwind_code_scratch *scan, unsigned long addr)
+{
+	const unsigned long start = addr & ~7UL;
+	const int size = 16;
+	const u8 *code = unwind_code_peek(&scan->insn, start - UNWIND_CODE_EPILOGUE,
+					  size + 2 * UNWIND_CODE_EPILOGUE);
+
+	return code && arch_unwind_code_find_epilogue(scan->path, code + UNWIND_CODE_EPILOGUE, size,
+						      false) == addr - start;
+}
+
+/* Return: the address of an epilogue of the method that the current path is in, or 0. */
+static unsigned long epilogue_of_method(struct unwind_code_scratch *scan)
+{
+	const struct unwind_epilogue_store *store = scan->epilogues;
+	unsigned long epilogue = store ? store->load(scan, scan->path->ip) : 0;
+
+	/* The scan that has saved it may have known more of whose code this is. */
+	scan->path->in_hotspot |= !!epilogue;
+	if (epilogue && is_epilogue(scan, epilogue))
+		return epilogue;
+
+	epilogue = find_epilogue(scan, false) ?: find_epilogue(scan, true);
+	if (epilogue && store)
+		store->save(scan, scan->path->ip, epilogue);
+	return epilogue;
+}
+
 /* SP is that of the method's body if it has stayed where it was, or a prologue has moved it. */
 static bool is_in_body(const struct unwind_path *path)
 {
@@ -56,15 +87,14 @@ static bool is_in_body(const struct unwind_path *path)
 void unwind_skip_to_epilogue(struct unwind_code_scratch *scan)
 {
 	struct unwind_path *path = scan->path;
-	unsigned long epilogue = 0;
+	unsigned long epilogue;
 
 	/* Such a method keeps nothing below FP. */
 	if (!is_in_body(path) || scan->uses_locals)
 		return;
 
 	scan->skip_at = INT_MIN;
-	for (int backwards = false; backwards <= true && !epilogue; backwards++)
-		epilogue = find_epilogue(scan, backwards);
+	epilogue = epilogue_of_method(scan);
 	if (!epilogue)
 		return;
 

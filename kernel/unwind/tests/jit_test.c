@@ -7,6 +7,8 @@
 #include <linux/unwind_user_tracer.h>
 
 #include "../user/object/jit.h"
+#include "../user/rules/cache.h"
+#include "../user/rules/code_run.h"
 #include "../user/rules/lookup.h"
 #include "fixture.h"
 
@@ -102,6 +104,48 @@ static void other_address_space_sees_nothing(struct kunit *test)
 	expect_miss_then(test, 32);
 }
 
+/* Save @epilogue for the method at @offset, unless it is 0. Return: what is then saved there. */
+static unsigned long epilogue_at(struct unwind_object *object, unsigned long offset,
+				 unsigned long epilogue)
+{
+	struct unwind_io io;
+	struct unwind_query query = { .io = &io, .object = object, .abi = NATIVE_ABI };
+	struct unwind_code_work *work;
+
+	unwind_io_init(&io, NATIVE_ABI, NULL, NULL, UNWIND_IMMEDIATE_BUDGET);
+	guard(pagefault)();
+	guard(rcu)();
+
+	if (unwind_query_open_handle(&query))
+		return MISS;
+	work = unwind_code_work(&query);
+	work->query = &query;
+	if (epilogue)
+		unwind_jit_epilogues.save(&work->decoder, object->start + offset, epilogue);
+	epilogue = unwind_jit_epilogues.load(&work->decoder, object->start + offset);
+	unwind_query_end(&query);
+	return epilogue;
+}
+
+static void epilogue_is_kept_for_a_block_of_one_method(struct kunit *test)
+{
+	const unsigned long last = UNWIND_CACHE_BLOCK - sizeof(long);
+
+	for (unsigned long offset = 0; offset < last; offset += sizeof(long))
+		poke_code(test, offset, ~0UL);
+	/* The word of zeroes may start another method. */
+	KUNIT_EXPECT_EQ(test, epilogue_at(test->priv, 0x40, 0x1234), 0);
+
+	poke_code(test, last, 1);
+	KUNIT_EXPECT_EQ(test, epilogue_at(test->priv, 0x40, 0x1234), 0x1234);
+	KUNIT_EXPECT_EQ(test, epilogue_at(test->priv, 0, 0), 0x1234);
+	KUNIT_EXPECT_EQ(test, epilogue_at(test->priv, last, 0), 0x1234);
+	KUNIT_EXPECT_EQ(test, epilogue_at(test->priv, UNWIND_CACHE_BLOCK, 0), 0);
+
+	poke_code(test, last, 2);
+	KUNIT_EXPECT_EQ(test, epilogue_at(test->priv, 0x40, 0), 0);
+}
+
 static int jit_init(struct kunit *test)
 {
 	struct unwind_object *object = kunit_kzalloc(test, sizeof(*object), GFP_KERNEL);
@@ -123,6 +167,7 @@ static struct kunit_case jit_cases[] = {
 	KUNIT_CASE(failure_is_cached_too),
 	KUNIT_CASE(each_byte_around_the_address_is_a_witness),
 	KUNIT_CASE(anchor_is_a_witness),
+	KUNIT_CASE(epilogue_is_kept_for_a_block_of_one_method),
 	KUNIT_CASE(other_address_space_sees_nothing),
 	{}
 };

@@ -31,10 +31,25 @@ static void print_rule(FILE *out, const struct unwind_rule *rule)
 	print_loc(out, "fp", rule->fp);
 }
 
+/* This gives every frame the last epilogue that was found, though not quite at its place. */
+static unsigned long last_epilogue;
+
+static unsigned long load_stale(struct unwind_code_scratch *scan, unsigned long addr)
+{
+	return last_epilogue ? last_epilogue + 4 : 0;
+}
+
+static void save_last(struct unwind_code_scratch *scan, unsigned long addr, unsigned long epilogue)
+{
+	last_epilogue = epilogue;
+}
+
+static const struct unwind_epilogue_store stale_store = { load_stale, save_last };
+
 static bool check_frame(const struct object *object, struct unwind_memory text, unsigned long ip,
 			bool interrupted, const char *expected)
 {
-	static struct unwind_code_scratch scratch;
+	static struct unwind_code_scratch scratch = { .epilogues = &stale_store };
 	struct unwind_rule rule;
 	char found[128] = "none";
 

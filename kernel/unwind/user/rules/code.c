@@ -28,6 +28,8 @@ static int search(struct unwind_query *query, unsigned long ip, bool interrupted
 
 	if (object->kind == UNWIND_OBJECT_JIT)
 		flags |= UNWIND_CODE_GENERATED;
+	scratch->epilogues = &unwind_jit_epilogues;
+	unwind_code_work(query)->query = query;
 
 	if (unwind_object_is_in_task(object)) {
 		if (query->code_err)

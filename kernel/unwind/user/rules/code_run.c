@@ -5,6 +5,8 @@
  * An unrolled loop can be longer than one search, and a timer interrupts it anywhere. So a run
  * is kept among the rows of the tables, with its rule, or with the place at which the next search
  * is to go on. For JIT code, all bytes of the run's block are a part of the key.
+ *
+ * The epilogue of a long method of HotSpot's is kept in the same way, for a whole block.
  */
 #include <linux/minmax.h>
 #include <linux/unaligned.h>
@@ -112,3 +114,52 @@ void unwind_run_store(struct unwind_query *query, unsigned long start, unsigned 
 		start = block + UNWIND_CACHE_BLOCK;
 	}
 }
+
+static struct unwind_query *query_of(struct unwind_code_scratch *scan)
+{
+	return container_of(scan, struct unwind_code_work, decoder)->query;
+}
+
+/* As get_key(), with an ID that no run has. JIT code has no table whose rows could have it. */
+static bool get_epilogue_key(struct unwind_query *query, unsigned long addr,
+			     struct set_cache_key *key)
+{
+	if (!get_key(query, addr, key))
+		return false;
+
+	key->id &= ~UNWIND_KEY_INTERRUPTED;
+	return true;
+}
+
+static unsigned long load_epilogue(struct unwind_code_scratch *scan, unsigned long addr)
+{
+	struct set_cache_key key;
+	unsigned long epilogue;
+
+	if (get_epilogue_key(query_of(scan), addr, &key) &&
+	    unwind_cache_lookup_row(unwind_rule_cache, key, &epilogue, sizeof(epilogue)))
+		return epilogue;
+	return 0;
+}
+
+static void save_epilogue(struct unwind_code_scratch *scan, unsigned long addr,
+			  unsigned long epilogue)
+{
+	struct set_cache_key key;
+
+	if (!get_epilogue_key(query_of(scan), addr, &key))
+		return;
+
+	/* A word of zeroes may be the header of another method. get_key() has left the bytes. */
+	for (int i = 0; i < UNWIND_CACHE_BLOCK; i += sizeof(u64)) {
+		if (!get_unaligned((u64 *)(scan->peeked + i)))
+			return;
+	}
+	unwind_cache_insert_row(unwind_rule_cache, key, UNWIND_CACHE_BLOCK, UNWIND_CACHE_BLOCK,
+				&epilogue, sizeof(epilogue));
+}
+
+const struct unwind_epilogue_store unwind_jit_epilogues = {
+	.load	= load_epilogue,
+	.save	= save_epilogue,
+};

@@ -23,6 +23,7 @@ struct unwind_run {
 struct unwind_code_work {
 	struct unwind_code_scratch	decoder;
 	struct unwind_run		run;
+	struct unwind_query		*query;
 };
 
 /* This and the next two need the query's handle to be open. Addresses are the task's. */
@@ -33,5 +34,8 @@ static inline struct unwind_code_work *unwind_code_work(struct unwind_query *que
 
 bool unwind_run_load(struct unwind_query *query, unsigned long ip);
 void unwind_run_store(struct unwind_query *query, unsigned long start, unsigned long end);
+
+/* It needs &unwind_code_work.query. */
+extern const struct unwind_epilogue_store unwind_jit_epilogues;
 
 #endif /* _KERNEL_UNWIND_USER_CODE_RUN_H */

@@ -15,6 +15,7 @@ static int find(unsigned long ip, bool interrupted, u8 dirt, struct unwind_rule 
 	int err;
 
 	memset(&scratch, dirt, sizeof(scratch));
+	scratch.epilogues = NULL;
 	memset(rule, dirt, sizeof(*rule));
 	err = unwind_code_find(&mem, abi, ip,
 			       interrupted | (input->func & UNWIND_CODE_GENERATED), rule, &scratch);

@@ -64,6 +64,15 @@
 	take_down 48
 	b	FAR
 
+/* The same from C1, with no call to show whose it is. */
+	HEADER
+	open	48
+1:	AT(FRAME_48)		body
+	b	1b
+	str	xzr, [x28, 1520]
+	take_down 48
+	b	FAR
+
 /* A neighbour's epilogue gives no rule. */
 	HEADER
 	AT("none")		body

@@ -72,6 +72,19 @@
 	pop	%rbp
 	jmp	FAR
 
+/* The same from C1, with a constant that is yet to be patched, and no call to show whose it is. */
+	HEADER
+	open	32
+1:	AT(FRAME_48)		body
+	.balign	8, 0x90
+	.fill	6, 1, 0x90
+	movabs	$0, %rdx
+	jmp	1b
+	movq	$0, 0x5e0(%r15)
+	add	$32, %rsp
+	pop	%rbp
+	jmp	FAR
+
 /* One that never ends gets its rule from its prologue, and not from a neighbour's epilogue. */
 	HEADER
 	open	32

@@ -18,7 +18,7 @@ typedef void code_t(void (*function)(void));
 [[gnu::visibility("hidden")]] extern const char first_jit[], plain[], method[], stub[], unrolled[],
 	long_method[], in_long_method[], in_interpreter[], in_method[], lua_trace[], in_lua_trace[],
 	deoptimised[], zero_outer[], in_zero_outer[], in_zero_inner[], in_wrapper[], lua_exit[],
-	lua_handler[], pattern[], end_of_jit[];
+	lua_handler[], pattern[], calls_native[], end_of_jit[];
 
 asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm\n"
 	"header; first_jit: header\n"
@@ -68,6 +68,12 @@ asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm\n"
 	"adr x30, in_interpreter; b method\n"
 	"in_interpreter: cbnz x29, 1f; ldr x9, [x21, w9, uxtw 3]; br x9\n"
 	"1: ldr x2, [x29, -8]; ldp x29, x30, [x29]; mov sp, x2; br x30; header\n"
+
+	/* The wrapper of a native method. Its slow path keeps the result below the record. */
+	"calls_native: open; bl native; note_call; close; ret; header\n"
+	"native: stp x29, x30, [sp, -16]!; mov x29, sp; stp xzr, xzr, [sp, -32]!\n"
+	"stp xzr, xzr, [sp, 16]; blr x0; cbnz xzr, 2f; cbnz xzr, 2f\n"
+	"1: mov sp, x29; ldp x29, x30, [sp], 16; ret; 2: stur x0, [x29, -8]; blr x1; b 1b; header\n"
 
 	/* Both subroutines run in the pattern's frame, which has its record at the bottom. */
 	"pattern: stp x29, x30, [sp, -32]!; mov x29, sp; bl 1f; ldp x29, x30, [sp], 32; ret\n"
@@ -140,6 +146,11 @@ CASE(step_hotspot_stub)
 }
 
 #ifdef __aarch64__
+CASE(step_hotspot_native_wrapper)
+{
+	step_code(calls_native);
+}
+
 CASE(step_pcre2_nested_subroutines)
 {
 	step_code(pattern);
