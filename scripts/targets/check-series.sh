@@ -58,6 +58,10 @@ compile_patch()
 	fi
 	mapfile -t goals < <(printf '%s\n' "${goals[@]}" | sort -u)
 
+	# The frame tables need a header of the architecture that selects them.
+	grep -q '^CONFIG_UNWIND_KERNEL_SFRAME=y' "$OBJ/.config" ||
+		mapfile -t goals < <(printf '%s\n' "${goals[@]}" | grep -v /frame_table/)
+
 	# Until its first user selects the unwinder, an architecture cannot build our files.
 	if ! grep -q '^CONFIG_UNWIND_USER=y' "$OBJ/.config"; then
 		mapfile -t goals < <(printf '%s\n' "${goals[@]}" | grep -v ^kernel/unwind/ |
