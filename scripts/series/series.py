@@ -251,7 +251,7 @@ class Series:
         name = Path(name).name.removesuffix(".patch")
         names = [patch.path.stem for patch in self.patches]
         if name not in names:
-            raise Error(f"write the commit message in patches/{name}.patch first")
+            raise Error(f"there is no patches/{name}.patch; a new one starts as a commit message")
         return names.index(name)
 
     def letter_of(self, patch: Patch) -> Path | None:
