@@ -130,9 +130,13 @@ TABLE_CASES(deferred_waits_for_absent_table)
 	expect_deferred_to_wait(travel_blindly_through_lib);
 }
 
+/*
+ * A worker of the case before may still hold that case's library, whose inode and rules then stay.
+ * So this takes one that no trace has been through.
+ */
 CASE(real_time_task_does_not_wait)
 {
-	load_with_absent_table("eh_frame", EH_FRAME);
+	load_with_absent_table("eh_frame_fp", EH_FRAME);
 	use_only_tables();
 	trap_watch_deferred();
 	require(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { .sched_priority = 1 }));
