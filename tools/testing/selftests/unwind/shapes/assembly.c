@@ -16,7 +16,7 @@ typedef void stub_fn(void (*function)(void), void *fp);
 
 [[gnu::visibility("hidden")]] stub_fn first_stub, leaf_stub, small_stub, large_stub, chained_stub,
 	fp_stub, fp_stub_without_return, stub_without_return, misleading_stub, chain_ending_stub,
-	stub_in_place, end_of_stubs;
+	stub_in_place, reloading_stub, end_of_stubs;
 
 asm(".pushsection .text; .balign 16; first_stub:\n"
 #if defined(__x86_64__)
@@ -29,6 +29,9 @@ asm(".pushsection .text; .balign 16; first_stub:\n"
 	"fp_stub_without_return: push %rax; mov %rsi, %rbp; call *%rdi; ud2\n"
 	".balign 16; stub_without_return: push %rbx; sub $32, %rsp; call *%rdi; ud2\n"
 	"chain_ending_stub: push %rsi; xor %ebp, %ebp; call chained_stub; ret\n"
+	/* It reloads SP from a slot, which is no good to a rule until the stub has filled it. */
+	"reloading_stub: sub $72, %rsp; movq $0, 40(%rsp); mov %rsp, 40(%rsp); call *%rdi\n"
+	"mov 40(%rsp), %rsp; add $72, %rsp; ret\n"
 	"misleading_stub: push %rsi; push %rsi; push %rsi; call *%rdi; pop %rax; ret\n"
 #elif defined(__aarch64__)
 	"leaf_stub: sub sp, sp, 32; mov x2, 3; 1: subs x2, x2, 1; b.ne 1b; add sp, sp, 32; ret\n"
@@ -132,6 +135,9 @@ static void step_each_stub(stub_fn *(*place)(stub_fn *))
 	step_frameless(place(large_stub), NULL);
 	step_frameless(place(fp_stub), NULL);
 	step_frameless(place(fp_stub), zeroes);
+#ifdef __x86_64__
+	step_frameless(place(reloading_stub), NULL);
+#endif
 #ifdef __s390x__
 	step_stub(place(stub_in_place), NULL);
 #endif
