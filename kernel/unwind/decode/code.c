@@ -246,7 +246,7 @@ static bool read_generated(struct unwind_code_scratch *scan, unsigned long ip, b
  * @abi: the ABI of the code
  * @ip: the frame's address, as it is: not moved back into the call
  * @flags: %UNWIND_CODE_INTERRUPTED and %UNWIND_CODE_GENERATED
- * @rule: receives the rule, which depends only on @flags and the code. It may have
+ * @rule: receives the rule, which in a file depends only on @flags and the code. It may have
  *	  %UNWIND_RULE_AFTER_CLONE set.
  * @scratch: working memory, which afterwards has the &struct unwind_code_findings
  *

@@ -20,23 +20,30 @@
 #define MAX_DISTANCE		SZ_32K
 #define CHUNK			(UNWIND_CODE_MAX_PEEK - 2 * UNWIND_CODE_EPILOGUE)
 
+/* Return: the @size bytes at @addr, with a margin on either side, or NULL. */
+static const u8 *peek_with_margin(struct unwind_code_scratch *scan, unsigned long addr, u32 size)
+{
+	const u8 *code = unwind_code_peek(&scan->insn, addr - UNWIND_CODE_EPILOGUE,
+					  size + 2 * UNWIND_CODE_EPILOGUE);
+
+	/* The page after the last method may never have been touched. */
+	if (scan->err == -EAGAIN)
+		scan->err = 0;
+	return code ? code + UNWIND_CODE_EPILOGUE : NULL;
+}
+
 /* Return: the address of the nearest epilogue in one direction and in the same method, or 0. */
 static unsigned long find_epilogue(struct unwind_code_scratch *scan, bool backwards)
 {
 	unsigned long addr = (scan->path->ip & ~7UL) - (backwards ? CHUNK : 0);
 
 	for (int i = 0; i < MAX_DISTANCE / CHUNK && unwind_search_can_go_on(scan); i++) {
-		const u8 *code = unwind_code_peek(&scan->insn, addr - UNWIND_CODE_EPILOGUE,
-						  UNWIND_CODE_MAX_PEEK);
+		const u8 *code = peek_with_margin(scan, addr, CHUNK);
 		int offset;
 
-		/* The page after the last method may never have been touched. */
-		if (scan->err == -EAGAIN)
-			scan->err = 0;
 		if (!code)
 			break;
-		offset = arch_unwind_code_find_epilogue(scan->path, code + UNWIND_CODE_EPILOGUE,
-							CHUNK, backwards);
+		offset = arch_unwind_code_find_epilogue(scan->path, code, CHUNK, backwards);
 		unwind_search_spend(scan, CHUNK / 8 * WORK_PER_WORD);
 		if (offset != CHUNK)
 			return offset < CHUNK ? addr + offset : 0;
@@ -49,11 +56,10 @@ static bool is_epilogue(struct unwind_code_scratch *scan, unsigned long addr)
 {
 	const unsigned long start = addr & ~7UL;
 	const int size = 16;
-	const u8 *code = unwind_code_peek(&scan->insn, start - UNWIND_CODE_EPILOGUE,
-					  size + 2 * UNWIND_CODE_EPILOGUE);
+	const u8 *code = peek_with_margin(scan, start, size);
 
-	return code && arch_unwind_code_find_epilogue(scan->path, code + UNWIND_CODE_EPILOGUE, size,
-						      false) == addr - start;
+	return code &&
+	       arch_unwind_code_find_epilogue(scan->path, code, size, false) == addr - start;
 }
 
 /* Return: the address of an epilogue of the method that the current path is in, or 0. */
@@ -62,7 +68,7 @@ static unsigned long epilogue_of_method(struct unwind_code_scratch *scan)
 	const struct unwind_epilogue_store *store = scan->epilogues;
 	unsigned long epilogue = store ? store->load(scan, scan->path->ip) : 0;
 
-	/* The scan that has saved it may have known more of whose code this is. */
+	/* Only HotSpot's methods get an entry, even if this path has seen no sign of that. */
 	scan->path->in_hotspot |= !!epilogue;
 	if (epilogue && is_epilogue(scan, epilogue))
 		return epilogue;

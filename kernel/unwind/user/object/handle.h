@@ -6,7 +6,7 @@
 #include "tables.h"
 
 /* The most working memory that a decoder needs. */
-#define UNWIND_SCRATCH_SIZE	6848
+#define UNWIND_SCRATCH_SIZE	6976
 
 /**
  * struct unwind_handle - an open object, with working memory that is too large for an NMI's stack

@@ -150,7 +150,10 @@ static void save_epilogue(struct unwind_code_scratch *scan, unsigned long addr,
 	if (!get_epilogue_key(query_of(scan), addr, &key))
 		return;
 
-	/* A word of zeroes may be the header of another method. get_key() has left the bytes. */
+	/*
+	 * A word of zeroes may be the header of another method. If it is only a constant, the block
+	 * just goes without. get_key() has left the bytes.
+	 */
 	for (int i = 0; i < UNWIND_CACHE_BLOCK; i += sizeof(u64)) {
 		if (!get_unaligned((u64 *)(scan->peeked + i)))
 			return;
