@@ -70,8 +70,9 @@ compile_patch()
 		return
 	fi
 
-	# Kbuild cannot make a directory and single objects below it in one run.
-	((${#goals[@]} == 1)) || kbuild W=1 KCFLAGS=-Werror "${goals[@]}"
+	# Kbuild cannot make a directory and single objects below it in one run. It gets to a single
+	# object in arch/*/lib/ by two ways, which would race.
+	((${#goals[@]} == 1)) || kbuild -j1 W=1 KCFLAGS=-Werror "${goals[@]}"
 	kbuild W=1 KCFLAGS=-Werror kernel/unwind/
 	check_symbols
 }
