@@ -99,7 +99,7 @@ void unwind_query_examine_stack(struct unwind_query *query, const struct unwind_
 	 * Where a frame record can be anywhere in its frame, only the code gives the caller's SP.
 	 * A caller without a record needs that, as a Java method does that has called native code.
 	 */
-	if (state->abi->can_lose_sp && (query->enabled & BIT(UNWIND_USER_CODE)))
+	if (state->abi->can_lose_sp)
 		return;
 
 	query->fp_is_own = (query->enabled & BIT(UNWIND_USER_CHECKED_FP)) &&
