@@ -60,14 +60,13 @@ struct unwind_code_scratch;
  * struct unwind_epilogue_store - keeps the epilogues that scans have found; see code_epilogue.c
  * @load: returns an epilogue that was saved for the method at @addr, or 0. The scan checks that
  *	  it still is one.
- * @save: notes that the method at @addr has @epilogue
+ * @save: notes that the method of the last @load has @epilogue
  *
- * Both may overwrite &unwind_code_scratch.peeked.
+ * @load may overwrite &unwind_code_scratch.peeked.
  */
 struct unwind_epilogue_store {
 	unsigned long	(*load)(struct unwind_code_scratch *scan, unsigned long addr);
-	void		(*save)(struct unwind_code_scratch *scan, unsigned long addr,
-				unsigned long epilogue);
+	void		(*save)(struct unwind_code_scratch *scan, unsigned long epilogue);
 };
 
 /**

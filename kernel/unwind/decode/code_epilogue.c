@@ -73,9 +73,11 @@ static unsigned long epilogue_of_method(struct unwind_code_scratch *scan)
 	if (epilogue && is_epilogue(scan, epilogue))
 		return epilogue;
 
-	epilogue = find_epilogue(scan, false) ?: find_epilogue(scan, true);
+	epilogue = 0;
+	for (int backwards = false; backwards <= true && !epilogue; backwards++)
+		epilogue = find_epilogue(scan, backwards);
 	if (epilogue && store)
-		store->save(scan, scan->path->ip, epilogue);
+		store->save(scan, epilogue);
 	return epilogue;
 }
 

@@ -411,7 +411,7 @@ static void note_exit(struct unwind_code_scratch *scan)
 }
 
 /* Return: how the current path leaves the function, or %UNWIND_FLOW_STOP if it does not. */
-static __always_inline enum unwind_flow follow_path(struct unwind_code_scratch *scan)
+static __always_inline enum unwind_flow follow_path(struct unwind_code_scratch *scan, bool has_goal)
 {
 	struct unwind_path *path = scan->path;
 
@@ -419,10 +419,10 @@ static __always_inline enum unwind_flow follow_path(struct unwind_code_scratch *
 		enum unwind_flow flow;
 		unsigned long ip;
 
-		if (scan->goal && path->ip == scan->goal)
+		if (has_goal && path->ip == scan->goal)
 			return UNWIND_FLOW_NEXT;
 
-		if (scan->work_left < scan->skip_at && !scan->goal)
+		if (scan->work_left < scan->skip_at && !has_goal)
 			unwind_skip_to_epilogue(scan);
 
 		ip = path->ip;
@@ -469,6 +469,23 @@ static __always_inline enum unwind_flow follow_path(struct unwind_code_scratch *
 	return UNWIND_FLOW_STOP;
 }
 
+/* Inline, so that the deepest path of calls, which has a goal, cannot lead on to a skip. */
+static __always_inline enum unwind_flow next_exit(struct unwind_code_scratch *scan, bool has_goal)
+{
+	while (unwind_search_can_go_on(scan)) {
+		enum unwind_flow flow;
+
+		scan->path = choose_path(scan);
+		if (!scan->path)
+			break;
+
+		flow = follow_path(scan, has_goal);
+		if (flow != UNWIND_FLOW_STOP && !scan->err)
+			return flow;
+	}
+	return UNWIND_FLOW_STOP;
+}
+
 /**
  * unwind_search_next - find the next way out of the function
  * @scan: the search. Its path is left at the instruction that leaves.
@@ -478,18 +495,7 @@ static __always_inline enum unwind_flow follow_path(struct unwind_code_scratch *
  */
 enum unwind_flow unwind_search_next(struct unwind_code_scratch *scan)
 {
-	while (unwind_search_can_go_on(scan)) {
-		enum unwind_flow flow;
-
-		scan->path = choose_path(scan);
-		if (!scan->path)
-			break;
-
-		flow = follow_path(scan);
-		if (flow != UNWIND_FLOW_STOP && !scan->err)
-			return flow;
-	}
-	return UNWIND_FLOW_STOP;
+	return next_exit(scan, false);
 }
 
 /* Return: whether a path leads from @ip to @goal. If so, it is the current one. */
@@ -500,7 +506,7 @@ bool unwind_search_reach(struct unwind_code_scratch *scan, unsigned long ip, uns
 	unwind_search_start(scan, ip);
 	scan->goal = goal;
 	do {
-		flow = unwind_search_next(scan);
+		flow = next_exit(scan, true);
 	} while (flow != UNWIND_FLOW_STOP && flow != UNWIND_FLOW_NEXT);
 
 	return flow == UNWIND_FLOW_NEXT;

@@ -120,8 +120,10 @@ static unsigned long epilogue_at(struct unwind_object *object, unsigned long off
 		return MISS;
 	work = unwind_code_work(&query);
 	work->query = &query;
-	if (epilogue)
-		unwind_jit_epilogues.save(&work->decoder, object->start + offset, epilogue);
+	if (epilogue) {
+		unwind_jit_epilogues.load(&work->decoder, object->start + offset);
+		unwind_jit_epilogues.save(&work->decoder, epilogue);
+	}
 	epilogue = unwind_jit_epilogues.load(&work->decoder, object->start + offset);
 	unwind_query_end(&query);
 	return epilogue;

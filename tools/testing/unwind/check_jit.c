@@ -39,7 +39,7 @@ static unsigned long load_stale(struct unwind_code_scratch *scan, unsigned long 
 	return last_epilogue ? last_epilogue + 4 : 0;
 }
 
-static void save_last(struct unwind_code_scratch *scan, unsigned long addr, unsigned long epilogue)
+static void save_last(struct unwind_code_scratch *scan, unsigned long epilogue)
 {
 	last_epilogue = epilogue;
 }

@@ -115,40 +115,22 @@ void unwind_run_store(struct unwind_query *query, unsigned long start, unsigned 
 	}
 }
 
-static struct unwind_query *query_of(struct unwind_code_scratch *scan)
-{
-	return container_of(scan, struct unwind_code_work, decoder)->query;
-}
-
-/* As get_key(), with an ID that no run has. JIT code has no table whose rows could have it. */
-static bool get_epilogue_key(struct unwind_query *query, unsigned long addr,
-			     struct set_cache_key *key)
-{
-	if (!get_key(query, addr, key))
-		return false;
-
-	key->id &= ~UNWIND_KEY_INTERRUPTED;
-	return true;
-}
-
 static unsigned long load_epilogue(struct unwind_code_scratch *scan, unsigned long addr)
 {
-	struct set_cache_key key;
+	struct unwind_code_work *work = container_of(scan, struct unwind_code_work, decoder);
+	struct set_cache_key *key = &work->epilogue_key;
 	unsigned long epilogue;
 
-	if (get_epilogue_key(query_of(scan), addr, &key) &&
-	    unwind_cache_lookup_row(unwind_rule_cache, key, &epilogue, sizeof(epilogue)))
+	work->may_save_epilogue = false;
+	if (!get_key(work->query, addr, key))
+		return 0;
+
+	/* No run has this ID, and JIT code has no table whose rows could. */
+	key->id &= ~UNWIND_KEY_INTERRUPTED;
+	if (unwind_cache_lookup_row(unwind_rule_cache, *key, &epilogue, sizeof(epilogue))) {
+		work->may_save_epilogue = true;
 		return epilogue;
-	return 0;
-}
-
-static void save_epilogue(struct unwind_code_scratch *scan, unsigned long addr,
-			  unsigned long epilogue)
-{
-	struct set_cache_key key;
-
-	if (!get_epilogue_key(query_of(scan), addr, &key))
-		return;
+	}
 
 	/*
 	 * A word of zeroes may be the header of another method. If it is only a constant, the block
@@ -156,10 +138,19 @@ static void save_epilogue(struct unwind_code_scratch *scan, unsigned long addr,
 	 */
 	for (int i = 0; i < UNWIND_CACHE_BLOCK; i += sizeof(u64)) {
 		if (!get_unaligned((u64 *)(scan->peeked + i)))
-			return;
+			return 0;
 	}
-	unwind_cache_insert_row(unwind_rule_cache, key, UNWIND_CACHE_BLOCK, UNWIND_CACHE_BLOCK,
-				&epilogue, sizeof(epilogue));
+	work->may_save_epilogue = true;
+	return 0;
+}
+
+static void save_epilogue(struct unwind_code_scratch *scan, unsigned long epilogue)
+{
+	struct unwind_code_work *work = container_of(scan, struct unwind_code_work, decoder);
+
+	if (work->may_save_epilogue)
+		unwind_cache_insert_row(unwind_rule_cache, work->epilogue_key, UNWIND_CACHE_BLOCK,
+					UNWIND_CACHE_BLOCK, &epilogue, sizeof(epilogue));
 }
 
 const struct unwind_epilogue_store unwind_jit_epilogues = {

@@ -3,6 +3,7 @@
 #define _KERNEL_UNWIND_USER_CODE_RUN_H
 
 #include "../../decode/code.h"
+#include "../lib/set_cache.h"
 #include "query.h"
 
 /**
@@ -24,6 +25,8 @@ struct unwind_code_work {
 	struct unwind_code_scratch	decoder;
 	struct unwind_run		run;
 	struct unwind_query		*query;
+	struct set_cache_key		epilogue_key;
+	bool				may_save_epilogue;
 };
 
 /* This and the next two need the query's handle to be open. Addresses are the task's. */
