@@ -50,8 +50,10 @@ struct vm_area_struct *mas_walk(struct ma_state *mas)
 	assert(held.in_rcu);
 
 	/* In the middle of a split or a merge, the tree and the VMA disagree. */
-	if (vma && mishap())
+	if (vma && mishap()) {
 		mas->index -= PAGE_SIZE;
+		mas->mm->nr_splits++;
+	}
 	return vma;
 }
 

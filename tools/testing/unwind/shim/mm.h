@@ -135,6 +135,7 @@ struct vm_area_struct {
 struct mm_struct {
 	struct vm_area_struct	mm_mt[256];	/* sorted */
 	int			map_count;
+	int			nr_splits;
 	u64			unwind_id;
 	unsigned long		start_stack, end_code;
 	struct {
@@ -147,15 +148,16 @@ struct mm_struct {
 };
 
 struct ma_state {
-	const struct mm_struct	*mm;
+	struct mm_struct	*mm;
 	unsigned long		index, last;
 };
 
 #define MA_STATE(name, tree, first, end) \
 	struct ma_state name = { container_of(tree, struct mm_struct, mm_mt), first, end }
 
-#define mmap_lock_speculate_try_begin(mm, seq)	(*(seq) = 2 * (mm)->map_count, !mishap())
-#define mmap_lock_speculate_retry(mm, seq)	(2 * (mm)->map_count != (seq))
+#define lock_seq_of(mm)				(2 * ((mm)->map_count + (mm)->nr_splits))
+#define mmap_lock_speculate_try_begin(mm, seq)	(*(seq) = lock_seq_of(mm), !mishap())
+#define mmap_lock_speculate_retry(mm, seq)	(lock_seq_of(mm) != (seq))
 
 struct vm_area_struct *mas_walk(struct ma_state *mas);
 struct vm_area_struct *mm_add_vma(struct mm_struct *mm, unsigned long start, unsigned long end,
