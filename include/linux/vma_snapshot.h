@@ -62,6 +62,15 @@ static inline bool vma_seq_retry(struct mm_struct *mm, const struct vma_seq *seq
 	return atomic_read(seq->counter) != seq->count;
 }
 
+/*
+ * Let @seq overlook other VMAs' removals so far. Afterwards, mmap_lock_speculate_retry() must show
+ * that the mm has had no writer since the copy was made.
+ */
+static inline void vma_seq_renew(struct vma_seq *seq)
+{
+	seq->count = atomic_read(seq->counter);
+}
+
 #ifdef CONFIG_UNWIND_USER
 void vma_snapshot_invalidate(const struct vm_area_struct *vma);
 #else

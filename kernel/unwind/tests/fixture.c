@@ -231,7 +231,7 @@ static void set_reg(struct pt_regs *regs, unsigned int reg, unsigned long value)
 enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 					  enum unwind_test_mode mode)
 {
-	struct unwind_walk *walk __free(kfree) = kmalloc_obj(*walk, GFP_KERNEL | __GFP_NOFAIL);
+	struct unwind_walk *walk __free(kfree) = kzalloc_obj(*walk, GFP_KERNEL | __GFP_NOFAIL);
 	const struct unwind_remote remote = { .task = current, .mm = current->mm };
 	struct unwind_stacktrace found = { .entries = trace->entries };
 	struct unwind_held_page held[UNWIND_HELD_PAGES];

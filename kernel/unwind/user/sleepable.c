@@ -58,6 +58,7 @@ int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
 
 	unwind_waiter_init(&waiter);
 	unwind_io_init(&walk.io, abi, &waiter, NULL, UNWIND_DEFERRED_BUDGET);
+	unwind_objects_forget(&walk.objects);
 	outcome = unwind_walk(&walk, regs, trace, max_entries);
 	unwind_return_pages(&waiter.borrowed);
 

@@ -2,10 +2,11 @@
 /*
  * From an address to the file whose code is there.
  *
- * Nothing is registered, and each trace looks its mappings up again. So mmap(), munmap() and
- * the like need no hook, and no trace can be out of date.
+ * Nothing is registered. Each trace looks its mappings up, or checks that the last trace's are
+ * unchanged. So mmap(), munmap() and the like need no hook.
  */
 #include <linux/elf.h>
+#include <linux/jiffies.h>
 #include <linux/mm.h>
 #include <linux/unwind_user_arch.h>
 
@@ -117,6 +118,7 @@ static void set_kind_without_elf(struct unwind_object *object, enum unwind_objec
 {
 	object->kind = kind;
 	object->id = UNWIND_ID_UNSHARED;
+	object->is_reusable = false;
 }
 
 /*
@@ -136,12 +138,16 @@ static void identify(struct unwind_io *io, const struct vma_snapshot *mapping, u
 		     struct unwind_object *object)
 {
 	int err = unwind_identify_file(io, mapping, object);
+	bool is_plain_file = !err && !is_beyond_text(io, mapping, object);
 
-	if (err ? err == -ENOENT : is_beyond_text(io, mapping, object))
+	if (err ? err == -ENOENT : !is_plain_file)
 		err = unwind_find_member(io, mapping, object);
 	if (err == -ENOENT)
 		err = mapping->special ? identify_vdso(io, object) :
 					 unwind_identify_unbacked(io, mapping, pc, object);
+
+	object->is_reusable = (is_plain_file || mapping->special || err == -ENOENT) &&
+			      !io->retry && !unwind_is_over_budget(io);
 
 	if (err == -ENOENT || err == -ENOEXEC) {
 		object->kind = UNWIND_OBJECT_JIT;
@@ -195,4 +201,60 @@ const struct unwind_object *unwind_add_object(struct unwind_io *io, struct unwin
 	objects->nr++;
 	objects->any_unexamined |= object->kind == UNWIND_OBJECT_UNEXAMINED;
 	return object;
+}
+
+/*
+ * Return: whether the address space has had no mmap_lock writer since @objects were found, so
+ * that their VMAs are still there. Those keep the inodes alive until this RCU section ends.
+ */
+static bool has_same_mappings(struct unwind_io *io, const struct unwind_objects *objects)
+{
+	return objects->nr && objects->mm_id == READ_ONCE(io->mm->unwind_id) && objects->mm_id &&
+	       time_before(jiffies, objects->expires) &&
+	       !mmap_lock_speculate_retry(io->mm, objects->mm_seq);
+}
+
+/* Return: whether @object, whose mapping is unchanged, is still what it was. */
+static bool renew(struct unwind_object *object)
+{
+	struct unwind_file *file = &object->backing.file;
+
+	if (!object->is_reusable || object->kind != UNWIND_OBJECT_FILE)
+		return object->is_reusable;
+
+	vma_seq_renew(&file->seq);
+	return object->id == unwind_file_id_lookup(unwind_file_ids, file->contents);
+}
+
+/**
+ * unwind_objects_revalidate - start a trace with what still holds of the last one's objects
+ * @io: the new trace
+ * @objects: as any trace has left them, or after unwind_objects_forget()
+ *
+ * A CPU mostly samples one process many times in a row, and it takes ten times longer to find an
+ * object than to check it.
+ *
+ * Context: The new trace's RCU read-side section.
+ */
+void unwind_objects_revalidate(struct unwind_io *io, struct unwind_objects *objects)
+{
+	objects->any_unexamined = false;
+
+	if (has_same_mappings(io, objects)) {
+		for (unsigned int i = 0; i < umin(objects->nr, UNWIND_RECENT_OBJECTS); i++) {
+			if (!renew(&objects->recent[i]))
+				objects->recent[i].size = 0;
+		}
+
+		/* Otherwise an inode may have become another file's while it was read. */
+		if (!mmap_lock_speculate_retry(io->mm, objects->mm_seq))
+			return;
+	}
+
+	unwind_objects_forget(objects);
+	objects->mm_id = mmap_lock_speculate_try_begin(io->mm, &objects->mm_seq) ?
+			 unwind_mm_id(io->mm) : 0;
+
+	/* No process can make the sequence count wrap round in this time. */
+	objects->expires = jiffies + HZ;
 }

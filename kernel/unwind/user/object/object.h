@@ -36,16 +36,20 @@ enum unwind_object_kind {
  * @size: its size
  * @id: what its rules are cached under; see id.h
  * @kind: an &enum unwind_object_kind
+ * @is_reusable: what it is follows from its mapping and its file's ID, and not from the task's
+ *		 memory or from a read that has failed
  * @err: why it is %UNWIND_OBJECT_PENDING
  * @backing: where its ELF file is, if it has one
  *
- * An object holds no reference, and is valid until the RCU read-side section ends.
+ * An object holds no reference, and is valid until the RCU read-side section ends. Only
+ * unwind_objects_revalidate() can make it valid for another.
  */
 struct unwind_object {
 	unsigned long		start;
 	unsigned long		size;
 	u64			id;
 	u8			kind;
+	bool			is_reusable;
 	s16			err;
 	struct unwind_backing	backing;
 };
@@ -68,18 +72,24 @@ static inline bool unwind_object_is_in_task(const struct unwind_object *object)
 }
 
 /* A stack goes back and forth between a program and a few libraries. */
-#define UNWIND_RECENT_OBJECTS	4
+#define UNWIND_RECENT_OBJECTS	8
 
 /**
  * struct unwind_objects - the last objects that a trace was in
  * @nr: how many have been put in @recent, where each replaces the oldest
  * @any_unexamined: one has been %UNWIND_OBJECT_UNEXAMINED, even if it is forgotten by now
+ * @mm_id: the ID of their address space, or 0 if no later trace may use them
+ * @mm_seq: its sequence count before the first of them was found
+ * @expires: the jiffy from which no new trace uses them
  * @recent: the objects
  * @mapping: that of the one which is being identified, to keep it off the stack
  */
 struct unwind_objects {
 	unsigned int		nr;
 	bool			any_unexamined;
+	u64			mm_id;
+	unsigned int		mm_seq;
+	unsigned long		expires;
 	struct unwind_object	recent[UNWIND_RECENT_OBJECTS];
 	struct vma_snapshot	mapping;
 };
@@ -100,6 +110,7 @@ static inline const struct unwind_object *unwind_recent_object(const struct unwi
 	return NULL;
 }
 
+void unwind_objects_revalidate(struct unwind_io *io, struct unwind_objects *objects);
 const struct unwind_object *unwind_add_object(struct unwind_io *io, struct unwind_objects *objects,
 					      unsigned long pc);
 

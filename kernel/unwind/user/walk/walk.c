@@ -162,7 +162,8 @@ static enum unwind_user_outcome walk_stack(struct unwind_walk *walk)
 
 /**
  * unwind_walk - trace a task's user stack
- * @walk: its state, of which only &unwind_walk.io need be initialised. It keeps the statistics.
+ * @walk: its state, with &unwind_walk.io initialised. &unwind_walk.objects are those of an earlier
+ *	  trace, or empty. It keeps the statistics.
  * @regs: the task's user registers
  * @trace: receives the addresses
  * @max_entries: the room in @trace
@@ -185,11 +186,10 @@ enum unwind_user_outcome unwind_walk(struct unwind_walk *walk, struct pt_regs *r
 	walk->methods = READ_ONCE(unwind_user_methods) | UNNAMED_METHODS;
 	walk->degraded_reason = UNWIND_USER_STEPPED;
 	walk->stats = (struct unwind_user_stats) {};
-	walk->objects.any_unexamined = false;
-	unwind_objects_forget(&walk->objects);
 
 	pagefault_disable();
 	rcu_read_lock();
+	unwind_objects_revalidate(&walk->io, &walk->objects);
 	if (!unwind_load_interrupted(&walk->state))
 		outcome = walk_stack(walk);
 	unwind_start_requested_job(&walk->io);
