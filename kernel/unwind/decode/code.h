@@ -24,6 +24,8 @@
 #define UNWIND_CODE_INTERRUPTED	BIT(0)
 /* The code is a JIT's, so it keeps to neither the ABI nor the habits of a linker. */
 #define UNWIND_CODE_GENERATED	BIT(1)
+/* If FP points to the frame's record, the word below that is not the caller's SP. */
+#define UNWIND_CODE_NO_SAVED_SP	BIT(2)
 
 /**
  * struct unwind_call - what a path had done when it came to a call
@@ -76,6 +78,7 @@ struct unwind_epilogue_store {
  * @mem: the code
  * @abi: its ABI
  * @generated: it is a JIT's
+ * @may_be_interpreter: it may be HotSpot's interpreter
  * @err: the first error from @mem, which ends the scan
  * @work_left: what remains of %UNWIND_CODE_MAX_WORK
  * @reserve: how much of @work_left this search has to leave
@@ -103,6 +106,7 @@ struct unwind_code_scratch {
 	struct unwind_memory	*mem;
 	const struct unwind_abi	*abi;
 	bool			generated;
+	bool			may_be_interpreter;
 	int			err;
 	int			work_left;
 	int			reserve;

@@ -355,10 +355,10 @@ void unwind_search_call(struct unwind_code_scratch *scan, unsigned long callee)
  */
 static void note_locals(struct unwind_code_scratch *scan)
 {
-	bool may_be_interpreter = scan->generated && scan->path->locals <= MAX_INTERPRETER_LOCALS;
+	bool goes_on = scan->may_be_interpreter && scan->path->locals <= MAX_INTERPRETER_LOCALS;
 
 	scan->uses_locals = true;
-	unwind_search_limit(scan, may_be_interpreter ? MAX_BYTECODE_WORK : 0);
+	unwind_search_limit(scan, goes_on ? MAX_BYTECODE_WORK : 0);
 }
 
 static u32 changed_bit(const struct unwind_path *path, unsigned int reg)

@@ -27,7 +27,8 @@ static int search(struct unwind_query *query, unsigned long ip, bool interrupted
 	int err;
 
 	if (object->kind == UNWIND_OBJECT_JIT)
-		flags |= UNWIND_CODE_GENERATED;
+		flags |= UNWIND_CODE_GENERATED |
+			 (query->lacks_saved_sp ? UNWIND_CODE_NO_SAVED_SP : 0);
 	scratch->epilogues = &unwind_jit_epilogues;
 	unwind_code_work(query)->query = query;
 

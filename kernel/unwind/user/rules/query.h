@@ -19,6 +19,7 @@ struct unwind_method;
  * @interrupted: the frame can be at any instruction, and need not have made a call
  * @fp_is_own: the stack shows that the frame has a frame pointer. Only ever for JIT code, whose
  *	       rules no other process sees.
+ * @lacks_saved_sp: likewise, it shows that the frame is not one of HotSpot's interpreter
  * @is_provisional: the answer does not follow from the object's own bytes alone, or may yet change
  * @may_be_pointer: the rule takes the address for a planted one, but it starts an ordinary function
  *		    or is the file's entry point
@@ -43,6 +44,7 @@ struct unwind_query {
 	u16					enabled;
 	bool					interrupted;
 	bool					fp_is_own;
+	bool					lacks_saved_sp;
 	bool					is_provisional;
 	bool					may_be_pointer;
 	bool					is_miss;

@@ -19,6 +19,9 @@
 /* How far from SP a frame pointer may lead, to overrule a method that has found the end. */
 #define MAX_FRAME_SIZE	SZ_64K
 
+/* A Java method can have 65,535 local variables. */
+#define MAX_INTERPRETED_FRAME	SZ_1M
+
 /* How long a function in assembly is taken to be, at most, whose FDE is empty. */
 #define MAX_UNDESCRIBED_SIZE	SZ_4K
 
@@ -398,6 +401,21 @@ bool unwind_is_degraded(const struct unwind_user_state *state, const struct unwi
 	return !failure->had_rule || step->caller.method == UNWIND_USER_FP;
 }
 
+/* HotSpot's interpreter keeps its caller's SP right below the frame record, and needs a rule. */
+static bool may_be_saved_sp(const struct unwind_user_state *state, unsigned long word)
+{
+	return word - state->fp < MAX_INTERPRETED_FRAME;
+}
+
+/* Return: whether the frame has a slot right below FP, with something other than an SP. */
+bool unwind_lacks_saved_sp(const struct unwind_user_state *state)
+{
+	unsigned long slot = state->fp - state->abi->word_size, word;
+
+	return slot - state->sp < MAX_FRAME_SIZE && !unwind_user_read_word(state, slot, &word) &&
+	       !may_be_saved_sp(state, word);
+}
+
 /* If the frame record were a caller's, a return address would lie between SP and it. */
 bool unwind_user_record_is_own(const struct unwind_user_state *state)
 {
@@ -422,8 +440,7 @@ bool unwind_user_record_is_own(const struct unwind_user_state *state)
 		if (unwind_user_read_word(state, slot, &word))
 			return false;
 
-		/* HotSpot's interpreter keeps its caller's SP there, and needs a rule for that. */
-		if (slot == state->fp - abi->word_size && word - state->fp < MAX_FRAME_SIZE)
+		if (slot == state->fp - abi->word_size && may_be_saved_sp(state, word))
 			return false;
 
 		word = arch_unwind_user_strip(word);

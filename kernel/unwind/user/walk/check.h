@@ -113,6 +113,7 @@ bool unwind_may_fall_back(const struct unwind_user_state *state, enum unwind_use
 			  const struct unwind_failure *failure);
 bool unwind_is_degraded(const struct unwind_user_state *state, const struct unwind_failure *failure,
 			const struct unwind_step *step);
+bool unwind_lacks_saved_sp(const struct unwind_user_state *state);
 bool unwind_fp_is_own(const struct unwind_user_state *state);
 enum unwind_user_outcome unwind_check_end(const struct unwind_walk *walk,
 					  enum unwind_user_outcome outcome);

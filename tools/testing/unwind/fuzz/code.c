@@ -18,7 +18,9 @@ static int find(unsigned long ip, bool interrupted, u8 dirt, struct unwind_rule 
 	scratch.epilogues = NULL;
 	memset(rule, dirt, sizeof(*rule));
 	err = unwind_code_find(&mem, abi, ip,
-			       interrupted | (input->func & UNWIND_CODE_GENERATED), rule, &scratch);
+			       interrupted |
+			       (input->func & (UNWIND_CODE_GENERATED | UNWIND_CODE_NO_SAVED_SP)),
+			       rule, &scratch);
 	assert(mem.work_left >= -MAX_OVERRUN);
 	assert(budget - mem.work_left <= UNWIND_CODE_MAX_WORK + MAX_OVERRUN);
 	return err;
