@@ -195,15 +195,45 @@ int eh_frame_open(struct eh_frame_table *table, struct unwind_memory *mem,
 	return 0;
 }
 
-/* Find the last entry that starts at or before @target. Each has two members of @size bytes. */
-static __always_inline int bisect_entries(const struct eh_frame_table *table,
-					  struct unwind_memory *mem, const struct unwind_abi *abi,
-					  s64 target, struct eh_frame_wide_entry *entry, u32 size)
+/*
+ * Return: the number of the entry from which a search of a large index is to go on, and in @count
+ * over how many; or a read's error.
+ *
+ * Until a page's worth is left, each step would have to look up another page. But every search
+ * compares with the same few entries there, the pivots, so those are cached.
+ */
+static noinline long bisect_pivots(const struct eh_frame_table *table, struct unwind_memory *mem,
+				   const struct unwind_abi *abi, s64 target, u32 *count,
+				   struct eh_frame_scratch *scratch)
 {
-	unsigned long first = table->base + table->index_offset;
+	const u32 size = table->is_wide ? sizeof(s64) : sizeof(s32);
+	s64 *func_start = &scratch->entry.func_start;
+	u32 first = 0;
+
+	for (; *count > EH_FRAME_PIVOT_GAP; *count -= *count / 2) {
+		u32 middle = first + *count / 2;
+		unsigned long addr = table->base + table->index_offset + middle * 2 * size;
+
+		if (!scratch->cache->load_pivot(scratch, middle, func_start)) {
+			int err = read_member(mem, abi, addr, size, func_start);
+
+			if (err)
+				return err;
+			scratch->cache->store_pivot(scratch, middle, *func_start);
+		}
+		first = *func_start <= target ? middle : first;
+	}
+	return first;
+}
+
+/* Find the last of @count entries at @first that starts at or before @target. */
+static __always_inline int bisect_entries(struct unwind_memory *mem, const struct unwind_abi *abi,
+					  unsigned long first, u32 count, s64 target,
+					  struct eh_frame_wide_entry *entry, u32 size)
+{
 	int err;
 
-	for (u32 count = table->nr_fdes; count > 1; count -= count / 2) {
+	for (; count > 1; count -= count / 2) {
 		unsigned long middle = first + count / 2 * 2 * size;
 
 		err = read_member(mem, abi, middle, size, &entry->func_start);
@@ -219,11 +249,20 @@ static __always_inline int bisect_entries(const struct eh_frame_table *table,
 
 static noinline int bisect_hdr(const struct eh_frame_table *table, struct unwind_memory *mem,
 			       const struct unwind_abi *abi, s64 target,
-			       struct eh_frame_wide_entry *entry)
+			       struct eh_frame_scratch *scratch)
 {
+	const unsigned long index = table->base + table->index_offset;
+	struct eh_frame_wide_entry *entry = &scratch->entry;
+	u32 count = table->nr_fdes;
+	long first = scratch->cache ? bisect_pivots(table, mem, abi, target, &count, scratch) : 0;
+
+	if (first < 0)
+		return first;
 	if (unlikely(table->is_wide))
-		return bisect_entries(table, mem, abi, target, entry, sizeof(s64));
-	return bisect_entries(table, mem, abi, target, entry, sizeof(s32));
+		return bisect_entries(mem, abi, index + first * sizeof(*entry), count, target,
+				      entry, sizeof(s64));
+	return bisect_entries(mem, abi, index + first * sizeof(struct eh_frame_entry), count,
+			      target, entry, sizeof(s32));
 }
 
 /* The same for an index that the kernel has built, which is trusted. */
@@ -373,7 +412,7 @@ int eh_frame_read_fde(struct eh_frame_func *func, struct unwind_memory *mem,
  * @abi: the ABI of the object
  * @pc: the address
  * @row: receives the result
- * @scratch: working memory, in which the caller has set &eh_frame_scratch.checkpoints
+ * @scratch: working memory, in which the caller has set &eh_frame_scratch.cache
  *
  * Return: 0, -ENOENT if no function covers @pc, -EOPNOTSUPP if a rule cannot express
  * the row, -EINVAL for a malformed table, -E2BIG past a limit, or the error of a read.
@@ -397,7 +436,7 @@ int eh_frame_find(const struct eh_frame_table *table, struct unwind_memory *mem,
 		return -ENOENT;
 
 	err = table->built ? bisect_built(table, target, entry) :
-			     bisect_hdr(table, mem, abi, target, entry);
+			     bisect_hdr(table, mem, abi, target, scratch);
 	if (err)
 		return err;
 

@@ -313,7 +313,8 @@ static u64 checkpoint_key(u32 first_pos, u32 number)
 static bool load_checkpoint(struct eh_frame_scratch *state, u32 first_pos, u32 number)
 {
 	unwind_spend(state->func.fde.mem, WORK_PER_CHECKPOINT);
-	return state->checkpoints->load(state, checkpoint_key(first_pos, number), &state->loaded);
+	return state->cache->load_checkpoint(state, checkpoint_key(first_pos, number),
+					     &state->loaded);
 }
 
 static void store_checkpoint(struct eh_frame_scratch *state, u32 first_pos, u32 number)
@@ -324,7 +325,7 @@ static void store_checkpoint(struct eh_frame_scratch *state, u32 first_pos, u32 
 	unwind_spend(state->func.fde.mem, WORK_PER_CHECKPOINT);
 	state->now.code_offset = state->pc - state->distance - state->func.start;
 	state->now.pos = state->func.fde.pos;
-	state->checkpoints->store(state, checkpoint_key(first_pos, number), &state->now);
+	state->cache->store_checkpoint(state, checkpoint_key(first_pos, number), &state->now);
 }
 
 /* Resume at the last checkpoint before the wanted row. A missing one counts as past it. */
@@ -356,7 +357,7 @@ static void skip_to_checkpoint(struct eh_frame_scratch *state)
 static bool run_record(struct eh_frame_scratch *state, struct unwind_reader *reader)
 {
 	u32 first_pos = reader->pos, size = reader->end - first_pos;
-	bool use_checkpoints = state->checkpoints && reader == &state->func.fde &&
+	bool use_checkpoints = state->cache && reader == &state->func.fde &&
 			       size > 4 * EH_FRAME_CHECKPOINT_GAP;
 	bool more = true;
 

@@ -16,6 +16,9 @@
 /* Bytes of call frame instructions from one checkpoint to the next. */
 #define EH_FRAME_CHECKPOINT_GAP		SZ_256
 
+/* A search of an index reads the entries in the file once no more than this many are left. */
+#define EH_FRAME_PIVOT_GAP		256
+
 /* One function in an index. */
 struct eh_frame_entry {
 	s32	func_start;
@@ -113,23 +116,28 @@ static inline size_t eh_frame_checkpoint_size(u32 depth)
 struct eh_frame_scratch;
 
 /**
- * struct eh_frame_checkpoint_ops - where the caller keeps the checkpoints of a table
- * @load: copies a checkpoint out, and returns false if it has none under @key. The
- *	  copy may then hold anything.
- * @store: offers a checkpoint, which the caller may drop at any time
+ * struct eh_frame_cache_ops - where the caller keeps what shortens later lookups in a table
+ * @load_checkpoint: copies a checkpoint out, and returns false if it has none under @key. The
+ *		     copy may then hold anything.
+ * @store_checkpoint: offers a checkpoint, which the caller may drop at any time
+ * @load_pivot: likewise for the function that an entry of the index has
+ * @store_pivot: likewise
  *
  * The instructions of an FDE can only be run from their start, and those of a huge
  * function take long. With checkpoints, a lookup starts close to its row.
  */
-struct eh_frame_checkpoint_ops {
-	bool (*load)(struct eh_frame_scratch *scratch, u64 key, struct eh_frame_checkpoint *copy);
-	void (*store)(struct eh_frame_scratch *scratch, u64 key,
-		      const struct eh_frame_checkpoint *checkpoint);
+struct eh_frame_cache_ops {
+	bool (*load_checkpoint)(struct eh_frame_scratch *scratch, u64 key,
+				struct eh_frame_checkpoint *copy);
+	void (*store_checkpoint)(struct eh_frame_scratch *scratch, u64 key,
+				 const struct eh_frame_checkpoint *checkpoint);
+	bool (*load_pivot)(struct eh_frame_scratch *scratch, u32 number, s64 *func_start);
+	void (*store_pivot)(struct eh_frame_scratch *scratch, u32 number, s64 func_start);
 };
 
 /**
  * struct eh_frame_scratch - the working memory of eh_frame_find()
- * @checkpoints: set by the caller, or NULL
+ * @cache: set by the caller, or NULL
  * @wants_checkpoints: set by a lookup whose FDE is long, and lacks checkpoints further
  *		       on. A lookup of the last byte of @func would store them.
  * @entry: the one of the index that was found
@@ -144,7 +152,7 @@ struct eh_frame_checkpoint_ops {
  * @loaded: a checkpoint that is being considered
  */
 struct eh_frame_scratch {
-	const struct eh_frame_checkpoint_ops	*checkpoints;
+	const struct eh_frame_cache_ops		*cache;
 	bool					wants_checkpoints;
 	struct eh_frame_wide_entry		entry;
 	struct eh_frame_func			func;

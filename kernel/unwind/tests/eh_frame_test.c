@@ -623,7 +623,7 @@ static void checkpoints_shorten_long_fde(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cfa_in_part(built, last, built.image.size, budget), -E2BIG);
 
 	scratch.checkpoints = unwind_test_alloc(test, sizeof(*scratch.checkpoints));
-	scratch.decoder.checkpoints = &unwind_checkpoint_ops;
+	scratch.decoder.cache = &unwind_eh_frame_cache_ops;
 	scratch.file_key = 1;
 
 	KUNIT_EXPECT_EQ(test, cfa_at(built, FUNC_START), 0);
@@ -640,7 +640,43 @@ static void checkpoints_shorten_long_fde(struct kunit *test)
 	/* Those of one file are of no use for another. */
 	scratch.file_key++;
 	KUNIT_EXPECT_EQ(test, cfa_in_part(built, last, built.image.size, budget), -E2BIG);
-	scratch.decoder.checkpoints = NULL;
+	scratch.decoder.cache = NULL;
+}
+
+static void check_pivots(struct kunit *test, bool is_wide)
+{
+	const int count = 5 * EH_FRAME_PIVOT_GAP, size = 4;
+	struct test_fde *fdes = unwind_test_alloc(test, count * sizeof(*fdes));
+	struct test_eh_frame table = table_of(X86_64, fdes, count);
+	struct unwind_row row;
+	struct built built;
+
+	for (int i = 0; i < count; i++)
+		fdes[i] = (struct test_fde) { -SZ_1M + i * 2 * size, size };
+	table.hdr_is_wide = is_wide;
+	built = build(unwind_test_alloc(test, count * 64), X86_64, &table);
+	scratch.file_key++;
+
+	for (int i = 0; i < count; i++) {
+		KUNIT_EXPECT_EQ(test, find(built, fdes[i].start, &row), 0);
+		KUNIT_EXPECT_EQ(test, row.func_start, address_of(built, fdes[i].start));
+		KUNIT_EXPECT_EQ(test, cfa_at(built, fdes[i].start + size), -ENOENT);
+	}
+
+	/* Every search starts at this entry. Only that in another file reads it again. */
+	memset((void *)built.hdr.addr + TEST_HDR_SIZE(count / 2 << is_wide), 0x7f, 4 << is_wide);
+	KUNIT_EXPECT_EQ(test, cfa_at(built, fdes[count - 1].start), 8);
+	scratch.file_key++;
+	KUNIT_EXPECT_EQ(test, cfa_at(built, fdes[count - 1].start), -ENOENT);
+}
+
+static void caches_pivots_of_large_index(struct kunit *test)
+{
+	scratch.checkpoints = unwind_test_alloc(test, sizeof(*scratch.checkpoints));
+	scratch.decoder.cache = &unwind_eh_frame_cache_ops;
+	check_pivots(test, false);
+	check_pivots(test, true);
+	scratch.decoder.cache = NULL;
 }
 
 /* The functions are out of order, and a linker has discarded one and left another empty. */
@@ -693,6 +729,7 @@ static struct kunit_case eh_frame_cases[] = {
 	KUNIT_CASE(passes_read_errors_on),
 	KUNIT_CASE(stops_at_bad_cie),
 	KUNIT_CASE(checkpoints_shorten_long_fde),
+	KUNIT_CASE(caches_pivots_of_large_index),
 	KUNIT_CASE(builds_index),
 	{}
 };

@@ -23,6 +23,21 @@ bool notrace unwind_user_supported(void)
 	return arch_unwind_user_abi(task_pt_regs(current));
 }
 
+/* Out of line, or the walk and its waiter would make one frame too large for CONFIG_FRAME_WARN. */
+static noinline_for_stack void walk_current(struct unwind_waiter *waiter,
+					    const struct unwind_abi *abi,
+					    struct unwind_stacktrace *trace,
+					    unsigned int max_entries)
+{
+	struct unwind_walk walk __uninitialized;
+	enum unwind_user_outcome outcome;
+
+	unwind_io_init(&walk.io, abi, waiter, NULL, UNWIND_DEFERRED_BUDGET);
+	unwind_objects_forget(&walk.objects);
+	outcome = unwind_walk(&walk, task_pt_regs(current), trace, max_entries);
+	trace_unwind_user_end(trace, &walk.stats, outcome, false);
+}
+
 /**
  * unwind_user - take a stack trace of the current task's user stack
  * @trace: receives the task's address, and then those of its callers
@@ -38,8 +53,6 @@ int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	struct unwind_waiter waiter __uninitialized;
-	struct unwind_walk walk __uninitialized;
-	enum unwind_user_outcome outcome;
 	const struct unwind_abi *abi;
 
 	trace->nr = 0;
@@ -57,11 +70,7 @@ int unwind_user(struct unwind_stacktrace *trace, unsigned int max_entries)
 		return 0;
 
 	unwind_waiter_init(&waiter);
-	unwind_io_init(&walk.io, abi, &waiter, NULL, UNWIND_DEFERRED_BUDGET);
-	unwind_objects_forget(&walk.objects);
-	outcome = unwind_walk(&walk, regs, trace, max_entries);
+	walk_current(&waiter, abi, trace, max_entries);
 	unwind_return_pages(&waiter.borrowed);
-
-	trace_unwind_user_end(trace, &walk.stats, outcome, false);
 	return 0;
 }

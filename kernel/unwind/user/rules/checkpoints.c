@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keep the .eh_frame decoder's checkpoints in long FDEs, for the whole machine.
+ * Keep the .eh_frame decoder's checkpoints in long FDEs and its pivots in large indexes, for the
+ * whole machine.
  */
 #include <linux/container_of.h>
 #include <linux/hash.h>
@@ -51,7 +52,38 @@ static void store_checkpoint(struct eh_frame_scratch *decoder, u64 pos,
 				eh_frame_checkpoint_size(checkpoint->depth));
 }
 
-const struct eh_frame_checkpoint_ops unwind_checkpoint_ops = {
-	.load	= load_checkpoint,
-	.store	= store_checkpoint,
+static struct set_cache_set pivot_set(struct eh_frame_scratch *decoder, struct set_cache_key key)
+{
+	u32 set = hash_64(key.id * GOLDEN_RATIO_64 + key.pos, UNWIND_PIVOT_SET_BITS);
+
+	return SET_CACHE_SET(scratch_of(decoder)->checkpoints->pivots[set]);
+}
+
+static bool load_pivot(struct eh_frame_scratch *decoder, u32 number, s64 *func_start)
+{
+	const struct set_cache_key key = { scratch_of(decoder)->file_key, number };
+	const struct unwind_pivot_entry *entry;
+	u32 seq;
+
+	entry = (void *)set_cache_find(pivot_set(decoder, key), key, false, &seq);
+	if (!entry)
+		return false;
+
+	*func_start = set_cache_read(entry->func_start);
+	return set_cache_validate(&entry->tag, seq);
+}
+
+static void store_pivot(struct eh_frame_scratch *decoder, u32 number, s64 func_start)
+{
+	const struct set_cache_key key = { scratch_of(decoder)->file_key, number };
+
+	set_cache_store(set_cache_victim(pivot_set(decoder, key)), key, 0, &func_start,
+			sizeof(func_start));
+}
+
+const struct eh_frame_cache_ops unwind_eh_frame_cache_ops = {
+	.load_checkpoint	= load_checkpoint,
+	.store_checkpoint	= store_checkpoint,
+	.load_pivot		= load_pivot,
+	.store_pivot		= store_pivot,
 };

@@ -8,13 +8,13 @@
 #include "method.h"
 
 static int decode(struct unwind_handle *handle, const struct eh_frame_table *table,
-		  const struct unwind_abi *abi, bool has_checkpoints, unsigned long addr,
+		  const struct unwind_abi *abi, bool uses_cache, unsigned long addr,
 		  struct unwind_row *row)
 {
 	struct unwind_eh_frame_scratch *scratch =
 		unwind_handle_scratch(handle, struct unwind_eh_frame_scratch);
 
-	scratch->decoder.checkpoints = has_checkpoints ? &unwind_checkpoint_ops : NULL;
+	scratch->decoder.cache = uses_cache ? &unwind_eh_frame_cache_ops : NULL;
 	scratch->checkpoints = unwind_checkpoints;
 	scratch->file_key = handle->tables_key;
 	return eh_frame_find(table, unwind_source_image(&handle->source, &handle->tables.elf), abi,

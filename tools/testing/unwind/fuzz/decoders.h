@@ -55,7 +55,7 @@ struct found {
 };
 
 struct found find_in_eh_frame(const struct eh_frame_table *eh_frame, unsigned long pc,
-			      const struct eh_frame_checkpoint_ops *checkpoints);
+			      const struct eh_frame_cache_ops *cache);
 unsigned long chosen_address(unsigned long func_start);
 void check_checkpoints(const struct eh_frame_table *eh_frame, unsigned long pc);
 

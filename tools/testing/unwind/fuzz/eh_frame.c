@@ -39,20 +39,34 @@ static void store_checkpoint(struct eh_frame_scratch *state, u64 key,
 	kept[nr_kept++].checkpoint = *checkpoint;
 }
 
-static const struct eh_frame_checkpoint_ops checkpoint_ops = {
-	.load	= load_checkpoint,
-	.store	= store_checkpoint,
+/* Pivots are never kept. A miss may leave anything in the result. */
+static bool load_pivot(struct eh_frame_scratch *state, u32 number, s64 *func_start)
+{
+	*func_start = -1;
+	return false;
+}
+
+static void store_pivot(struct eh_frame_scratch *state, u32 number, s64 func_start)
+{
+	assert(number);
+}
+
+static const struct eh_frame_cache_ops cache_ops = {
+	.load_checkpoint	= load_checkpoint,
+	.store_checkpoint	= store_checkpoint,
+	.load_pivot		= load_pivot,
+	.store_pivot		= store_pivot,
 };
 
 struct found find_in_eh_frame(const struct eh_frame_table *eh_frame, unsigned long pc,
-			      const struct eh_frame_checkpoint_ops *checkpoints)
+			      const struct eh_frame_cache_ops *cache)
 {
 	struct found found;
 
 	/* Nothing may depend on what an earlier lookup has left. */
 	memset(&found, 0xff, sizeof(found));
 	memset(&scratch, 0xff, sizeof(scratch));
-	scratch.checkpoints = checkpoints;
+	scratch.cache = cache;
 
 	found.err = eh_frame_find(eh_frame, &mem, abi, pc, &found.row, &scratch);
 	if (found.err)
@@ -75,17 +89,17 @@ void check_checkpoints(const struct eh_frame_table *eh_frame, unsigned long pc)
 	struct found plain = find_in_eh_frame(eh_frame, pc, NULL), with;
 
 	nr_kept = 0;
-	with = find_in_eh_frame(eh_frame, pc, &checkpoint_ops);
+	with = find_in_eh_frame(eh_frame, pc, &cache_ops);
 	assert(!memcmp(&with, &plain, sizeof(plain)));
 
 	/* As a worker does. */
 	if (scratch.wants_checkpoints)
 		find_in_eh_frame(eh_frame, scratch.func.start + scratch.func.size - 1,
-				 &checkpoint_ops);
+				 &cache_ops);
 	if (!nr_kept)
 		return;
 
-	with = find_in_eh_frame(eh_frame, pc, &checkpoint_ops);
+	with = find_in_eh_frame(eh_frame, pc, &cache_ops);
 	assert(!memcmp(&with, &plain, sizeof(plain)));
 }
 
@@ -116,5 +130,5 @@ void fuzz_eh_frame(void)
 	/* These checkpoints may be from before the bytes changed. */
 	reset_memory(&span, HOSTILE);
 	check_error(open_table(&eh_frame, &pc) ?:
-		    find_in_eh_frame(&eh_frame, pc, &checkpoint_ops).err);
+		    find_in_eh_frame(&eh_frame, pc, &cache_ops).err);
 }

@@ -273,6 +273,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	block_entries(forgetful.rules->rows);
 	block_entries(forgetful.tables->sets);
 	block_entries(forgetful.checkpoints->sets);
+	block_entries(forgetful.checkpoints->pivots);
 	return 0;
 }
 
