@@ -33,7 +33,8 @@ NOT_FOLLOWED = re.compile(
 POINTERS = {
     r"->find_rule\(": r"\.find_rule\s*= (\w+)",
     r"->find_row\(": r"\.find_row\s*= (\w+)",
-    r"checkpoints->(load|store)\(": r"\.(?:load|store)\s*= (\w+_checkpoint)",
+    r"cache->\w+_checkpoint\(": r"\.\w+_checkpoint\s*= (\w+)",
+    r"cache->\w+_pivot\(": r"\.\w+_pivot\s*= (\w+)",
     r"store->(load|save)\(": r"\.(?:load|save)\s*= (\w+_epilogue)",
 }
 READER = r"int (\w+)\(struct unwind_memory \*mem, void \*dst,"

@@ -130,6 +130,7 @@ def cost(f: Figures) -> Iterator[Row]:
         "A warm frame, shadow stack": frame("immediate.shadow_stack"),
         "A frame with Linux 7.3's walker": frame("old_walker"),
         "An immediate sample at depth 20": count("immediate.whole.20"),
+        "The same after an mmap()": count("immediate.eh_frame.churn.20"),
         "The same from a shadow stack": count("immediate.shadow_stack.depth.20"),
         "The same with Linux 7.3's walker": count("old_walker.depth.20"),
         "A deferred sample at depth 20": count("whole.20"),

@@ -2,6 +2,9 @@
 /*
  * The evidence that a step and the end of a stack need, in whole traces by tables.
  */
+#include <linux/unwind_user_tracer.h>
+
+#include "../user/walk/check.h"
 #include "program.h"
 
 /* An address in the program's inner function that follows no call. */
@@ -44,6 +47,36 @@ static void cached_rule_is_no_evidence(struct kunit *test)
 
 	set_return(test, 2, trace->want[0]);
 	EXPECT_COLD_AND_WARM(test, trace, 2, UNWIND_USER_BAD_FRAME);
+}
+
+static void slot_below_fp_rules_out_the_interpreter(struct kunit *test)
+{
+	const unsigned long stack = map_user(test, PAGE_SIZE, PROT_READ | PROT_WRITE);
+	struct unwind_io io;
+	struct unwind_user_state state = { .abi = NATIVE_ABI, .io = &io };
+	const struct { unsigned long sp, word; bool lacks; } cases[] = {
+		{ stack, 42, true },
+		{ stack, stack + 80, false },
+		{ stack, stack + SZ_512K, false },
+		/* A prologue has yet to fill the slot. */
+		{ stack + 64, 42, false },
+	};
+
+	unwind_user_prepare();
+	unwind_io_init(&io, NATIVE_ABI, NULL, NULL, UNWIND_IMMEDIATE_BUDGET);
+	state.fp = stack + 64;
+
+	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
+		bool lacks;
+
+		state.sp = cases[i].sp;
+		poke_user(test, state.fp - sizeof(long), cases[i].word);
+		scoped_guard(rcu) {
+			guard(pagefault)();
+			lacks = unwind_lacks_saved_sp(&state);
+		}
+		KUNIT_EXPECT_EQ_MSG(test, lacks, cases[i].lacks, "case %d", i);
+	}
 }
 
 static void zero_from_a_table_is_not_the_end(struct kunit *test)
@@ -181,6 +214,7 @@ static int check_init(struct kunit *test)
 static struct kunit_case check_cases[] = {
 	KUNIT_CASE(table_must_lead_to_a_call),
 	KUNIT_CASE(cached_rule_is_no_evidence),
+	KUNIT_CASE(slot_below_fp_rules_out_the_interpreter),
 	KUNIT_CASE(zero_from_a_table_is_not_the_end),
 	KUNIT_CASE(zero_near_the_initial_sp_is_the_end),
 	KUNIT_CASE(wild_call_keeps_its_caller),

@@ -231,7 +231,8 @@ static void set_reg(struct pt_regs *regs, unsigned int reg, unsigned long value)
 enum unwind_user_outcome unwind_test_walk(struct unwind_test_trace *trace,
 					  enum unwind_test_mode mode)
 {
-	struct unwind_walk *walk __free(kfree) = kzalloc_obj(*walk, GFP_KERNEL | __GFP_NOFAIL);
+	/* As on a CPU, each trace starts with the objects of the last, of whichever test. */
+	static struct unwind_walk last_walk, *const walk = &last_walk;
 	const struct unwind_remote remote = { .task = current, .mm = current->mm };
 	struct unwind_stacktrace found = { .entries = trace->entries };
 	struct unwind_held_page held[UNWIND_HELD_PAGES];

@@ -45,6 +45,28 @@ static void rules_serve_any_mapping_of_the_file(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, second->stats.misses, 0);
 }
 
+static void objects_are_kept_until_a_mapping_changes(struct kunit *test)
+{
+	unsigned long base = load_program(test, usual_file(test));
+	struct unwind_test_trace *trace = call_program(test, base, PROGRAM_FRAME_SIZE);
+	long best = 0;
+
+	/* Any one trace may come just when the objects expire. */
+	for (int i = 0; i < 4; i++) {
+		EXPECT_WHOLE(test, trace, IMMEDIATE);
+		best = max(best, trace->work_left);
+	}
+
+	map_user(test, PAGE_SIZE, PROT_READ);
+	EXPECT_WHOLE(test, trace, IMMEDIATE);
+	if (IS_ENABLED(CONFIG_PER_VMA_LOCK))
+		KUNIT_EXPECT_LE(test, trace->work_left, best - UNWIND_WORK_PER_MAPPING);
+
+	KUNIT_ASSERT_EQ(test, vm_munmap(base, PROGRAM_SIZE), 0);
+	unwind_test_walk(trace, IMMEDIATE);
+	KUNIT_EXPECT_EQ(test, trace->nr, 1);
+}
+
 static void trace_inside_mmap_is_whole(struct kunit *test)
 {
 	struct unwind_test_trace *trace = run_program(test, usual_file(test));
@@ -66,6 +88,7 @@ static void rewritten_file_has_new_rules(struct kunit *test)
 	struct unwind_test_trace *old = call_program(test, base, PROGRAM_FRAME_SIZE);
 	struct unwind_test_trace *new = call_program(test, base, OTHER_FRAME_SIZE);
 
+	/* No mapping changes from here on, so the first trace's object is kept. */
 	EXPECT_WHOLE(test, old, IMMEDIATE);
 	unwind_test_write(test, file, 0, make_program(test, OTHER_FRAME_SIZE), PROGRAM_SIZE);
 	EXPECT_WHOLE(test, new, IMMEDIATE);
@@ -207,6 +230,7 @@ static void broken_table_is_the_reason(struct kunit *test)
 static struct kunit_case object_cases[] = {
 	KUNIT_CASE(first_trace_is_whole_and_maps_nothing),
 	KUNIT_CASE(rules_serve_any_mapping_of_the_file),
+	KUNIT_CASE(objects_are_kept_until_a_mapping_changes),
 	KUNIT_CASE(trace_inside_mmap_is_whole),
 	KUNIT_CASE(rewritten_file_has_new_rules),
 	KUNIT_CASE(unmapped_file_gives_no_byte_and_no_id),
