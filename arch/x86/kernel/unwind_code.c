@@ -206,6 +206,28 @@ static enum unwind_flow push(struct unwind_path *path, const struct x86_insn *x,
 	return x->prefix ? UNWIND_FLOW_STOP : UNWIND_FLOW_NEXT;
 }
 
+/*
+ * V8's builtins pop their return address, drop a variable number of arguments, and push it again
+ * just before "ret". Their frame is taken to end at the slot that the address came from.
+ *
+ * Return: whether this is such a push of @value, and SP is now at that slot.
+ */
+static bool puts_return_address_back(struct unwind_path *path, const struct unwind_insn *insn,
+				     const struct x86_insn *x, struct unwind_value value)
+{
+	struct unwind_value slot = {
+		.kind = UNWIND_VALUE_START, .reg = value.reg, .offset = value.slot
+	};
+
+	if (get(path, x, SP).kind != UNWIND_VALUE_OPAQUE || value.kind != UNWIND_VALUE_LOADED ||
+	    value.offset || (value.reg != dwarf(x, SP) && value.reg != dwarf(x, BP)) ||
+	    insn->size <= x->length || insn->bytes[x->length] != 0xc3)
+		return false;
+
+	set(path, x, SP, slot);
+	return true;
+}
+
 static enum unwind_flow pop(struct unwind_path *path, const struct x86_insn *x, unsigned int reg)
 {
 	struct unwind_value value = unwind_path_load(path, get(path, x, SP));
@@ -389,6 +411,8 @@ static enum unwind_flow one_byte_opcode(struct unwind_path *path, struct unwind_
 		set(path, x, reg_field(x), unwind_constant(0));
 		return UNWIND_FLOW_NEXT;
 	case 0x50 ... 0x57:
+		if (puts_return_address_back(path, insn, x, get(path, x, extend_b(x, opcode))))
+			return UNWIND_FLOW_NEXT;
 		return push(path, x, get(path, x, extend_b(x, opcode)));
 	case 0x58 ... 0x5f:
 		return pop(path, x, extend_b(x, opcode));

@@ -167,6 +167,18 @@
 	leave
 	ret	$16
 
+/* V8: a return that drops a variable number of arguments. */
+	HEADER
+	AT(NO_FRAME)		push %rbp
+	mov	%rsp, %rbp
+	call	*%rcx
+	BACK(RECORD)		mov %rbp, %rsp
+	pop	%rbp
+	AT(NO_FRAME)		pop %r10
+	lea	(%rsp,%r8,8), %rsp
+	push	%r10
+	ret
+
 /* PyPy: an endless loop, a slow path whose callee pops an argument, and a guard's exit. */
 	HEADER
 1:	AT(TRACE)		test %rax, %rax
