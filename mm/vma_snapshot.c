@@ -133,7 +133,8 @@ int vma_snapshot_take(struct mm_struct *mm, unsigned long addr, struct vma_snaps
 /**
  * vma_snapshot_get_file - take a reference to the file of a mapping
  * @mm: the process
- * @file: what vma_snapshot_take() gave, in the same RCU read-side section
+ * @file: what vma_snapshot_take() gave in this RCU read-side section, or in an earlier one if the
+ *	  mm had no writer until this one began
  * @seq: likewise
  *
  * Not get_file_rcu(), which calls fput() if the file has been reused. That can wake a task.

@@ -30,6 +30,7 @@ struct hdr_head {
 
 /* About how many instructions a lookup takes, besides its call frame instructions. */
 #define WORK_PER_LOOKUP		1400
+#define WORK_PER_PIVOT		60
 
 /* Arithmetic on the addresses of a 32-bit task wraps at 32 bits. */
 static unsigned long wrap(const struct unwind_abi *abi, u64 addr)
@@ -214,6 +215,7 @@ static noinline long bisect_pivots(const struct eh_frame_table *table, struct un
 		u32 middle = first + *count / 2;
 		unsigned long addr = table->base + table->index_offset + middle * 2 * size;
 
+		unwind_spend(mem, WORK_PER_PIVOT);
 		if (!scratch->cache->load_pivot(scratch, middle, func_start)) {
 			int err = read_member(mem, abi, addr, size, func_start);
 

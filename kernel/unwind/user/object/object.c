@@ -8,6 +8,7 @@
 #include <linux/elf.h>
 #include <linux/jiffies.h>
 #include <linux/mm.h>
+#include <linux/nospec.h>
 #include <linux/unwind_user_arch.h>
 
 #include "file_id.h"
@@ -122,32 +123,33 @@ static void set_kind_without_elf(struct unwind_object *object, enum unwind_objec
 }
 
 /*
- * Return: whether @mapping lies beyond all text of @object, the ELF file that its file starts
- * with. If the headers cannot be read now, the lookup of a rule will say so.
+ * @object is the ELF file that the file of @mapping starts with.
+ * Return: 0 if it has text in @mapping or beyond, or else -ENOENT or why that is not known.
  */
-static bool is_beyond_text(struct unwind_io *io, const struct vma_snapshot *mapping,
-			   const struct unwind_object *object)
+static int check_text(struct unwind_io *io, const struct vma_snapshot *mapping,
+		      const struct unwind_object *object)
 {
 	if (likely(!mapping->offset ||
 		   mapping->offset < unwind_cached_text_end(unwind_file_key(object->id, io->abi))))
-		return false;
-	return unwind_has_text_from(io, object, mapping->offset) == -ENOENT;
+		return 0;
+	return unwind_has_text_from(io, object, mapping->offset);
 }
 
 static void identify(struct unwind_io *io, const struct vma_snapshot *mapping, unsigned long pc,
 		     struct unwind_object *object)
 {
 	int err = unwind_identify_file(io, mapping, object);
-	bool is_plain_file = !err && !is_beyond_text(io, mapping, object);
+	const int text_err = err ?: check_text(io, mapping, object);
 
-	if (err ? err == -ENOENT : !is_plain_file)
+	/* If the headers cannot be read now, the lookup of a rule will say so. */
+	if (text_err == -ENOENT)
 		err = unwind_find_member(io, mapping, object);
 	if (err == -ENOENT)
 		err = mapping->special ? identify_vdso(io, object) :
 					 unwind_identify_unbacked(io, mapping, pc, object);
 
-	object->is_reusable = (is_plain_file || mapping->special || err == -ENOENT) &&
-			      !io->retry && !unwind_is_over_budget(io);
+	object->is_reusable = (!text_err || mapping->special || err == -ENOENT) && !io->retry &&
+			      !unwind_is_over_budget(io);
 
 	if (err == -ENOENT || err == -ENOEXEC) {
 		object->kind = UNWIND_OBJECT_JIT;
@@ -203,17 +205,6 @@ const struct unwind_object *unwind_add_object(struct unwind_io *io, struct unwin
 	return object;
 }
 
-/*
- * Return: whether the address space has had no mmap_lock writer since @objects were found, so
- * that their VMAs are still there. Those keep the inodes alive until this RCU section ends.
- */
-static bool has_same_mappings(struct unwind_io *io, const struct unwind_objects *objects)
-{
-	return objects->nr && objects->mm_id == READ_ONCE(io->mm->unwind_id) && objects->mm_id &&
-	       time_before(jiffies, objects->expires) &&
-	       !mmap_lock_speculate_retry(io->mm, objects->mm_seq);
-}
-
 /* Return: whether @object, whose mapping is unchanged, is still what it was. */
 static bool renew(struct unwind_object *object)
 {
@@ -238,9 +229,15 @@ static bool renew(struct unwind_object *object)
  */
 void unwind_objects_revalidate(struct unwind_io *io, struct unwind_objects *objects)
 {
+	const u64 mm_id = unwind_mm_id(io->mm);
+
+	/* Not even a mispredicted branch may use another process's addresses. */
+	objects->nr &= array_index_mask_nospec(objects->mm_id ^ mm_id, 1);
 	objects->any_unexamined = false;
 
-	if (has_same_mappings(io, objects)) {
+	/* With no writer since, the VMAs are there, and their inodes outlast this RCU section. */
+	if (objects->nr && time_before(jiffies, objects->expires) &&
+	    !mmap_lock_speculate_retry(io->mm, objects->mm_seq)) {
 		for (unsigned int i = 0; i < umin(objects->nr, UNWIND_RECENT_OBJECTS); i++) {
 			if (!renew(&objects->recent[i]))
 				objects->recent[i].size = 0;
@@ -252,8 +249,7 @@ void unwind_objects_revalidate(struct unwind_io *io, struct unwind_objects *obje
 	}
 
 	unwind_objects_forget(objects);
-	objects->mm_id = mmap_lock_speculate_try_begin(io->mm, &objects->mm_seq) ?
-			 unwind_mm_id(io->mm) : 0;
+	objects->mm_id = mmap_lock_speculate_try_begin(io->mm, &objects->mm_seq) ? mm_id : 0;
 
 	/* No process can make the sequence count wrap round in this time. */
 	objects->expires = jiffies + HZ;

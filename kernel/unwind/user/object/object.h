@@ -36,8 +36,8 @@ enum unwind_object_kind {
  * @size: its size
  * @id: what its rules are cached under; see id.h
  * @kind: an &enum unwind_object_kind
- * @is_reusable: what it is follows from its mapping and its file's ID, and not from the task's
- *		 memory or from a read that has failed
+ * @is_reusable: later traces may keep it: it is a file's own text, the vDSO or JIT code, and no
+ *		 read has failed. If JIT code gets an ELF header, they notice that only on expiry.
  * @err: why it is %UNWIND_OBJECT_PENDING
  * @backing: where its ELF file is, if it has one
  *
@@ -71,8 +71,11 @@ static inline bool unwind_object_is_in_task(const struct unwind_object *object)
 	return object->kind >= UNWIND_OBJECT_IN_TASK;
 }
 
-/* A stack goes back and forth between a program and a few libraries. */
-#define UNWIND_RECENT_OBJECTS	8
+/*
+ * A stack goes back and forth between a program and a few libraries. With more, a deferred trace's
+ * frame would exceed 2 KiB under KASAN.
+ */
+#define UNWIND_RECENT_OBJECTS	6
 
 /**
  * struct unwind_objects - the last objects that a trace was in

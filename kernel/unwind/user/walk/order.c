@@ -104,7 +104,15 @@ void unwind_query_examine_stack(struct unwind_query *query, const struct unwind_
 
 	query->fp_is_own = (query->enabled & BIT(UNWIND_USER_CHECKED_FP)) &&
 			   (query->enabled & BIT(UNWIND_USER_FP)) && unwind_fp_is_own(state);
-	query->lacks_saved_sp = !query->fp_is_own && unwind_lacks_saved_sp(state);
+
+	/*
+	 * The interpreter's return addresses follow no call, and a wrong FP must not spoil their
+	 * few cached rules. Another task's FP can be out of date anywhere.
+	 */
+	query->lacks_saved_sp = !query->fp_is_own && !query->io->remote &&
+				(query->interrupted ||
+				 arch_unwind_user_follows_call(unwind_query_code(query))) &&
+				unwind_lacks_saved_sp(state);
 
 	/* A stack that could not be read now has shown nothing about the code. */
 	query->is_provisional |= !query->fp_is_own &&

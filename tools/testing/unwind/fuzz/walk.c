@@ -43,10 +43,10 @@ struct answer {
 	struct unwind_row	row;
 };
 
-/* Whether the stack has shown that the JIT code at an address keeps a frame pointer. */
+/* What the stack has shown about the JIT code at an address, such as that it keeps FP. */
 struct verdict {
 	unsigned long	ip;
-	bool		fp_is_own;
+	bool		holds;
 };
 
 struct machine {
@@ -85,9 +85,10 @@ void trace_unwind_user_end(const struct unwind_stacktrace *trace,
 
 typeof(unwind_decode_row) __real_unwind_decode_row;
 typeof(unwind_fp_is_own) __real_unwind_fp_is_own;
+typeof(unwind_lacks_saved_sp) __real_unwind_lacks_saved_sp;
 typeof(unwind_advance_fast) __real_unwind_advance_fast;
 
-/* The linker puts this and the next two in front of the functions that they are named after. */
+/* The linker puts the __wrap_ functions in front of those that they are named after. */
 int __wrap_unwind_decode_row(struct unwind_query *query, const struct unwind_method *table,
 			     unsigned long pc)
 {
@@ -100,13 +101,22 @@ int __wrap_unwind_decode_row(struct unwind_query *query, const struct unwind_met
 	return err;
 }
 
+static bool note_verdict(struct verdict verdict)
+{
+	if (nr_verdicts < ARRAY_SIZE(verdicts))
+		verdicts[nr_verdicts++] = verdict;
+	return verdict.holds;
+}
+
 bool __wrap_unwind_fp_is_own(const struct unwind_user_state *state)
 {
-	bool is_own = __real_unwind_fp_is_own(state);
+	return note_verdict((struct verdict) { state->ip, __real_unwind_fp_is_own(state) });
+}
 
-	if (nr_verdicts < ARRAY_SIZE(verdicts))
-		verdicts[nr_verdicts++] = (struct verdict) { state->ip, is_own };
-	return is_own;
+/* These have the complement of the address, to be compared only with each other. */
+bool __wrap_unwind_lacks_saved_sp(const struct unwind_user_state *state)
+{
+	return note_verdict((struct verdict) { ~state->ip, __real_unwind_lacks_saved_sp(state) });
 }
 
 enum unwind_user_outcome __wrap_unwind_advance_fast(struct unwind_walk *walk)
@@ -134,7 +144,7 @@ static bool stack_contradicts_itself(void)
 {
 	for (const struct verdict *a = verdicts; a < verdicts + nr_verdicts; a++) {
 		for (const struct verdict *b = verdicts; b < a; b++) {
-			if (a->ip == b->ip && a->fp_is_own != b->fp_is_own)
+			if (a->ip == b->ip && a->holds != b->holds)
 				return true;
 		}
 	}
