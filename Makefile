@@ -52,7 +52,8 @@ Develop:
   make bench [SUITE='...'] measure and compare: kernel baseline profiles programs
                            native livepatch, or kernel's parts: idle memory warm cold
                            growth misses hostile overhead sleeping workers stack;
-                           WORKLOAD='...' picks some of the programs
+                           WORKLOAD='...' picks some of the programs, and
+                           DURATION=5 when their steady state is measured
   make figures [SUITE='...']
                            measure the tables of docs/figures.rst and write them:
                            stacks programs code cost overhead baseline sleeping

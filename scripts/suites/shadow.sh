@@ -50,7 +50,7 @@ run()
 	expect_shadow_frames "ftrace, immediate" 1
 	trace_writes_with userstacktrace_delay
 	expect_shadow_frames "ftrace, deferred" 0
-	"$OUT/program_cost" 4000 10 10 "${with_gcs[@]}" bash -c 'echo; while :; do :; done' >/dev/null
+	"$OUT/program_cost" 4000 10 80 10 "${with_gcs[@]}" bash -c 'echo; while :; do :; done' >/dev/null
 	expect_shadow_frames BPF 1
 
 	for name in "${workloads[@]}"; do

@@ -121,8 +121,8 @@ bench_programs()
 	compile_programs
 	select_arch "$ARCH"
 	build_benchmarks
-	boot_counting "echo ran.programs 1; /checkout/scripts/guest/bench-programs $BENCH/$ARCH/program_cost \
-		       $BENCH/compiled ${WORKLOAD:-$all}" |
+	boot_counting "echo ran.programs 1; DURATION=${DURATION:-5} /checkout/scripts/guest/bench-programs \
+		       $BENCH/$ARCH/program_cost $BENCH/compiled ${WORKLOAD:-$all}" |
 		scripts/report/stack_ends.py "$GUEST_ROOT" >>"$BENCH/figures/$ARCH"
 )
 

@@ -2,13 +2,13 @@
 /*
  * Count the instructions of bpf_get_stack() in a timer's samples of a real program.
  *
- * Usage: program_cost HERTZ WARM-UP SAMPLES COMMAND...
+ * Usage: program_cost HERTZ WARM-UP PAUSE SAMPLES COMMAND...
  *
  * The command must print a line when it has started up, and then stay busy in one process.
- * WARM-UP samples are dropped, and SAMPLES are measured. The same is done again with a longer
- * warm-up, for the steady state. Fewer follow with the unwind_user_end event on, and with the
- * architecture's own walker. It prints "name value" lines, in which "end:FILE:OFFSET" counts a
- * stack whose last frame is there.
+ * WARM-UP samples are dropped, and SAMPLES are measured. Unless PAUSE is 0, that many are dropped
+ * and SAMPLES measured again, for the steady state. Fewer follow with the unwind_user_end event on,
+ * and with the architecture's own walker. It prints "name value" lines, in which "end:FILE:OFFSET"
+ * counts a stack whose last frame is there.
  */
 #include <err.h>
 #include <limits.h>
@@ -28,9 +28,6 @@
 
 #define MAX_SAMPLES	4096
 #define MAX_FRAMES	127
-
-/* How many times longer the second warm-up is. */
-#define LONGER		8
 
 /* These depend little on the rate, so they are taken at a high one. */
 #define SHORT_PHASE	200
@@ -248,23 +245,24 @@ static void set_switch(const char *path, int value)
 
 int main(int argc, char **argv)
 {
-	int hertz = argc > 4 ? atoi(argv[1]) : 0, warm_up, samples;
+	int hertz = argc > 5 ? atoi(argv[1]) : 0, warm_up, dropped, samples;
 
 	if (hertz <= 0)
-		errx(2, "usage: program_cost HERTZ WARM-UP SAMPLES COMMAND...");
+		errx(2, "usage: program_cost HERTZ WARM-UP PAUSE SAMPLES COMMAND...");
 	warm_up = atoi(argv[2]);
-	samples = atoi(argv[3]);
+	dropped = atoi(argv[3]);
+	samples = atoi(argv[4]);
 	if (warm_up < 0 || samples < 1 || samples > MAX_SAMPLES)
 		errx(2, "there is room for 1 to %d samples", MAX_SAMPLES);
 
-	start(argv + 4);
+	start(argv + 5);
 	atexit(stop);
 	load_program();
 
 	set_switch(IMMEDIATE, 1);
 	measure("ours", hertz, warm_up, samples);
-	if (warm_up)
-		measure("steady", hertz, LONGER * warm_up, samples);
+	if (dropped)
+		measure("steady", hertz, dropped, samples);
 
 	set_switch(END_EVENT, 1);
 	take_samples(SHORT_HERTZ, SHORT_PHASE);
