@@ -82,10 +82,23 @@ static void interrupted_addresses_spare_a_caller(struct kunit *test)
 		struct set_cache_key key = rival(i);
 
 		key.id |= UNWIND_KEY_INTERRUPTED;
-		insert(test->priv, key, i);
-		KUNIT_EXPECT_EQ(test, lookup(test, key), i);
+		insert(test->priv, key, UNWIND_USER_EH_FRAME);
+		KUNIT_EXPECT_EQ(test, lookup(test, key), UNWIND_USER_EH_FRAME);
 		KUNIT_EXPECT_EQ(test, lookup(test, rival(0)), 0);
 	}
+}
+
+static void rules_from_code_take_any_way(struct kunit *test)
+{
+	struct set_cache_key keys[UNWIND_CACHE_WAYS];
+
+	for (int i = 0; i < UNWIND_CACHE_WAYS; i++) {
+		keys[i] = rival(i);
+		keys[i].id |= UNWIND_KEY_INTERRUPTED;
+		insert(test->priv, keys[i], UNWIND_USER_CODE);
+	}
+	for (int i = 0; i < UNWIND_CACHE_WAYS; i++)
+		KUNIT_EXPECT_EQ(test, lookup(test, keys[i]), UNWIND_USER_CODE);
 }
 
 static bool has_row(struct kunit *test, u64 id, u64 pos)
@@ -206,6 +219,7 @@ static struct kunit_case cache_cases[] = {
 	KUNIT_CASE(whole_key_counts),
 	KUNIT_CASE(full_set_takes_new_rules),
 	KUNIT_CASE(interrupted_addresses_spare_a_caller),
+	KUNIT_CASE(rules_from_code_take_any_way),
 	KUNIT_CASE(row_covers_its_range_within_a_block),
 	KUNIT_CASE(oldest_row_is_replaced),
 	KUNIT_CASE(nobody_waits_for_a_writer),

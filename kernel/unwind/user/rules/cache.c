@@ -43,9 +43,10 @@ void unwind_cache_insert(struct unwind_rule_cache *cache, struct set_cache_key k
 
 	/*
 	 * The address that a timer happened to interrupt may never recur, so it takes only
-	 * the last way. Callers prefer the first, where a lookup finds them sooner.
+	 * the last way. Callers prefer the first, where a lookup finds them sooner. So do rules
+	 * without a table, which have no row behind them and take ten times longer to find again.
 	 */
-	if (!tag && (key.id & UNWIND_KEY_INTERRUPTED))
+	if (!tag && (key.id & UNWIND_KEY_INTERRUPTED) && unwind_user_is_table(value->rule.method))
 		tag = set_cache_way(set, set.ways - 1);
 
 	set_cache_store(tag ?: set_cache_victim(set), key, anchor, value, sizeof(*value));
