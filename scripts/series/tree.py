@@ -30,6 +30,13 @@ from series import (
 )
 
 
+def bounds(series: Series, names: list[str]) -> tuple[int, int]:
+    """The indexes that slice out the patches from the first named one to the last, or all."""
+    if not names:
+        return 0, len(series.patches)
+    return series.index(names[0]), series.index(names[-1]) + 1
+
+
 class Tree:
     def __init__(self, work: Path, series: Series) -> None:
         self.root = work / "linux"
@@ -68,8 +75,7 @@ class Tree:
         sure that they include none of those. So such a patch shares the stop before it.
         """
         series = self.series
-        start = series.index(names[0]) if names else 0
-        end = series.index(names[-1]) + 1 if names else len(series.patches)
+        start, end = bounds(series, names)
         changed: list[str] = []
         for count in range(start + 1, end + 1):
             changed += series.changes[count - 1]
@@ -170,8 +176,9 @@ def main(checkout: str, source: str, work: str, *command: str) -> None:
             tree.refresh(name, paths)
         case ["whole-files"]:
             print(*series.whole, sep="\n")
-        case ["unfinished-kernels"]:
-            print(*series.unfinished_kernels(), sep="\n")
+        case ["unfinished-kernels", *names]:
+            wanted = series.patches[slice(*bounds(series, names))]
+            print(*(patch for patch in series.unfinished_kernels() if patch in wanted), sep="\n")
         case ["check"]:
             check(series)
         case ["export", directory, author]:

@@ -123,9 +123,10 @@ suites_so_far()
 
 series_boot()
 {
-	local patch patches
+	local patch patches range
 
-	patches=$(tree_tool unfinished-kernels)
+	read -ra range <<<"${PATCH:-}"
+	patches=$(tree_tool unfinished-kernels "${range[@]}")
 	for patch in $patches; do
 		say "== $ARCH, up to $patch"
 		stepwise_tool assemble-up-to "$patch"

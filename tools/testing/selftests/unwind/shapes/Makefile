@@ -78,11 +78,7 @@ endif
 ifeq ($(UNWIND_ARCH),aarch64)
 $(foreach key,a b,$(foreach method,fp sframe eh_frame,\
 	$(call program,pac_$(key)_$(method),pac_$(key)_$(method),frames arm64_pac)))
-$(call program,gcs_eh_frame,eh_frame,gcs $(TABLE_SHAPES))
-$(call program,gcs_pac,pac_a_eh_frame,gcs frames arm64_pac)
-$(call program,gcs_deceptive,eh_frame_fp,gcs wrong_cfi false_ends ffi,-ldl)
-$(call program,gcs_throw,eh_frame,gcs throw,-lstdc++ -Xlinker --wrap=__gxx_personality_v0,\
-	$(call lacks,$(CROSS_COMPILE)g++))
+-include gcs.mk
 $(call program,aarch32,aarch32,aarch32,-static)
 endif
 
