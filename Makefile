@@ -53,7 +53,7 @@ Develop:
                            native livepatch, or kernel's parts: idle memory warm cold
                            growth misses hostile overhead sleeping workers stack;
                            WORKLOAD='...' picks some of the programs, and
-                           DURATION=5 when their steady state is measured
+                           DURATION=5 when their steady state is measured (1: never)
   make figures [SUITE='...']
                            measure the tables of docs/figures.rst and write them:
                            stacks programs code cost overhead baseline sleeping
