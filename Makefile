@@ -7,7 +7,7 @@ Use:
   make demo [WORKLOAD='...'] [DURATION=seconds]
                            profile Debian's programs three ways and compare;
                            all, or python3 bash xz c++ rust go openssl aes-gcm
-                           gmp sframe; with FLAVOUR=server also x264 dav1d
+                           gmp pcre sframe; with FLAVOUR=server also x264 dav1d
                            nginx postgres luajit, which need DURATION=15
   make profile CMD='...'   profile your own command in the guest
   make offcpu CMD='...'    the same for the time that it spends blocked
