@@ -294,8 +294,19 @@ CASE_IF(text_moved_to_hugetlb_page, !access(HUGE_PAGES, F_OK))
 	move_text_to_huge_page(MAP_HUGE_PAGE);
 }
 
-CASE_IF(text_moved_to_transparent_huge_page,
-	!access("/sys/kernel/mm/transparent_hugepage/hugepages-2048kB", F_OK))
+/* MADV_COLLAPSE makes only pages of a PMD's size, which is 32 MiB with 16 KiB pages. */
+static bool can_collapse_huge_page(void)
+{
+	const char *path = "/sys/kernel/mm/transparent_hugepage/hpage_pmd_size";
+	char size[32];
+
+	if (access(path, F_OK))
+		return false;
+	read_file(path, size, sizeof(size));
+	return atol(size) == HUGE_PAGE_SIZE;
+}
+
+CASE_IF(text_moved_to_transparent_huge_page, can_collapse_huge_page())
 {
 	move_text_to_huge_page(0);
 }
