@@ -163,12 +163,18 @@ static bool puts_return_address_back(struct unwind_path *path, const struct unwi
 	return true;
 }
 
+/* In place of a register: the ModRM operand, whose address counts from SP after the pop. */
+#define POP_TO_RM	UINT_MAX
+
 static enum unwind_flow pop(struct unwind_path *path, const struct x86_insn *x, unsigned int reg)
 {
 	struct unwind_value value = unwind_path_load(path, get(path, x, SP));
 
 	move_sp(path, x, 1);
-	set(path, x, reg, value);
+	if (reg == POP_TO_RM)
+		set_rm(path, x, value);
+	else
+		set(path, x, reg, value);
 	return x->prefix ? UNWIND_FLOW_STOP : UNWIND_FLOW_NEXT;
 }
 
@@ -355,10 +361,11 @@ static enum unwind_flow one_byte_opcode(struct unwind_path *path, struct unwind_
 	case 0x6a:
 	case 0x9c:	/* pushf */
 		return push(path, x, UNWIND_UNKNOWN);
-	case 0x8f:	/* pop to memory */
+	case 0x8f:
+		return pop(path, x, POP_TO_RM);
 	case 0x9d:	/* popf */
 		move_sp(path, x, 1);
-		return apply_writes(path, x, x->prefix ? TRAPS : W_RM);
+		return x->prefix ? UNWIND_FLOW_STOP : UNWIND_FLOW_NEXT;
 	case 0xe0 ... 0xe2:	/* loop */
 		clobber(path, x, CX);
 		fallthrough;

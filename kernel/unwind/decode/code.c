@@ -74,9 +74,13 @@ static bool started_in_frame(const struct unwind_code_scratch *scan)
  */
 static long frame_at_call(const struct unwind_path *path)
 {
+	long size = (long)path_sp(path).offset - path->call_sp.offset;
+
 	if (path->abi->has_link_register || path_sp(path).base != path->call_sp.base)
 		return LONG_MAX;
-	return (long)path_sp(path).offset - path->call_sp.offset;
+
+	/* A JIT's subroutine has no frame either if it pushes its return address only to return. */
+	return path->generated && size == -path->abi->word_size ? 0 : size;
 }
 
 /*

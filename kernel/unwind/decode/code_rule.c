@@ -106,8 +106,12 @@ bool unwind_rule_from_exit(const struct unwind_path *path, const struct unwind_i
 		ra = path->regs[insn->link];
 		cfa = unwind_add(cfa, -abi->sp_offset);
 	} else {
-		/* What lies below the first SP is no return address of this frame's. */
-		if (cfa.base == start_value(abi->sp).base && cfa.offset < 0)
+		/*
+		 * What lies below the first SP is no return address of this frame's, unless a JIT's
+		 * subroutine has popped its own and pushes it back to return.
+		 */
+		if (cfa.base == start_value(abi->sp).base &&
+		    cfa.offset < (path->generated ? -abi->word_size : 0))
 			return false;
 		ra = unwind_path_load(path, cfa);
 		cfa = unwind_add(cfa, abi->word_size + insn->popped);

@@ -179,6 +179,25 @@
 	push	%r10
 	ret
 
+/* PCRE2: subroutines that pop their return address, into a register or their caller's frame. */
+	HEADER
+1:	AT(NO_FRAME)			pop %r8
+	AT("r7+0 ra=r8")		shr $7, %rcx
+	AT("r7+0 ra=r8")		push %r8
+	AT(NO_FRAME)			ret
+	AT(NO_FRAME)			pop 8(%rsp)
+	AT("r7+0 ra=[cfa+8]")		mov %rbp, %rax
+	call	1b
+	BACK("r7+0 ra=[cfa+8]")		mov 8(%rsp), %rax
+	AT("r7+0 ra=r0")		push %rax
+	ret
+
+/* A jump by "push" and "ret" to a computed address is no return. */
+	HEADER
+	AT("none")		add %rcx, %rax
+	push	%rax
+	ret
+
 /* PyPy: an endless loop, a slow path whose callee pops an argument, and a guard's exit. */
 	HEADER
 1:	AT(TRACE)		test %rax, %rax
