@@ -14,7 +14,7 @@ build()
 	make -C "$TREE/tools/testing/unwind/audit" O="$OUT" CROSS_COMPILE="$CROSS_COMPILE"
 	ln -sfT "$GUEST_ROOT" "$OUT/root"
 	QEMU_ARGS="-smp 1 $SAMPLE_ANYWHERE ${QEMU_ARGS:-}" boot_guest "$OUT/boot" \
-		"/checkout/scripts/guest/audit $OUT/audit ${WORKLOAD:-python3 go aes-gcm gmp x264 dav1d}"
+		"/checkout/scripts/guest/audit $OUT/audit ${WORKLOAD:-python3 go aes-gcm gmp pcre x264 dav1d}"
 }
 
 run()

@@ -75,7 +75,8 @@ static inline bool may_end_in_call(const uint8_t *code)
 #elif defined(__s390x__)
 	return code[2] == 0xc0 || code[4] == 0xa7 || code[6] == 0x0d;
 #else
-	return true;
+	/* Only a direct one. An indirect call has too many forms to tell by its last bytes. */
+	return code[3] == 0xe8;
 #endif
 }
 

@@ -5,10 +5,9 @@
  *
  * Single-stepping would take minutes for one loop. Instead, each word on the copy's stack
  * that points to code is replaced by an unmapped address of its own, and so is each such
- * register where calls use a link register. A return then faults, and tells which word it has
- * taken, while stale words are never used. The copy must not affect anything, so it cannot write
- * to shared memory, and ends at its first system call. Frames that have not returned by then, or
- * within a short time, stay unknown.
+ * register. A return then faults, and tells which word it has taken, while stale words are never
+ * used. The copy must not affect anything, so it cannot write to shared memory, and ends at its
+ * first system call. Frames that have not returned by then, or within a short time, stay unknown.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -36,17 +35,23 @@
 
 static unsigned long original[NR_MARKS];
 
+static bool may_follow_call(const struct thread *thread, unsigned long addr)
+{
+	uint8_t before[8];
+
+	return pread(thread->memory, before, 8, addr - 8) != 8 || may_end_in_call(before);
+}
+
 /* Return: what to put in the place of @word. */
 static unsigned long mark(const struct thread *thread, unsigned long word, size_t index)
 {
 	unsigned long addr = without_signature(word);
 	const struct mapping *target = thread_mapping(thread, addr);
-	uint8_t before[8];
 
 	original[index] = addr;
 	if (!target || target->rights[2] != 'x' || addr % INSN_ALIGNMENT)
 		return word;
-	if (HAS_LINK && pread(thread->memory, before, 8, addr - 8) == 8 && !may_end_in_call(before))
+	if ((HAS_LINK || index >= MAX_WORDS) && !may_follow_call(thread, addr))
 		return word;
 	return FIRST_MARK + index * MARK_STEP;
 }
@@ -126,17 +131,21 @@ static bool is_in_a_register(const struct regs *regs, unsigned long value)
 
 enum jump { RETURN, THROUGH_POINTER, UNCERTAIN };
 
-/* Return: how the copy has come to the mark of the word at @slot. */
-static enum jump kind_of_jump(const struct regs *regs, unsigned long slot)
+/* Return: how the copy has come to the mark with @index. */
+static enum jump kind_of_jump(const struct thread *thread, const struct regs *regs, size_t index)
 {
 	const unsigned long ip = regs->of[REG_IP], sp = regs->of[REG_SP];
+	const unsigned long slot = thread->regs.of[REG_SP] + index * sizeof(long);
 
 	if (HAS_LINK)
 		return regs->of[HAS_LINK ? REG_LINK : 0] == ip ? RETURN : UNCERTAIN;
 
-	/* One that has been popped into a register may be either. */
+	/* A word from further up, or from a register, is returned to by "push" and "ret". */
 	if (slot >= sp)
-		return THROUGH_POINTER;
+		return ptrace(PTRACE_PEEKDATA, thread->child, sp - sizeof(long), NULL) == ip &&
+		       may_follow_call(thread, original[index]) ? RETURN : THROUGH_POINTER;
+
+	/* One that has been popped into a register may be either. */
 	return slot + sizeof(long) == sp && !is_in_a_register(regs, ip) ? RETURN : UNCERTAIN;
 }
 
@@ -148,8 +157,8 @@ static void follow_copy(const struct thread *thread, pid_t copy, struct returns 
 	if (!mark_stack(thread, copy))
 		return;
 
-	/* A function may have moved its return address to another register, as PCRE2's do. */
-	for (int reg = 0; HAS_LINK && reg < NR_REGS; reg++) {
+	/* A function may have moved its return address to any register, as PCRE2's do. */
+	for (int reg = 0; reg < NR_REGS; reg++) {
 		if (reg != REG_IP)
 			regs.of[reg] = mark(thread, regs.of[reg], MAX_WORDS + reg);
 	}
@@ -163,7 +172,7 @@ static void follow_copy(const struct thread *thread, pid_t copy, struct returns 
 		if (index >= NR_MARKS || regs.of[REG_IP] % MARK_STEP)
 			return;
 
-		jump = kind_of_jump(&regs, thread->regs.of[REG_SP] + index * sizeof(long));
+		jump = kind_of_jump(thread, &regs, index);
 		if (jump == UNCERTAIN)
 			return;
 		if (jump == RETURN)
