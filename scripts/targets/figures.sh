@@ -87,7 +87,8 @@ table_livepatch()
 	[[ $ARCH == arm64 ]] || return 0
 	from_bench livepatch FLAVOUR=fleet FRAGMENTS="$fragments" | sed 's/^livepatch\./&on./'
 	run_make test SUITE=vmlinux FLAVOUR=fleet FRAGMENTS="$fragments"
-	awk '$2 == "vmlinux:" { print "livepatch.on.table", $3; print "livepatch.on.text", $6 }' \
+	awk '$2 == "vmlinux:" && $4 == "bytes" {
+		print "livepatch.on.table", $3; print "livepatch.on.text", $6 }' \
 		"$RESULTS/arm64-vmlinux/stdout"
 	from_bench livepatch FLAVOUR=no-frame-table FRAGMENTS="$fragments configs/fleet.config" |
 		sed 's/^livepatch\./&off./'
