@@ -163,7 +163,7 @@ static bool puts_return_address_back(struct unwind_path *path, const struct unwi
 	return true;
 }
 
-/* In place of a register: the ModRM operand, whose address counts from SP after the pop. */
+/* For pop()'s @reg: the ModRM operand, whose address counts from SP after the pop. */
 #define POP_TO_RM	UINT_MAX
 
 static enum unwind_flow pop(struct unwind_path *path, const struct x86_insn *x, unsigned int reg)

@@ -79,7 +79,7 @@ static long frame_at_call(const struct unwind_path *path)
 	if (path->abi->has_link_register || path_sp(path).base != path->call_sp.base)
 		return LONG_MAX;
 
-	/* A JIT's subroutine has no frame either if it pushes its return address only to return. */
+	/* Do not count the return address, which a JIT's subroutine pushes just before "ret". */
 	return path->generated && size == -path->abi->word_size ? 0 : size;
 }
 

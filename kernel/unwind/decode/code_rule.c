@@ -108,10 +108,12 @@ bool unwind_rule_from_exit(const struct unwind_path *path, const struct unwind_i
 	} else {
 		/*
 		 * What lies below the first SP is no return address of this frame's, unless a JIT's
-		 * subroutine has popped its own and pushes it back to return.
+		 * subroutine has popped its own and pushes it back to return. A word that was
+		 * pushed before a call is an argument, which the callee has popped.
 		 */
-		if (cfa.base == start_value(abi->sp).base &&
-		    cfa.offset < (path->generated ? -abi->word_size : 0))
+		int lowest = path->generated && !path->owes_arguments ? -abi->word_size : 0;
+
+		if (cfa.base == start_value(abi->sp).base && cfa.offset < lowest)
 			return false;
 		ra = unwind_path_load(path, cfa);
 		cfa = unwind_add(cfa, abi->word_size + insn->popped);

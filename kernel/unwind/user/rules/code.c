@@ -80,6 +80,10 @@ static bool carry_over(const struct unwind_abi *abi, struct unwind_rule *rule, u
 	if (is_changed(changed, abi->aux))
 		rule->aux = lost;
 
+	/* A slot in the caller's frame may have been filled on the way, with SP unchanged. */
+	if (rule->ra.how == UNWIND_AT_CFA && rule->ra.offset >= 0)
+		return false;
+
 	return !(rule->flags & (UNWIND_RULE_OUTERMOST | UNWIND_RULE_AFTER_CLONE)) &&
 	       (rule->cfa.reg == abi->sp || rule->cfa.reg == abi->fp) &&
 	       !is_changed(changed, rule->cfa.reg) && still_holds(abi, rule->ra, abi->ra, changed);

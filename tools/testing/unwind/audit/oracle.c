@@ -4,10 +4,11 @@
  * copy of the thread run on, and see where it returns to.
  *
  * Single-stepping would take minutes for one loop. Instead, each word on the copy's stack
- * that points to code is replaced by an unmapped address of its own, and so is each such
- * register. A return then faults, and tells which word it has taken, while stale words are never
- * used. The copy must not affect anything, so it cannot write to shared memory, and ends at its
- * first system call. Frames that have not returned by then, or within a short time, stay unknown.
+ * that points to code is replaced by an unmapped address of its own, and so is each register
+ * that points past a call. A return then faults, and tells which word it has taken, while stale
+ * words are never used. The copy must not affect anything, so it cannot write to shared memory,
+ * and ends at its first system call. Frames that have not returned by then, or within a short
+ * time, stay unknown.
  */
 #include <fcntl.h>
 #include <signal.h>

@@ -192,10 +192,16 @@
 	AT("r7+0 ra=r0")		push %rax
 	ret
 
-/* A jump by "push" and "ret" to a computed address is no return. */
+/* A computed jump looks like a return once the target is known. The walker then wants a call. */
 	HEADER
 	AT("none")		add %rcx, %rax
-	push	%rax
+	AT("r7+0 ra=r0")	push %rax
+	ret
+
+/* An argument that the callee pops is no return address. */
+	HEADER
+	AT("none")		push %rdx
+	call	*%rcx
 	ret
 
 /* PyPy: an endless loop, a slow path whose callee pops an argument, and a guard's exit. */
