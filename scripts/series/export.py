@@ -68,10 +68,11 @@ def apply(pristine: Series, target: Path) -> str:
         if current[path] not in (file, pristine.before(0, path)):
             raise Error(f"the series would overwrite your own version of {path}; nothing changed")
     try:
-        result = Series(pristine.checkout, target, fuzz=0).result()
+        series = Series(pristine.checkout, target, fuzz=0)
     except Error as error:
         raise Error(f"{error}; nothing changed") from None
 
+    result = series.result()
     owner = target.stat()
     folders = {target / folder for path in result for folder in Path(path).parents}
     new_folders = sorted(folder for folder in folders if not folder.exists())
@@ -90,4 +91,4 @@ def apply(pristine: Series, target: Path) -> str:
         for folder in filter(Path.exists, reversed(new_folders)):
             folder.rmdir()
         raise
-    return f"applied {len(pristine.patches)} patches to {len(result)} files"
+    return f"applied {len(series.patches)} patches to {len(result)} files"

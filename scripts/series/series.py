@@ -7,6 +7,10 @@ checkout, a line "Remove: <path>" for each of the kernel's files that it
 deletes, and a diff to other files. The diff may create a file that later
 patches add to, such as a Kconfig.
 
+A stable release may bring its own fix for a bug that a patch fixes. Such a
+patch quotes a line of the bug as "Fault: <text>", and is left out for a kernel
+that no longer has it.
+
 A whole file arrives once, as the checkout has it. Only a list, such as a
 Makefile, gets its rows later; see rows.py.
 
@@ -121,6 +125,7 @@ class Patch:
     message: str
     listed: list[str]
     removed: list[str]
+    faults: list[str]
     diffs: dict[str, bytes]
 
     @classmethod
@@ -129,7 +134,7 @@ class Patch:
         message, _, tail = (head.decode() + "\n").partition("\n---\n")
         if not message.strip():
             raise Error(f"patches/{path.name} has no commit message")
-        named: dict[str, list[str]] = {"File": [], "Remove": []}
+        named: dict[str, list[str]] = {"File": [], "Remove": [], "Fault": []}
         for line in filter(None, tail.splitlines()):
             key, _, name = line.partition(": ")
             if key not in named or not name.strip():
@@ -138,13 +143,20 @@ class Patch:
         diffs = {path_of(part): part for part in parts}
         if len(diffs) != len(parts):
             raise Error(f"patches/{path.name} has two diffs for one file")
-        return cls(path, message.strip() + "\n", named["File"], named["Remove"], diffs)
+        message = message.strip() + "\n"
+        return cls(path, message, named["File"], named["Remove"], named["Fault"], diffs)
 
     def save(self) -> None:
         head = self.message + "---\n" + "".join(f"File: {p}\n" for p in self.listed)
         head += "".join(f"Remove: {p}\n" for p in self.removed)
+        head += "".join(f"Fault: {text}\n" for text in self.faults)
         body = b"".join(self.diffs[p] for p in sorted(self.diffs))
         write(self.path, File(head.encode() + (body and b"\n" + body), False))
+
+    def is_needed(self, source: Path) -> bool:
+        """False if it fixes a bug that this kernel does not have."""
+        files = [read(source / path) or EMPTY for path in self.diffs]
+        return all(any(text.encode() in file.data for file in files) for text in self.faults)
 
     @cached_property
     def options(self) -> list[str]:
@@ -172,7 +184,8 @@ class Series:
         self.checkout = checkout
         self.source = source
         self.fuzz = fuzz
-        self.patches = [Patch.load(p) for p in sorted(checkout.glob("patches/*.patch"))]
+        patches = map(Patch.load, sorted(checkout.glob("patches/*.patch")))
+        self.patches = [patch for patch in patches if patch.is_needed(source)]
         self.letters = sorted(checkout.glob("patches/*-cover-letter.txt"))
         # The checkout's scripts/ is the workbench, not part of the kernel's.
         tops = {d.name for d in source.iterdir() if d.is_dir()} - {"scripts", "out"}

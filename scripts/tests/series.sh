@@ -284,6 +284,29 @@ test_apply_twice()
 	diff -r work/linux user
 }
 
+test_a_fix_is_left_out_where_the_kernel_has_its_own()
+{
+	small_series
+	printf '%s\n' Third >repo/patches/300-third.patch
+	sed -i s/5/ours/ work/linux/kernel/other.c
+	tool refresh 300-third
+	sed -i '/^---$/a Fault: 5' repo/patches/300-third.patch
+	sed -i s/ours/better/ work/linux/kernel/other.c
+	tool refresh 300-third
+	cp -a source older
+	sed -i s/5/theirs/ source/kernel/other.c
+	cp -a source newer
+	expect 0 "^applied 3 patches" tool apply older
+	grep -x better older/kernel/other.c
+	expect 0 "^applied 2 patches" tool apply newer
+	grep -x theirs newer/kernel/other.c
+	cp -a repo before
+	tool refresh ""
+	diff -r before repo
+	tool export "$PWD/mail" "A Tester <tester@example.org>"
+	holds <(sed -n 's/^Subject: .*] //p' mail/*) Subject First Second
+}
+
 # Make the current directory a git tree of Linux.
 commit_linux()
 {
