@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Pristine Linux. It comes from Debian, which carries each version only until the
-# next, and after that from the kernel's own site.
+# Pristine Linux. It comes from Debian, which carries each release only until the
+# next. Once that no longer suits the series, it comes from the kernel's own site.
 
-# The stable release that the patches are made against.
-readonly KERNEL_RELEASE=$KERNEL_VERSION.8
+# The newest stable release that the series has been tested on.
+readonly KERNEL_RELEASE=$KERNEL_VERSION.11
 
 # Unpack the tarball on the standard input into ./linux.
 unpack_source()
@@ -55,15 +55,25 @@ source_from_kernel_org()
 		unpack_source <linux.tar.xz
 }
 
-# If neither place has it, there is no SOURCE afterwards.
+series_applies_to()
+{
+	[[ -d $1 ]] && /checkout/scripts/series/tree.py /checkout "$1" . whole-files >/dev/null
+}
+
+# If neither place has it, there is no SOURCE afterwards. A release that conflicts with the
+# series is kept if it is the only one, since the series can be rebased on it.
 download_source()
 {
 	local tmp=$SOURCE.partial
 
 	mkdir -p "$tmp"
 	cd "$tmp" || return
-	if source_from_debian || source_from_kernel_org; then
+	rm -rf from-debian
+	! source_from_debian || mv linux from-debian
+	if ! series_applies_to from-debian && source_from_kernel_org; then
 		mv linux "$SOURCE"
+	elif [[ -d from-debian ]]; then
+		mv from-debian "$SOURCE"
 	fi
 	rm -rf "$tmp"
 }

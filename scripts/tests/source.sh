@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
 #
-# Getting the kernel source once Debian has dropped it, from a server on loopback.
+# Getting the kernel source once Debian has dropped or changed it, from a server on loopback.
 
 # publish RELEASE...: a tarball for each, whose Makefile holds its number.
 publish()
@@ -36,12 +36,15 @@ server.serve_forever()' 2>requests)
 	read -ru $server port
 }
 
+# get_source [DIRECTORY]: with a directory, that is what Debian carries.
 get_source()
 {
 	env -u http_proxy {,KERNEL_}MIRROR="http://127.0.0.1:$port" SOURCE="$PWD/source" \
 		DEBIAN_ARCH=amd64 bash -euo pipefail -c '
 		for name in common debian source; do . "/checkout/scripts/lib/$name.sh"; done
-		need_source "$PWD/log"'
+		carried=$1
+		[[ -z $carried ]] || source_from_debian() { ln -s "$carried" linux; }
+		need_source "$PWD/log"' bash "${1:-}"
 }
 
 # gives_up PATTERN: with one line, the cause in the log, and nothing left behind.
@@ -54,11 +57,33 @@ gives_up()
 
 test_source_is_the_tested_release()
 {
-	publish 7.2.12 7.3 7.3.{7,8,9,80} 7.4
+	publish 7.2.12 7.3 7.3.{1,10,11,12,110} 7.4
 	serve
 	get_source
-	holds source/Makefile 7.3.8
+	holds source/Makefile 7.3.11
 	grep -q trixie-backports requests
+}
+
+test_source_is_debian_s_if_the_series_applies()
+{
+	publish 7.3.11
+	serve
+	get_source "$PRISTINE"
+	[[ source -ef $PRISTINE && ! -s requests ]]
+}
+
+test_source_is_debian_s_with_a_conflict_only_for_want_of_another()
+{
+	mkdir debian
+	echo 7.3.12 >debian/Makefile
+	serve
+	get_source "$PWD/debian"
+	holds source/Makefile 7.3.12
+	grep 'does not apply' log
+	rm source
+	publish 7.3.11
+	get_source "$PWD/debian"
+	holds source/Makefile 7.3.11
 }
 
 test_source_can_be_the_first_release()
@@ -71,20 +96,20 @@ test_source_can_be_the_first_release()
 
 test_source_that_is_cut_off_is_fetched_again()
 {
-	publish 7.3.8
+	publish 7.3.11
 	serve
 	touch cut
 	gives_up 'Failed to fetch .*tar.xz'
 	rm cut
 	get_source
-	holds source/Makefile 7.3.8
+	holds source/Makefile 7.3.11
 }
 
 # A tarball that unpacks well, so that only its checksum can tell.
 test_source_that_is_corrupt_is_refused()
 {
-	publish 7.3.8 7.4
-	cp site/v7.x/linux-{7.4,7.3.8}.tar.xz
+	publish 7.3.11 7.4
+	cp site/v7.x/linux-{7.4,7.3.11}.tar.xz
 	serve
 	gives_up 'Hash Sum mismatch'
 }
