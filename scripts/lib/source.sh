@@ -57,7 +57,7 @@ source_from_kernel_org()
 
 series_applies_to()
 {
-	[[ -d $1 ]] && /checkout/scripts/series/tree.py /checkout "$1" . whole-files >/dev/null
+	[[ -d $1 ]] && /checkout/scripts/series/tree.py /checkout "$1" . check
 }
 
 # If neither place has it, there is no SOURCE afterwards. A release that conflicts with the

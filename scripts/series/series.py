@@ -94,8 +94,9 @@ def apply_diff(text: bytes, old: File, fuzz: int) -> File | None:
         write(path, old)
         # Without --unidiff-zero, lines that were added at the end of a file could go nowhere
         # else, and no earlier patch could add any that are to follow them.
-        exact = ["git", "apply", "--unidiff-zero", "--recount", "--whitespace=nowarn"]
-        command = ["patch", "--force", f"--fuzz={fuzz}", str(path)] if fuzz else exact
+        # -C2 lets the outermost of three context lines differ, as between stable releases.
+        strict = ["git", "apply", "--unidiff-zero", "-C2", "--recount", "--whitespace=nowarn"]
+        command = ["patch", "--force", f"--fuzz={fuzz}", str(path)] if fuzz else strict
         done = subprocess.run(command, cwd=tmp, input=text, capture_output=True, check=False)
         return None if done.returncode else read(path)
 
@@ -143,6 +144,10 @@ class Patch:
         diffs = {path_of(part): part for part in parts}
         if len(diffs) != len(parts):
             raise Error(f"patches/{path.name} has two diffs for one file")
+        deleted = b"".join(re.findall(rb"(?m)^-.*\n", b"".join(parts)))
+        for text in named["Fault"]:
+            if text.encode() not in deleted:
+                raise Error(f'patches/{path.name} deletes no line with its "Fault: {text}"')
         message = message.strip() + "\n"
         return cls(path, message, named["File"], named["Remove"], named["Fault"], diffs)
 
@@ -264,6 +269,8 @@ class Series:
         name = Path(name).name.removesuffix(".patch")
         names = [patch.path.stem for patch in self.patches]
         if name not in names:
+            if (self.checkout / f"patches/{name}.patch").exists():
+                raise Error(f'patches/{name}.patch is left out: this kernel lacks its "Fault:" line')
             raise Error(f"there is no patches/{name}.patch; a new one starts as a commit message")
         return names.index(name)
 

@@ -305,6 +305,23 @@ test_a_fix_is_left_out_where_the_kernel_has_its_own()
 	diff -r before repo
 	tool export "$PWD/mail" "A Tester <tester@example.org>"
 	holds <(sed -n 's/^Subject: .*] //p' mail/*) Subject First Second
+	expect 1 "300-third.patch is left out" tool refresh 300-third
+	sed -i 's/^Fault: 5/&5/' repo/patches/300-third.patch
+	expect 1 'deletes no line with its "Fault: 55"' tool check
+}
+
+test_only_the_outermost_context_may_differ()
+{
+	small_series
+	printf 'Third\n' >repo/patches/300-third.patch
+	sed -i s/5/ours/ work/linux/kernel/other.c
+	tool refresh 300-third
+	cp -a source user
+	sed -i s/7/theirs/ user/kernel/other.c
+	expect 1 "does not apply to kernel/other.c" tool apply user
+	seq 9 | sed 's/[28]/theirs/' >user/kernel/other.c
+	tool apply user
+	holds user/kernel/other.c 1 theirs 3 4 ours 6 7 theirs 9
 }
 
 # Make the current directory a git tree of Linux.
