@@ -13,5 +13,5 @@ run()
 		printf '1..1\nok 1 workbench # SKIP its calls to make cannot share KERNEL_SRC\n'
 		return
 	fi
-	OBJ=$OBJ PRISTINE=$SOURCE /checkout/scripts/tests/run
+	OBJ=$OBJ /checkout/scripts/tests/run
 }

@@ -68,8 +68,8 @@ test_source_is_debian_s_if_the_series_applies()
 {
 	publish 7.3.11
 	serve
-	get_source "$PRISTINE"
-	[[ source -ef $PRISTINE && ! -s requests ]]
+	get_source /cache/source
+	[[ source -ef /cache/source && ! -s requests ]]
 }
 
 test_source_is_debian_s_with_a_conflict_only_for_want_of_another()
