@@ -6,6 +6,7 @@
 #include <linux/unwind_user_tracer.h>
 
 #include "../user/object/handle.h"
+#include "../user/object/jit.h"
 #include "program.h"
 
 #define OTHER_FRAME_SIZE	(PROGRAM_FRAME_SIZE + 0x40)
@@ -159,6 +160,59 @@ static void moved_text_has_the_tables_of_its_file(struct kunit *test)
 	EXPECT_TRACE(test, trace, IMMEDIATE, 1, UNWIND_USER_NO_INFO);
 }
 
+/* Return: a trace in moved text, which fills only the first half of its page. */
+static struct unwind_test_trace *run_moved_text(struct kunit *test)
+{
+	struct program *program = make_program(test, PROGRAM_FRAME_SIZE);
+	unsigned long base;
+
+	program->phdrs[PHDR_TEXT].p_filesz = PAGE_SIZE / 2;
+	base = load_program(test, save_program(test, program));
+	replace_page(test, base + PROGRAM_TEXT, (void *)program + PROGRAM_TEXT, PROT_EXEC);
+	return call_program(test, base, PROGRAM_FRAME_SIZE);
+}
+
+/* Return: as unwind_identify_unbacked(), for a task of this @abi at @pc. */
+static int identify_unbacked(const struct unwind_abi *abi, unsigned long pc)
+{
+	struct unwind_object object = {};
+	struct vma_snapshot mapping;
+	struct unwind_io io;
+	int err;
+
+	unwind_user_prepare();
+	unwind_io_init(&io, abi, NULL, NULL, UNWIND_IMMEDIATE_BUDGET);
+	guard(pagefault)();
+	guard(rcu)();
+
+	err = unwind_find_mapping(&io, pc, &mapping);
+	if (err)
+		return err;
+
+	object.start = mapping.start;
+	object.size = mapping.end - mapping.start;
+	return unwind_identify_unbacked(&io, &mapping, pc, &object);
+}
+
+static void address_beside_moved_text_spoils_no_trace(struct kunit *test)
+{
+	struct unwind_test_trace *trace = run_moved_text(test);
+
+	KUNIT_EXPECT_LT(test, identify_unbacked(NATIVE_ABI, trace->want[0] + PAGE_SIZE / 2), 0);
+	EXPECT_WHOLE(test, trace, IMMEDIATE);
+}
+
+/* An x86 task can switch modes, and in 32-bit mode it has no use for a 64-bit file. */
+static void other_mode_in_moved_text_spoils_no_trace(struct kunit *test)
+{
+	struct unwind_test_trace *trace = run_moved_text(test);
+	struct unwind_abi compat = *NATIVE_ABI;
+
+	compat.word_size = sizeof(u32);
+	KUNIT_EXPECT_EQ(test, identify_unbacked(&compat, trace->want[0]), -ENOENT);
+	EXPECT_WHOLE(test, trace, IMMEDIATE);
+}
+
 /* The headers of a neighbour claim that its text starts below address 0, and reaches up here. */
 static void text_that_wraps_around_is_not_believed(struct kunit *test)
 {
@@ -236,6 +290,8 @@ static struct kunit_case object_cases[] = {
 	KUNIT_CASE(unmapped_file_gives_no_byte_and_no_id),
 	KUNIT_CASE(tables_in_the_task_do_not_count),
 	KUNIT_CASE(moved_text_has_the_tables_of_its_file),
+	KUNIT_CASE(address_beside_moved_text_spoils_no_trace),
+	KUNIT_CASE(other_mode_in_moved_text_spoils_no_trace),
 	KUNIT_CASE(text_that_wraps_around_is_not_believed),
 	KUNIT_CASE(image_in_the_task_is_never_cached),
 	KUNIT_CASE(file_without_index_gets_one),

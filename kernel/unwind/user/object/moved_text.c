@@ -49,6 +49,22 @@ static bool is_in_line_with(const struct vma_snapshot *mapping, const struct unw
 	       segment->offset + segment->size > mapping->offset;
 }
 
+/* Return: whether any text of a file that is loaded with this @bias lies in @object. */
+static bool overlaps_text(const struct unwind_object *object, const struct unwind_elf *elf,
+			  unsigned long bias)
+{
+	const struct unwind_elf_segment *segment;
+
+	for_each_elf_segment(segment, elf) {
+		unsigned long start = bias + segment->addr;
+
+		if (segment->is_text && start < object->start + object->size &&
+		    start + segment->size > object->start)
+			return true;
+	}
+	return false;
+}
+
 /*
  * Each segment that @neighbour is in line with tells where the file is loaded. There can be
  * two, because segments may share a page of the file.
@@ -69,8 +85,12 @@ static noinline_for_stack int place_text(struct unwind_handle *handle,
 			continue;
 
 		text = unwind_elf_segment_at(elf, pc - bias);
-		if (!text || !text->is_text)
+		if (!text || !text->is_text) {
+			/* -ENOENT is cached for the whole mapping, and would hide its text. */
+			if (overlaps_text(object, elf, bias))
+				err = -ENOEXEC;
 			continue;
+		}
 
 		/* The headers can make it wrap round either end of the address space. */
 		if (bias + text->addr > pc || bias + text->addr + text->size <= pc)
@@ -95,8 +115,8 @@ static noinline_for_stack int place_text(struct unwind_handle *handle,
  * Servers move their text to huge pages. It then still lies among its file's other mappings,
  * where the program headers put it. Look at the nearest ELF file below or above.
  *
- * Return: 0, -ENOENT if that has no text at @pc, -ENOEXEC if other code has taken the
- * place of its text, or why that is not known.
+ * Return: 0, -ENOENT if that has no text in the mapping, -ENOEXEC if @pc is beside its text or
+ * other code has taken the text's place, or why that is not known.
  */
 static int find_in_neighbour(struct unwind_io *io, unsigned long pc, bool upwards,
 			     struct unwind_object *object)
@@ -159,8 +179,8 @@ static noinline_for_stack int find_image_in_task(struct unwind_io *io,
 }
 
 /*
- * Return: 0 if @object now has an ELF file, -ENOENT if there is none, -ENOEXEC if other code has
- * taken the place of one's text, or why that is not known.
+ * Return: 0 if @object now has an ELF file, -ENOENT if all of @mapping has none, -ENOEXEC if
+ * there is none at @pc but may be elsewhere in @mapping, or why that is not known.
  */
 int unwind_find_moved_text(struct unwind_io *io, const struct vma_snapshot *mapping,
 			   unsigned long pc, struct unwind_object *object)
