@@ -37,6 +37,7 @@ FEATURES = {
     "immediate": r".*(immediate|old_walker)|hostile\.|stack\.",
     "compiler": r"(miss|gcc|python3|c\+\+|dwarf|fp,defer)\.",
     "shadow_stack": r"immediate\.(first\.)?shadow_stack",
+    "steady_state": r"program\..*\.steady\.",
     "user_stack": r"sleeping\.",
     "unpatched_deferred": r"unpatched\.(depth|churn)\.",
     **{method: rf"(immediate\.)?{method}\." for method in ("sframe", "eh_frame", "code", "fp")},

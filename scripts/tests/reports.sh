@@ -53,3 +53,17 @@ test_audit_allows_no_wrong_stack_and_one_false_claim_in_10000()
 	judges_audit '^not ok .* is short' "$stop unchecked=0 verdict=short"
 	judges_audit '^not ok .* 2 of 10,002' 'claims=2 end=/usr/bin/true+0x1'
 }
+
+test_bench_wants_a_steady_state_only_if_it_was_measured()
+{
+	local phase figure run=("ran.programs 1")
+
+	for phase in ours old; do
+		for figure in mean worst depth samples whole; do
+			run+=("program.go.$phase.$figure 100")
+		done
+	done
+	run+=("program.go.outermost 100" "program.go.checked 100")
+	judges_figures 0 '^go ' "${run[@]}"
+	judges_figures 1 'has not measured program.go.steady.mean' "${run[@]}" "has.steady_state 1"
+}
