@@ -6,7 +6,6 @@
 #include <linux/unwind_user_tracer.h>
 
 #include "../user/object/handle.h"
-#include "../user/object/jit.h"
 #include "program.h"
 
 #define OTHER_FRAME_SIZE	(PROGRAM_FRAME_SIZE + 0x40)
@@ -172,45 +171,61 @@ static struct unwind_test_trace *run_moved_text(struct kunit *test)
 	return call_program(test, base, PROGRAM_FRAME_SIZE);
 }
 
-/* Return: as unwind_identify_unbacked(), for a task of this @abi at @pc. */
-static int identify_unbacked(const struct unwind_abi *abi, unsigned long pc)
+/* Return: the object at @pc, for a task of this @abi and a CPU whose last trace left @objects. */
+static const struct unwind_object *object_at(struct kunit *test, struct unwind_objects *objects,
+					     const struct unwind_abi *abi, unsigned long pc)
 {
-	struct unwind_object object = {};
-	struct vma_snapshot mapping;
+	const struct unwind_object *object;
 	struct unwind_io io;
-	int err;
 
 	unwind_user_prepare();
 	unwind_io_init(&io, abi, NULL, NULL, UNWIND_IMMEDIATE_BUDGET);
-	guard(pagefault)();
-	guard(rcu)();
-
-	err = unwind_find_mapping(&io, pc, &mapping);
-	if (err)
-		return err;
-
-	object.start = mapping.start;
-	object.size = mapping.end - mapping.start;
-	return unwind_identify_unbacked(&io, &mapping, pc, &object);
+	scoped_guard(rcu) {
+		guard(pagefault)();
+		unwind_objects_revalidate(&io, objects);
+		object = unwind_object_at(&io, objects, pc);
+	}
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, object);
+	return object;
 }
 
 static void address_beside_moved_text_spoils_no_trace(struct kunit *test)
 {
+	struct unwind_objects *objects = unwind_test_alloc(test, sizeof(*objects));
 	struct unwind_test_trace *trace = run_moved_text(test);
+	unsigned long pc = trace->want[0] + PAGE_SIZE / 2;
 
-	KUNIT_EXPECT_LT(test, identify_unbacked(NATIVE_ABI, trace->want[0] + PAGE_SIZE / 2), 0);
+	KUNIT_EXPECT_EQ(test, object_at(test, objects, NATIVE_ABI, pc)->kind, UNWIND_OBJECT_JIT);
 	EXPECT_WHOLE(test, trace, IMMEDIATE);
 }
 
 /* An x86 task can switch modes, and in 32-bit mode it has no use for a 64-bit file. */
 static void other_mode_in_moved_text_spoils_no_trace(struct kunit *test)
 {
-	struct unwind_test_trace *trace = run_moved_text(test);
+	struct unwind_objects *objects = unwind_test_alloc(test, sizeof(*objects));
+	unsigned long pc = run_moved_text(test)->want[0];
 	struct unwind_abi compat = *NATIVE_ABI;
 
+	/* With the ELF header right below it, the text would count as an image in the task. */
+	unwind_test_map(test, NULL, (pc & PAGE_MASK) - PROGRAM_TEXT, PAGE_SIZE, PROT_NONE, 0);
+
 	compat.word_size = sizeof(u32);
-	KUNIT_EXPECT_EQ(test, identify_unbacked(&compat, trace->want[0]), -ENOENT);
-	EXPECT_WHOLE(test, trace, IMMEDIATE);
+	KUNIT_EXPECT_EQ(test, object_at(test, objects, &compat, pc)->kind, UNWIND_OBJECT_JIT);
+	KUNIT_EXPECT_EQ(test, object_at(test, objects, NATIVE_ABI, pc)->kind, UNWIND_OBJECT_FILE);
+}
+
+/* Two segments share the file's first page. By the second, the text would be in the JIT code. */
+static void jit_code_below_a_file_is_kept(struct kunit *test)
+{
+	struct unwind_objects *objects = unwind_test_alloc(test, sizeof(*objects));
+	struct program *program = make_program(test, PROGRAM_FRAME_SIZE);
+	unsigned long jit = map_user(test, PROGRAM_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC);
+
+	program->phdrs[PHDR_TABLES].p_offset = 0;
+	unwind_test_map(test, save_program(test, program), jit + PROGRAM_TABLES, PAGE_SIZE,
+			PROT_READ, 0);
+	poke_user(test, jit, 0);
+	KUNIT_EXPECT_TRUE(test, object_at(test, objects, NATIVE_ABI, jit + 8)->is_reusable);
 }
 
 /* The headers of a neighbour claim that its text starts below address 0, and reaches up here. */
@@ -292,6 +307,7 @@ static struct kunit_case object_cases[] = {
 	KUNIT_CASE(moved_text_has_the_tables_of_its_file),
 	KUNIT_CASE(address_beside_moved_text_spoils_no_trace),
 	KUNIT_CASE(other_mode_in_moved_text_spoils_no_trace),
+	KUNIT_CASE(jit_code_below_a_file_is_kept),
 	KUNIT_CASE(text_that_wraps_around_is_not_believed),
 	KUNIT_CASE(image_in_the_task_is_never_cached),
 	KUNIT_CASE(file_without_index_gets_one),

@@ -18,7 +18,7 @@ struct unwind_jit_verdict {
 	u32		expires;
 };
 
-/* The key has the address space's ID and the mapping's start. */
+/* The key has the address space's ID with the task's mode, and the mapping's start. */
 struct unwind_jit_mapping {
 	struct set_cache_tag		tag;
 	struct unwind_jit_verdict	verdict;

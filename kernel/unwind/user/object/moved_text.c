@@ -49,16 +49,20 @@ static bool is_in_line_with(const struct vma_snapshot *mapping, const struct unw
 	       segment->offset + segment->size > mapping->offset;
 }
 
-/* Return: whether any text of a file that is loaded with this @bias lies in @object. */
-static bool overlaps_text(const struct unwind_object *object, const struct unwind_elf *elf,
-			  unsigned long bias)
+/*
+ * Return: whether a file that is loaded with this @bias has text in the first page of @object.
+ * Any overlap would be too weak a test: a wrong bias often puts text in the last pages of JIT code
+ * that is mapped right below the file.
+ */
+static bool starts_with_text(const struct unwind_object *object, const struct unwind_elf *elf,
+			     unsigned long bias)
 {
 	const struct unwind_elf_segment *segment;
 
 	for_each_elf_segment(segment, elf) {
 		unsigned long start = bias + segment->addr;
 
-		if (segment->is_text && start < object->start + object->size &&
+		if (segment->is_text && start < object->start + PAGE_SIZE &&
 		    start + segment->size > object->start)
 			return true;
 	}
@@ -87,7 +91,7 @@ static noinline_for_stack int place_text(struct unwind_handle *handle,
 		text = unwind_elf_segment_at(elf, pc - bias);
 		if (!text || !text->is_text) {
 			/* -ENOENT is cached for the whole mapping, and would hide its text. */
-			if (overlaps_text(object, elf, bias))
+			if (starts_with_text(object, elf, bias))
 				err = -ENOEXEC;
 			continue;
 		}
@@ -115,8 +119,8 @@ static noinline_for_stack int place_text(struct unwind_handle *handle,
  * Servers move their text to huge pages. It then still lies among its file's other mappings,
  * where the program headers put it. Look at the nearest ELF file below or above.
  *
- * Return: 0, -ENOENT if that has no text in the mapping, -ENOEXEC if @pc is beside its text or
- * other code has taken the text's place, or why that is not known.
+ * Return: 0, -ENOEXEC if @pc is in the padding around its text or other code has taken the text's
+ * place, -ENOENT if it has no text at @pc otherwise, or why that is not known.
  */
 static int find_in_neighbour(struct unwind_io *io, unsigned long pc, bool upwards,
 			     struct unwind_object *object)
@@ -179,8 +183,8 @@ static noinline_for_stack int find_image_in_task(struct unwind_io *io,
 }
 
 /*
- * Return: 0 if @object now has an ELF file, -ENOENT if all of @mapping has none, -ENOEXEC if
- * there is none at @pc but may be elsewhere in @mapping, or why that is not known.
+ * Return: 0 if @object now has an ELF file, -ENOENT if @mapping counts as JIT code, -ENOEXEC if
+ * there is no file at @pc but may be one elsewhere in @mapping, or why that is not known.
  */
 int unwind_find_moved_text(struct unwind_io *io, const struct vma_snapshot *mapping,
 			   unsigned long pc, struct unwind_object *object)

@@ -37,7 +37,7 @@ enum unwind_object_kind {
  * @id: what its rules are cached under; see id.h
  * @kind: an &enum unwind_object_kind
  * @is_reusable: later traces may keep it: it is a file's own text, the vDSO or JIT code, and no
- *		 read has failed. If JIT code gets an ELF header, they notice that only on expiry.
+ *		 read has failed. An ELF header written to JIT code counts once a mapping changes.
  * @err: why it is %UNWIND_OBJECT_PENDING
  * @backing: where its ELF file is, if it has one
  *
@@ -81,7 +81,7 @@ static inline bool unwind_object_is_in_task(const struct unwind_object *object)
  * struct unwind_objects - the last objects that a trace was in
  * @nr: how many have been put in @recent, where each replaces the oldest
  * @any_unexamined: one has been %UNWIND_OBJECT_UNEXAMINED, even if it is forgotten by now
- * @mm_id: the ID of their address space, or 0 if no later trace may use them
+ * @mm_id: the ID of their address space with the task's mode, or 0 if no later trace may use them
  * @mm_seq: its sequence count before the first of them was found
  * @expires: the jiffy from which no new trace uses them
  * @recent: the objects
