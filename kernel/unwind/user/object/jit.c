@@ -44,9 +44,7 @@ static bool verdict_holds(const struct unwind_io *io, struct unwind_jit_verdict 
 int unwind_identify_unbacked(struct unwind_io *io, const struct vma_snapshot *mapping,
 			     unsigned long pc, struct unwind_object *object)
 {
-	/* A file that is of no use to a task in 32-bit mode serves it again in 64-bit mode. */
-	const u64 id = unwind_file_key(unwind_mm_id(io->mm), io->abi);
-	const struct set_cache_key key = { id, mapping->start };
+	const struct set_cache_key key = { unwind_mm_key(io), mapping->start };
 	const u32 hash = hash_64(key.id * GOLDEN_RATIO_64 + key.pos, UNWIND_JIT_MAPPING_SET_BITS);
 	const struct set_cache_set set = SET_CACHE_SET(unwind_jit_mappings->sets[hash]);
 	unsigned int mm_seq;

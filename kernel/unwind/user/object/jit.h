@@ -18,7 +18,7 @@ struct unwind_jit_verdict {
 	u32		expires;
 };
 
-/* The key has the address space's ID with the task's mode, and the mapping's start. */
+/* The key has unwind_mm_key() and the mapping's start. */
 struct unwind_jit_mapping {
 	struct set_cache_tag		tag;
 	struct unwind_jit_verdict	verdict;
@@ -33,5 +33,14 @@ extern struct unwind_jit_mappings *unwind_jit_mappings;
 int unwind_identify_unbacked(struct unwind_io *io, const struct vma_snapshot *mapping,
 			     unsigned long pc, struct unwind_object *object);
 u64 unwind_mm_id(struct mm_struct *mm);
+
+/*
+ * Return: the key of what a trace has found out about its task's mappings. It includes the task's
+ * mode, since a file that is of no use in 32-bit mode serves the task again in 64-bit mode.
+ */
+static inline u64 unwind_mm_key(const struct unwind_io *io)
+{
+	return unwind_file_key(unwind_mm_id(io->mm), io->abi);
+}
 
 #endif /* _KERNEL_UNWIND_USER_JIT_H */

@@ -229,7 +229,7 @@ static bool renew(struct unwind_object *object)
  */
 void unwind_objects_revalidate(struct unwind_io *io, struct unwind_objects *objects)
 {
-	const u64 mm_id = unwind_file_key(unwind_mm_id(io->mm), io->abi);
+	const u64 mm_id = unwind_mm_key(io);
 
 	/* Not even a mispredicted branch may use another process's addresses. */
 	objects->nr &= array_index_mask_nospec(objects->mm_id ^ mm_id, 1);

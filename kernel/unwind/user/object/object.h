@@ -81,7 +81,7 @@ static inline bool unwind_object_is_in_task(const struct unwind_object *object)
  * struct unwind_objects - the last objects that a trace was in
  * @nr: how many have been put in @recent, where each replaces the oldest
  * @any_unexamined: one has been %UNWIND_OBJECT_UNEXAMINED, even if it is forgotten by now
- * @mm_id: the ID of their address space with the task's mode, or 0 if no later trace may use them
+ * @mm_id: the unwind_mm_key() that they were found under, or 0 if no later trace may use them
  * @mm_seq: its sequence count before the first of them was found
  * @expires: the jiffy from which no new trace uses them
  * @recent: the objects
