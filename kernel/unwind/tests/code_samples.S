@@ -71,3 +71,20 @@ SYM_DATA_END(\name)
 	sample	unwind_sample_plain, 192, 1
 	sample	unwind_sample_larger, 224, 1
 	sample	unwind_sample_noreturn, 208, 0
+
+#ifdef CONFIG_X86_64
+SYM_DATA_START(unwind_sample_popped)
+0:	mov	POPPED_SLOT(%rsp), %rax
+	mov	%rcx, POPPED_SLOT(%rsp)
+1:	.rept	28
+	movabs	$0x0123456789abcdef, %rdx
+	.endr
+	/* A run is cached up to its last branch before SP moves. */
+	jc	2f
+2:	push	%rax
+	RETURN
+	TRAP
+	.org	0b + POPPED_SIZE, 0
+	.byte	1b - 0b
+SYM_DATA_END(unwind_sample_popped)
+#endif

@@ -4,6 +4,11 @@
 
 #define SAMPLE_SIZE	32
 
+/* For struct popped_sample: its code's size, the slot's offset from SP, and %rax in DWARF. */
+#define POPPED_SIZE	320
+#define POPPED_SLOT	8
+#define POPPED_REG	0
+
 #ifndef __ASSEMBLER__
 
 #include <linux/types.h>
@@ -25,6 +30,18 @@ struct code_sample {
 };
 
 extern const struct code_sample unwind_sample_plain, unwind_sample_larger, unwind_sample_noreturn;
+
+/**
+ * struct popped_sample - a subroutine of a JIT for x86-64, which has popped its return address
+ * @code: its instructions, which move that from a slot in the caller's frame to a register
+ * @in_register: the offset from which on the slot has something else
+ */
+struct popped_sample {
+	u8	code[POPPED_SIZE];
+	u8	in_register;
+};
+
+extern const struct popped_sample unwind_sample_popped;
 
 #endif
 

@@ -176,6 +176,33 @@ static void jit_code_that_changes_in_place_has_new_rules(struct kunit *test)
 	}
 }
 
+#ifdef CONFIG_X86_64
+/* One rule is cached for a long run of code, but not if the return address can move in the run. */
+static void popped_return_address_may_leave_its_slot(struct kunit *test)
+{
+	const struct popped_sample *popped = &unwind_sample_popped;
+	unsigned long base = map_user(test, PROGRAM_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC);
+	struct unwind_test_trace *trace = call_sample(test, base, &unwind_sample_plain, DEPTH);
+	const unsigned long start = base + FUNCTIONS + (DEPTH + 1) * SAMPLE_SIZE;
+	const unsigned long slot = trace->sp + POPPED_SLOT;
+
+	write_text(test, base, &unwind_sample_plain);
+	KUNIT_ASSERT_EQ(test, copy_to_user((void __user *)start, popped->code, POPPED_SIZE), 0);
+
+	memmove(trace->want + 2, trace->want + 1, DEPTH * sizeof(long));
+	trace->want[0] = start;
+	trace->want[1] = base + FUNCTIONS + unwind_sample_plain.after_call;
+	poke_user(test, slot, trace->want[1]);
+	EXPECT_ALL(test, trace, DEFERRED, DEPTH + 1);
+
+	trace->want[0] = start + popped->in_register;
+	trace->reg = POPPED_REG;
+	trace->reg_value = trace->want[1];
+	poke_user(test, slot, trace->want[2]);
+	EXPECT_ALL(test, trace, DEFERRED, DEPTH + 1);
+}
+#endif
+
 /* That a search was beyond one trace's budget must not be cached as "no rule". */
 static void later_traces_go_on_where_the_budget_ran_out(struct kunit *test)
 {
@@ -213,6 +240,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(private_changes_to_the_text_are_not_seen),
 	KUNIT_CASE(rewritten_file_has_new_rules),
 	KUNIT_CASE(jit_code_that_changes_in_place_has_new_rules),
+#ifdef CONFIG_X86_64
+	KUNIT_CASE(popped_return_address_may_leave_its_slot),
+#endif
 	KUNIT_CASE(later_traces_go_on_where_the_budget_ran_out),
 	KUNIT_CASE(code_on_disk_is_fetched),
 	{}
