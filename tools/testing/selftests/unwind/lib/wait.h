@@ -20,8 +20,11 @@ static inline long now_ms(void)
 /* A task earns its immediate traces' budget by running. This is time enough for a whole one. */
 static inline void earn_budget(void)
 {
-	for (clock_t end = clock() + CLOCKS_PER_SEC / 16; clock() < end; )
-		;
+	for (clock_t end = clock() + CLOCKS_PER_SEC / 16; clock() < end; ) {
+		/* clock() is a system call, and those are slow to emulate. */
+		for (int i = 0; i < 100000; i++)
+			asm volatile("");
+	}
 }
 
 #define wait_until(condition)							\

@@ -6,6 +6,7 @@
  */
 #include "late_tables.h"
 #include "shape.h"
+#include "wait.h"
 
 #define CALLS	4096
 #define PLACES	24
@@ -86,6 +87,12 @@ static void expect_every_place(void (*expect_first)(void (*subject)(void)))
 	expect_first(hit_at_place);
 
 	for (place = 1; place < PLACES; place++) {
+		/*
+		 * The traces that came before the worker may have spent all of the task's savings.
+		 * Without checkpoints, even a whole budget gets through only an eighth of the FDE.
+		 */
+		if (trap_capture.immediate)
+			earn_budget();
 		hit_at_place();
 		compare_frames(trap_trace(), &trap_stack, trap_stack.nr);
 	}
