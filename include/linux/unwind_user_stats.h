@@ -44,7 +44,7 @@ static inline bool unwind_user_is_fp(enum unwind_user_method method)
  * @UNWIND_USER_NO_INFO: nothing says where the caller is
  * @UNWIND_USER_BAD_TABLE: a table is malformed
  * @UNWIND_USER_BAD_FRAME: the caller's SP or address is impossible
- * @UNWIND_USER_FAULT: the stack or a table could not be read
+ * @UNWIND_USER_FAULT: the stack, a table or code could not be read
  * @UNWIND_USER_DEPTH: the trace has no room for the caller
  * @UNWIND_USER_LIMIT: the trace has spent one of its budgets
  * @UNWIND_USER_NO_MEMORY: the shared caches could not be allocated

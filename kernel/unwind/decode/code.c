@@ -249,7 +249,8 @@ static bool read_generated(struct unwind_code_scratch *scan, unsigned long ip, b
  *	 outside the text that @ip is in.
  * @abi: the ABI of the code
  * @ip: the frame's address, as it is: not moved back into the call
- * @flags: %UNWIND_CODE_INTERRUPTED, %UNWIND_CODE_GENERATED and %UNWIND_CODE_NO_SAVED_SP
+ * @flags: %UNWIND_CODE_INTERRUPTED, %UNWIND_CODE_GENERATED, %UNWIND_CODE_NO_SAVED_SP and
+ *	   %UNWIND_CODE_FROM_FILE
  * @rule: receives the rule, which in a file depends only on @flags and the code. It may have
  *	  %UNWIND_RULE_AFTER_CLONE set.
  * @scratch: working memory, which afterwards has the &struct unwind_code_findings
@@ -270,6 +271,7 @@ int unwind_code_find(struct unwind_memory *mem, const struct unwind_abi *abi, un
 	scratch->abi = abi;
 	scratch->generated = flags & UNWIND_CODE_GENERATED;
 	scratch->may_be_interpreter = scratch->generated && !(flags & UNWIND_CODE_NO_SAVED_SP);
+	scratch->from_file = flags & UNWIND_CODE_FROM_FILE;
 	scratch->err = 0;
 	scratch->work_left = UNWIND_CODE_MAX_WORK;
 	scratch->text_addr = 0;

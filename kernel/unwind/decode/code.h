@@ -26,6 +26,8 @@
 #define UNWIND_CODE_GENERATED	BIT(1)
 /* If FP points to the frame's record, the word below that is not the caller's SP. */
 #define UNWIND_CODE_NO_SAVED_SP	BIT(2)
+/* The code is read from a file, so -EFAULT means a damaged page and not an unmapped one. */
+#define UNWIND_CODE_FROM_FILE	BIT(3)
 
 /**
  * struct unwind_call - what a path had done when it came to a call
@@ -79,6 +81,7 @@ struct unwind_epilogue_store {
  * @abi: its ABI
  * @generated: it is a JIT's
  * @may_be_interpreter: it may be HotSpot's interpreter
+ * @from_file: %UNWIND_CODE_FROM_FILE was given
  * @err: the first error from @mem, which ends the scan
  * @work_left: what remains of %UNWIND_CODE_MAX_WORK
  * @reserve: how much of @work_left this search has to leave
@@ -107,6 +110,7 @@ struct unwind_code_scratch {
 	const struct unwind_abi	*abi;
 	bool			generated;
 	bool			may_be_interpreter;
+	bool			from_file;
 	int			err;
 	int			work_left;
 	int			reserve;

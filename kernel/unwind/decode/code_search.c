@@ -76,7 +76,7 @@ const u8 *unwind_code_peek(struct unwind_insn *insn, unsigned long addr, u32 len
 		return scan->peeked;
 
 	/* What lies around the code need not be mapped. */
-	if (scan->err == -EFAULT)
+	if (scan->err == -EFAULT && !scan->from_file)
 		scan->err = 0;
 	return NULL;
 }

@@ -5,6 +5,7 @@
  */
 #include <linux/mm.h>
 
+#include "../decode/code.h"
 #include "code_samples.h"
 #include "program.h"
 
@@ -92,6 +93,35 @@ static void prologue_leads_out_of_a_noreturn_function(struct kunit *test)
 	struct unwind_test_trace *trace = run_sample(test, &unwind_sample_noreturn, DEPTH);
 
 	EXPECT_ALL(test, trace, DEFERRED, DEPTH);
+}
+
+/* Only the sample can be read. The search for its prologue looks at the bytes before it too. */
+static int read_only_the_sample(struct unwind_memory *mem, void *dst, unsigned long addr, u32 len)
+{
+	if (addr < PAGE_SIZE)
+		return -EFAULT;
+	if (addr + len > PAGE_SIZE + SZ_1K)
+		return -EINVAL;
+
+	memset(dst, 0, len);
+	if (addr < PAGE_SIZE + SAMPLE_SIZE)
+		memcpy(dst, unwind_sample_noreturn.code + (addr - PAGE_SIZE),
+		       umin(len, PAGE_SIZE + SAMPLE_SIZE - addr));
+	return 0;
+}
+
+/* Any other answer would be cached for all processes, and outlast the damage. */
+static void damaged_page_of_a_file_is_an_error(struct kunit *test)
+{
+	struct unwind_code_scratch *scratch = kunit_kzalloc(test, sizeof(*scratch), GFP_KERNEL);
+	struct unwind_memory mem = { .read = read_only_the_sample, .work_left = LONG_MAX };
+	const unsigned long ip = PAGE_SIZE + unwind_sample_noreturn.after_call;
+	struct unwind_rule rule;
+
+	KUNIT_ASSERT_NOT_NULL(test, scratch);
+	KUNIT_EXPECT_NE(test, unwind_code_find(&mem, NATIVE_ABI, ip, 0, &rule, scratch), -EFAULT);
+	KUNIT_EXPECT_EQ(test, unwind_code_find(&mem, NATIVE_ABI, ip, UNWIND_CODE_FROM_FILE, &rule,
+					       scratch), -EFAULT);
 }
 
 static void first_and_last_instruction_have_no_frame(struct kunit *test)
@@ -235,6 +265,7 @@ static void code_on_disk_is_fetched(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(epilogue_leads_to_the_caller),
 	KUNIT_CASE(prologue_leads_out_of_a_noreturn_function),
+	KUNIT_CASE(damaged_page_of_a_file_is_an_error),
 	KUNIT_CASE(first_and_last_instruction_have_no_frame),
 	KUNIT_CASE(return_address_must_follow_a_call),
 	KUNIT_CASE(private_changes_to_the_text_are_not_seen),

@@ -101,10 +101,10 @@ static noinline_for_stack int place_text(struct unwind_handle *handle,
 			continue;
 
 		err = compare_code(handle, pc, text, bias + text->addr);
-		if (err == -EAGAIN || err == -E2BIG)
-			return err;
-		if (err)
+		if (err == -ENOEXEC || err == -EINVAL)
 			continue;
+		if (err)
+			return err;
 
 		end = min(object->start + object->size, bias + text->addr + text->size);
 		object->start = max(object->start, bias + text->addr);

@@ -28,7 +28,8 @@ int unwind_check_magic(struct unwind_io *io, const struct unwind_object *object)
 	err = unwind_read(unwind_source_file(&handle->source), magic, 0, sizeof(magic));
 	unwind_handle_close(handle);
 
-	if (err == -EAGAIN || err == -E2BIG)
+	/* Callers cache -ENOENT, so it must be certain. -EINVAL is a hole or the file's end. */
+	if (err && err != -EINVAL)
 		return err;
 	return err || memcmp(magic, ELFMAG, SELFMAG) ? -ENOENT : 0;
 }

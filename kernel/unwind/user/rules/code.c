@@ -43,6 +43,7 @@ static int search(struct unwind_query *query, unsigned long ip, bool interrupted
 			return err;
 		}
 		text = unwind_source_file_text(&handle->source, &handle->tables.elf);
+		flags |= UNWIND_CODE_FROM_FILE;
 	}
 
 	err = unwind_code_find(text, query->abi, addr, flags, rule, scratch);

@@ -125,7 +125,8 @@ noinline int unwind_find_shared_frame(struct unwind_walk *walk,
 		*rule = found;
 
 	object = unwind_object_of(walk, state);
-	if (err == -EAGAIN || err == -E2BIG || IS_ERR(object) || unwind_is_over_budget(state->io)) {
+	if (err == -EAGAIN || err == -EFAULT || err == -E2BIG || IS_ERR(object) ||
+	    unwind_is_over_budget(state->io)) {
 		state->io->skipped_code = true;
 	} else if (object->kind == UNWIND_OBJECT_JIT) {
 		query = unwind_query_begin(walk, state, object);

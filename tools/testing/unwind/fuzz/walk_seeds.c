@@ -16,7 +16,11 @@
 
 #define ABI	ARCH_UNWIND_USER_NATIVE_ABI
 
-#define SEEDS	64
+#define SEEDS		64
+#define POISONED_SEEDS	16
+
+/* The &trouble.kind that picks -EHWPOISON from errors[] in the shim's filemap_peek(). */
+#define KIND_POISON	4
 
 struct addresses {
 	u64	list[256];
@@ -277,6 +281,20 @@ static struct process make_process(int seed, bool is_32bit)
 	return process;
 }
 
+/*
+ * Seed 3 has all methods on. Move its text to anonymous memory, so that only the mapping of the ELF
+ * header leads to the file. The @nth call into the kernel fails, which for some @nth reads a page.
+ */
+static struct process make_poisoned_process(int nth, bool is_32bit)
+{
+	struct process process = make_process(3, is_32bit);
+
+	process.trouble = (struct trouble) { .first = nth, .count = 1, .kind = KIND_POISON };
+	for (int i = 1; i < FILE_MAPPINGS; i++)
+		process.mappings[i].backing = BACKED_BY_NOTHING;
+	return process;
+}
+
 int main(int argc, char **argv)
 {
 	FILE *in = argc == 3 ? fopen(argv[1], "r") : NULL;
@@ -298,8 +316,9 @@ int main(int argc, char **argv)
 	if (!after_calls.count)
 		errx(1, "%s has no calls", argv[1]);
 
-	for (int seed = 0; seed < SEEDS; seed++) {
-		struct process process = make_process(seed, is_32bit);
+	for (int seed = 0; seed < SEEDS + POISONED_SEEDS; seed++) {
+		struct process process = seed < SEEDS ? make_process(seed, is_32bit) :
+					 make_poisoned_process(seed - SEEDS, is_32bit);
 		/* Section headers come last, and some files have lost them. */
 		size_t cut = seed % 5 == 3 ? 512 : 0;
 		char path[FILENAME_MAX];
