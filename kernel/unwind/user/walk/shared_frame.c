@@ -17,16 +17,19 @@ unsigned long __weak arch_unwind_user_callee(const u8 *code, unsigned long ip)
 	return 0;
 }
 
-/* Return: the trace's query, now about the code at @pc, or NULL if there is none. */
+/* Return: the trace's query, now about the code at @pc, or an error as unwind_object_at(). */
 static __always_inline struct unwind_query *
 query_at(struct unwind_walk *walk, const struct unwind_user_state *state, unsigned long pc)
 {
 	const struct unwind_object *object;
 	struct unwind_query *query;
 
-	object = pc < PAGE_SIZE ? NULL : unwind_object_at(&walk->io, &walk->objects, pc);
-	if (IS_ERR_OR_NULL(object))
-		return NULL;
+	if (pc < PAGE_SIZE)
+		return ERR_PTR(-ENOENT);
+
+	object = unwind_object_at(&walk->io, &walk->objects, pc);
+	if (IS_ERR(object))
+		return ERR_CAST(object);
 
 	query = unwind_query_begin(walk, state, object);
 	query->ip = pc;
@@ -40,33 +43,39 @@ static __always_inline int find_row(struct unwind_walk *walk, const struct unwin
 	struct unwind_query *query = query_at(walk, state, pc);
 	int err;
 
-	if (!query)
-		return -ENOENT;
+	if (IS_ERR(query))
+		return PTR_ERR(query);
 
 	err = query->object->kind == UNWIND_OBJECT_PENDING ? -EAGAIN : unwind_find_row(query, pc);
 	unwind_query_end(query);
 	return err;
 }
 
-/* Return: 0 if @word is no return address; or else where its call goes, which is 1 if unknown. */
+/*
+ * Return: 0 if @word is no return address; or else where its call goes, which is 1 if unknown.
+ * If the code at @word cannot be read now, that is 0 too, and @unread is set.
+ */
 static unsigned long callee_of(struct unwind_walk *walk, const struct unwind_user_state *state,
-			       unsigned long word)
+			       unsigned long word, bool *unread)
 {
 	struct unwind_query *query = query_at(walk, state, word);
 	unsigned long callee = 0;
 
-	if (!query)
+	if (IS_ERR(query)) {
+		*unread |= PTR_ERR(query) == -EAGAIN;
 		return 0;
+	}
 
 	if (arch_unwind_user_follows_call(unwind_query_code(query)))
 		callee = arch_unwind_user_callee(unwind_query_code(query), word) ?: 1;
+	*unread |= query->code_err != 0;
 	unwind_query_end(query);
 	return callee;
 }
 
-/* Return: as a method. @rule is written in any case. */
+/* Return: as a method. @rule is written in any case, and @unread as by callee_of(). */
 static int measure_frame(struct unwind_walk *walk, const struct unwind_user_state *state,
-			 struct unwind_rule *rule)
+			 struct unwind_rule *rule, bool *unread)
 {
 	const struct unwind_row *row = &walk->query.row;
 	const struct unwind_abi *abi = state->abi;
@@ -93,7 +102,7 @@ static int measure_frame(struct unwind_walk *walk, const struct unwind_user_stat
 		if (unwind_user_read_word(state, state->sp + rule->cfa.offset + rule->ra.offset,
 					  &word))
 			return -EAGAIN;
-		callee = callee_of(walk, state, word);
+		callee = callee_of(walk, state, word, unread);
 	}
 
 	return find_row(walk, state, callee) ?:
@@ -106,7 +115,8 @@ static int measure_frame(struct unwind_walk *walk, const struct unwind_user_stat
  * @state: the frame
  * @rule: what the other methods have given. It is replaced if the frame can be measured.
  *
- * The answer is cached either way, if it is final.
+ * The answer is cached either way, if it is final. It is not if a word on the stack points to code
+ * that cannot be read now, because that word may be the return address.
  *
  * Return: 0, or -ENOENT if there is no rule at all.
  */
@@ -118,9 +128,10 @@ noinline int unwind_find_shared_frame(struct unwind_walk *walk,
 	const struct unwind_object *object;
 	struct unwind_query *query;
 	struct unwind_rule found;
+	bool unread = false;
 	int err;
 
-	err = state->sp_lost ? -ENOENT : measure_frame(walk, state, &found);
+	err = state->sp_lost ? -ENOENT : measure_frame(walk, state, &found, &unread);
 	if (!err)
 		*rule = found;
 
@@ -128,7 +139,7 @@ noinline int unwind_find_shared_frame(struct unwind_walk *walk,
 	if (err == -EAGAIN || err == -EFAULT || err == -E2BIG || IS_ERR(object) ||
 	    unwind_is_over_budget(state->io)) {
 		state->io->skipped_code = true;
-	} else if (object->kind == UNWIND_OBJECT_JIT) {
+	} else if (object->kind == UNWIND_OBJECT_JIT && !unread) {
 		query = unwind_query_begin(walk, state, object);
 		query->enabled = enabled;
 		unwind_store_rule(query, rule);

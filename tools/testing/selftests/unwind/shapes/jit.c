@@ -3,6 +3,7 @@
  * The frames of JIT run times, in anonymous memory. None keeps a frame pointer as the ABI has it.
  */
 #include <sys/mman.h>
+#include <linux/mman.h>
 
 #include "shadow.h"
 #include "shape.h"
@@ -18,7 +19,7 @@ typedef void code_t(void (*function)(void));
 [[gnu::visibility("hidden")]] extern const char first_jit[], plain[], method[], stub[], unrolled[],
 	long_method[], in_long_method[], in_interpreter[], in_method[], lua_trace[], in_lua_trace[],
 	deoptimised[], zero_outer[], in_zero_outer[], in_zero_inner[], in_wrapper[], lua_exit[],
-	lua_handler[], pattern[], calls_native[], end_of_jit[];
+	lua_handler[], enters_lua[], in_enters_lua[], pattern[], calls_native[], end_of_jit[];
 
 asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm\n"
 	"header; first_jit: header\n"
@@ -52,7 +53,11 @@ asm(".pushsection .rodata; .macro header; .balign 32, 0; .fill 64; .endm\n"
 
 	"lua_trace: sub $48, %rsp; mov $8, %ebp\n"
 	".irp n,0,8,16,24,32,40; mov %rbp, \\n(%rsp); .endr\n"
-	"call *%rdi; in_lua_trace: push $1; .byte 0xe9; lua_exit: .long 0; header\n"
+	"call *%rdi; in_lua_trace: push $1; .byte 0xe9; .long 0; lua_exit: header\n"
+
+	/* It shares its page with none of the others. */
+	".fill 4096; enters_lua: push %rax; .byte 0xe8; .long 0\n"
+	"in_enters_lua: pop %rax; ret; header\n"
 #else
 	".macro open; sub sp, sp, 48; stp x29, x30, [sp, 32]; mov x29, 8; .endm\n"
 	".macro close; ldp x29, x30, [sp, 32]; add sp, sp, 48; .endm\n"
@@ -172,11 +177,10 @@ CASE(step_function_longer_than_a_search)
 	require(step_through(call_code, check_warm_step) > 1600);
 }
 
+/* It has no branch, so that the compiler cannot give the call two return addresses. */
 static __opaque const struct trace *trace_below(code_t *which)
 {
 	shadow.nr = 0;
-	if (!trap_capture.ring)
-		shadow_watch();
 	which(note_and_hit);
 	keep_frame();
 	return trap_trace();
@@ -204,6 +208,7 @@ static __opaque void expect_frames(code_t *which, const char *const *labels, uns
 
 CASE(hotspot_interpreter_between_compiled_methods)
 {
+	shadow_watch();
 	expect_frames((code_t *)generated(long_method),
 		      (const char *[]) { in_method, in_interpreter, in_long_method }, 3);
 }
@@ -212,6 +217,7 @@ CASE(hotspot_interpreter_between_compiled_methods)
 /* The VM has replaced the return address by a handler's. The frame pointer is a caller's. */
 CASE(hotspot_deoptimised_caller_ends_the_trace)
 {
+	shadow_watch();
 	for (int round = 0; round < 2; round++)
 		compare_trace(trace_below((code_t *)generated(deoptimised)), &shadow, 4,
 			      END_NO_INFO);
@@ -220,6 +226,7 @@ CASE(hotspot_deoptimised_caller_ends_the_trace)
 /* The wrapper of a native method has a frame record, whose link is whatever its caller had. */
 CASE(hotspot_zero_in_frame_pointer_ends_nothing)
 {
+	shadow_watch();
 	expect_frames((code_t *)generated(zero_outer),
 		      (const char *[]) { in_wrapper, in_zero_inner, in_zero_outer }, 3);
 }
@@ -234,17 +241,54 @@ asm(".pushsection .text; lua_interpreter: .cfi_startproc\n"
 	"call_lua: .cfi_startproc; push %rax; .cfi_def_cfa_offset 16; call lua_interpreter\n"
 	"in_call_lua: pop %rax; .cfi_def_cfa_offset 8; ret; .cfi_endproc; .popsection");
 
-[[gnu::visibility("hidden")]] extern const char call_lua[], in_call_lua[];
+[[gnu::visibility("hidden")]] extern const char lua_interpreter[], call_lua[], in_call_lua[];
+
+/* Let the generated jump or call that ends at @end go to @target in the program. */
+static void link_to(const char *end, const char *target)
+{
+	const int distance = (unsigned long)target - generated(end);
+
+	require(generated(end) + distance == (unsigned long)target);
+	memcpy((char *)generated(end) - sizeof(distance), &distance, sizeof(distance));
+}
+
+static void link_lua(void)
+{
+	link_to(lua_exit, lua_handler);
+	link_to(in_enters_lua, lua_interpreter);
+	lua_trace_address = generated(lua_trace);
+}
 
 CASE(luajit_trace_in_the_frame_of_its_interpreter)
 {
-	const int distance = (unsigned long)lua_handler - generated(lua_exit) - sizeof(distance);
-
-	require(generated(lua_exit) + sizeof(distance) + distance == (unsigned long)lua_handler);
-	memcpy((void *)generated(lua_exit), &distance, sizeof(distance));
-	lua_trace_address = generated(lua_trace);
-
+	link_lua();
+	shadow_watch();
 	expect_frames((code_t *)call_lua, (const char *[]) { in_lua_trace, in_call_lua }, 2);
+}
+
+/* Take a trace while the page of enters_lua is executable, but cannot be read. */
+static __opaque void hide_caller(void)
+{
+	static char saved[4096];
+	void *page = (void *)(generated(in_enters_lua) & -sizeof(saved));
+
+	memcpy(saved, page, sizeof(saved));
+	require(!madvise(page, sizeof(saved), MADV_GUARD_INSTALL));
+	note_and_hit();
+	require(!madvise(page, sizeof(saved), MADV_GUARD_REMOVE));
+	memcpy(page, saved, sizeof(saved));
+}
+
+/* The frame's size is found by reading the caller's code. A failed read must not be cached. */
+CASE(luajit_trace_after_its_caller_was_unreadable)
+{
+	code_t *caller = (code_t *)generated(enters_lua);
+
+	link_lua();
+	shadow_watch();
+	caller(hide_caller);
+	require(trap_trace()->end.reason != END_OUTERMOST);
+	expect_frames(caller, (const char *[]) { in_lua_trace, in_enters_lua }, 2);
 }
 #endif
 
