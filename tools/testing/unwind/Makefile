@@ -149,7 +149,8 @@ $(O)/mispredict: $(call plain,mispredict $(filter-out %/code_search %/eh_frame_c
 
 $(O)/fuzz/decoders/fuzzer: $(call fuzzed,$(addprefix fuzz/,decoders code eh_frame elf index sframe))
 $(WALK_DIRS:=/fuzzer): LDFLAGS := \
-	$(patsubst %,-Xlinker --wrap=unwind_%,decode_row fp_is_own lacks_saved_sp advance_fast)
+	$(patsubst %,-Xlinker --wrap=unwind_%,decode_row fp_is_own lacks_saved_sp \
+		   find_moved_text advance_fast)
 $(O)/fuzz/decoders/fuzzer $(WALK_DIRS:=/fuzzer): $(call fuzzed,$(DECODERS))
 	@mkdir -p $(@D)
 	$(FUZZ_CC) $(COVERAGE) $(LDFLAGS) -o $@ $^

@@ -12,6 +12,7 @@
 #include <linux/unwind_user_tracer.h>
 
 #include "../user/io/wait.h"
+#include "../user/object/object.h"
 #include "../user/rules/cache.h"
 #include "../user/rules/checkpoints.h"
 #include "../user/rules/lookup.h"
@@ -66,6 +67,9 @@ static unsigned int nr_answers;
 static struct verdict verdicts[8 * MAX_FRAMES];
 static unsigned int nr_verdicts;
 
+/* Memory without a file has been found to be a copy of the file's text, or not to be one. */
+static bool has_matched_text, has_mismatched_text;
+
 void trace_unwind_user_end(const struct unwind_stacktrace *trace,
 			   const struct unwind_user_stats *stats, enum unwind_user_outcome reason,
 			   bool immediate)
@@ -86,6 +90,7 @@ void trace_unwind_user_end(const struct unwind_stacktrace *trace,
 typeof(unwind_decode_row) __real_unwind_decode_row;
 typeof(unwind_fp_is_own) __real_unwind_fp_is_own;
 typeof(unwind_lacks_saved_sp) __real_unwind_lacks_saved_sp;
+typeof(unwind_find_moved_text) __real_unwind_find_moved_text;
 typeof(unwind_advance_fast) __real_unwind_advance_fast;
 
 /* The linker puts the __wrap_ functions in front of those that they are named after. */
@@ -119,6 +124,18 @@ bool __wrap_unwind_lacks_saved_sp(const struct unwind_user_state *state)
 	return note_verdict((struct verdict) { ~state->ip, __real_unwind_lacks_saved_sp(state) });
 }
 
+int __wrap_unwind_find_moved_text(struct unwind_io *io, const struct vma_snapshot *mapping,
+				  unsigned long pc, struct unwind_object *object)
+{
+	int err = __real_unwind_find_moved_text(io, mapping, pc, object);
+
+	if (unwind_rule_cache == forgetful.rules) {
+		has_matched_text |= !err;
+		has_mismatched_text |= err == -ENOEXEC;
+	}
+	return err;
+}
+
 enum unwind_user_outcome __wrap_unwind_advance_fast(struct unwind_walk *walk)
 {
 	return has_fast_loop ? __real_unwind_advance_fast(walk) : UNWIND_USER_STEPPED;
@@ -149,6 +166,15 @@ static bool stack_contradicts_itself(void)
 		}
 	}
 	return false;
+}
+
+/*
+ * And for memory that equals the file's text only in places. The code is compared at the address
+ * that a trace meets first, and again only if it has had to forget its objects.
+ */
+static bool text_contradicts_itself(void)
+{
+	return has_matched_text && has_mismatched_text;
 }
 
 u64 *__llvm_profile_begin_counters(void);
@@ -216,7 +242,7 @@ static void compare(const struct trace *uncached, const struct trace *trace, con
 	    !memcmp(trace->stats.frames, uncached->stats.frames, sizeof(trace->stats.frames)))
 		return;
 	if (trace->ran_out || uncached->ran_out || tables_contradict_themselves() ||
-	    stack_contradicts_itself())
+	    stack_contradicts_itself() || text_contradicts_itself())
 		return;
 
 	print_trace("uncached", uncached);
@@ -303,6 +329,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	room = 1 + process->room % MAX_FRAMES;
 	nr_answers = 0;
 	nr_verdicts = 0;
+	has_matched_text = false;
+	has_mismatched_text = false;
 
 	run_on(&forgetful);
 	has_fast_loop = false;
